@@ -1,0 +1,37 @@
+// Package camera gives gray frames from a device or from picture files.
+package camera
+
+import (
+	"context"
+	"errors"
+	"image"
+)
+
+// Source is an open camera.
+type Source interface {
+	// Next waits for a frame newer than the last one it returned, and returns
+	// the newest. The frame is valid until the next call or Close. Any error
+	// ends the source.
+	Next(ctx context.Context) (*image.Gray, error)
+	Close() error
+}
+
+// Device is a camera that Open accepts.
+type Device struct {
+	ID   string
+	Name string
+}
+
+// A phone's cameras go by these ids.
+const (
+	Back  = "back"
+	Front = "front"
+)
+
+// Each failure a user can mend wraps one of these, in a message that names the fix.
+var (
+	ErrMissing   = errors.New("no camera found")
+	ErrBusy      = errors.New("another program is using the camera")
+	ErrRefused   = errors.New("access to the camera was refused")
+	ErrUnplugged = errors.New("the camera was unplugged")
+)
