@@ -1,0 +1,90 @@
+package qrwire
+
+import (
+	"bytes"
+	"compress/flate"
+	"io"
+	"slices"
+
+	"github.com/klauspost/reedsolomon"
+)
+
+const (
+	// MaxMessage is the longest message, in bytes.
+	MaxMessage = 96 << 10
+
+	// totalParts is how many distinct parts a message has: all that GF(256) allows.
+	totalParts = 256
+	// maxNeed leaves the longest message a quarter of its parts to lose.
+	maxNeed = 192
+)
+
+// A body is a message, then one of these marks, then zeros to fill the last part.
+const (
+	markPlain    = 1
+	markDeflated = 2
+)
+
+// deflateFrom is the shortest message worth compressing; shorter ones are mostly signatures.
+const deflateFrom = 512
+
+func bodyOf(message []byte) []byte {
+	if len(message) >= deflateFrom {
+		var packed bytes.Buffer
+		deflater, _ := flate.NewWriter(&packed, flate.DefaultCompression) // fails only on a bad level
+		_, _ = deflater.Write(message)
+		_ = deflater.Close()
+		if packed.Len() < len(message) {
+			return append(packed.Bytes(), markDeflated)
+		}
+	}
+	return slices.Concat(message, []byte{markPlain})
+}
+
+func messageOf(body []byte) (message []byte, ok bool) {
+	if len(body) == 0 {
+		return nil, false
+	}
+	message = body[:len(body)-1]
+	switch body[len(body)-1] {
+	case markPlain:
+	case markDeflated:
+		var err error
+		message, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(message)), MaxMessage+1))
+		if err != nil {
+			return nil, false
+		}
+	default:
+		return nil, false
+	}
+	return message, len(message) > 0 && len(message) <= MaxMessage
+}
+
+// split returns totalParts parts, of which any need give body back.
+func split(body []byte, need int) [][]byte {
+	size := ceilDiv(len(body), need)
+	padded := make([]byte, need*size)
+	copy(padded, body)
+	parts := make([][]byte, totalParts)
+	copy(parts, slices.Collect(slices.Chunk(padded, size)))
+	fill(parts, need)
+	return parts
+}
+
+// fill computes every missing part from need parts of one size.
+func fill(parts [][]byte, need int) {
+	code, err := reedsolomon.New(need, totalParts-need,
+		reedsolomon.WithCauchyMatrix(), reedsolomon.WithInversionCache(false), reedsolomon.WithMaxGoroutines(1))
+	if err == nil {
+		err = code.Reconstruct(parts)
+	}
+	if err != nil {
+		panic("qrwire: " + err.Error()) // callers have checked counts and sizes
+	}
+}
+
+func join(parts [][]byte) (body []byte) {
+	return bytes.TrimRight(slices.Concat(parts...), "\x00")
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

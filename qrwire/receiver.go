@@ -1,0 +1,106 @@
+package qrwire
+
+import (
+	"bytes"
+	"slices"
+)
+
+// maxAssemblies bounds memory. It covers every density of two senders at once.
+const maxAssemblies = 8
+
+// Receiver rebuilds messages from scanned texts. The zero Receiver is ready.
+type Receiver struct {
+	assemblies []*assembly // the one most recently added to is last
+}
+
+// stream names one message at one density; only its own parts combine.
+type stream struct {
+	id         digest
+	need, size int
+}
+
+type assembly struct {
+	stream
+	parts   [totalParts][]byte
+	have    int
+	message []byte // set once complete, when parts is full too
+}
+
+// Add takes one scanned text. It returns a message whenever text is a frame of
+// one that is now complete, and nil, nil for a foreign code or while more
+// frames are needed. The message must not be changed. An error wraps
+// [ErrDamaged] or [ErrVersion], and never stands in the way of the next frame.
+func (r *Receiver) Add(text string) (message []byte, err error) {
+	textVersion, digits, ours := cutPrefix(text)
+	if !ours {
+		return nil, nil
+	}
+	if textVersion != version {
+		return nil, versionError(textVersion)
+	}
+	p, ok := parsePacket(digits)
+	if !ok {
+		return nil, ErrDamaged
+	}
+	if p.need == 1 {
+		return p.data, nil
+	}
+	return r.assemblyOf(stream{p.id, p.need, len(p.data)}).add(p)
+}
+
+// Progress returns how many distinct frames of the latest multi-frame message
+// are in, and how many finish it. They are equal once it is complete, and zero
+// before any such frame. Of a message seen at several densities, it reports
+// the one nearest to done, so progress never runs backwards.
+func (r *Receiver) Progress() (have, need int) {
+	for _, a := range r.assemblies {
+		latest := r.assemblies[len(r.assemblies)-1]
+		if a.id == latest.id && a.have*need >= have*a.need {
+			have, need = a.have, a.need
+		}
+	}
+	return have, need
+}
+
+func (r *Receiver) assemblyOf(s stream) *assembly {
+	var found *assembly
+	if i := slices.IndexFunc(r.assemblies, func(a *assembly) bool { return a.stream == s }); i >= 0 {
+		found = r.assemblies[i]
+		r.assemblies = slices.Delete(r.assemblies, i, i+1)
+	} else {
+		found = &assembly{stream: s}
+	}
+	if len(r.assemblies) == maxAssemblies {
+		r.assemblies = slices.Delete(r.assemblies, 0, 1)
+	}
+	r.assemblies = append(r.assemblies, found)
+	return found
+}
+
+func (a *assembly) add(p packet) ([]byte, error) {
+	if a.message != nil {
+		if bytes.Equal(a.parts[p.index], p.data) {
+			return a.message, nil
+		}
+		// Ids are short, so a finished forgery must not shadow the real message.
+		*a = assembly{stream: a.stream}
+	}
+	if a.parts[p.index] == nil {
+		a.have++
+	}
+	a.parts[p.index] = p.data
+	if a.have < a.need {
+		return nil, nil
+	}
+
+	fill(a.parts[:], a.need)
+	if body := join(a.parts[:a.need]); digestOf(body) == a.id {
+		if message, ok := messageOf(body); ok {
+			a.message = slices.Clip(message)
+			return a.message, nil
+		}
+	}
+	// Some part was forged, and nothing says which.
+	*a = assembly{stream: a.stream}
+	return nil, ErrDamaged
+}

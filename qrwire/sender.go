@@ -1,0 +1,141 @@
+package qrwire
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// maxSingle is the longest message that the largest QR code holds at level M.
+const maxSingle = 2290
+
+// Sender is the endless schedule of frames for one message.
+type Sender struct {
+	stages  []stage
+	stage   int
+	shown   int // frames shown in this stage
+	current *outgoing
+	renewed *outgoing // replaces current when no run of parts is under way
+}
+
+// outgoing is a message, and its parts at each density used so far.
+type outgoing struct {
+	message []byte
+	body    []byte
+	id      digest
+	runs    map[int]*run // by the number of parts needed
+}
+
+type run struct {
+	parts [][]byte
+	next  int // carries on across cycles, so every frame shown is news
+}
+
+// NewSender starts the schedule for a message of 1 to MaxMessage bytes.
+func NewSender(leg Leg, message []byte) (*Sender, error) {
+	stages, err := stagesOf(leg)
+	if err != nil {
+		return nil, err
+	}
+	current, err := newOutgoing(message)
+	if err != nil {
+		return nil, err
+	}
+	return &Sender{stages: stages, current: current}, nil
+}
+
+// Single returns a message of up to 2,290 bytes as one frame.
+func Single(leg Leg, message []byte) (Frame, error) {
+	stages, err := stagesOf(leg)
+	if err != nil {
+		return Frame{}, err
+	}
+	if err := checkLength(message, maxSingle); err != nil {
+		return Frame{}, err
+	}
+	return stages[0].whole(message), nil
+}
+
+// Next returns the frame to show now. Call it again after that frame's Hold.
+func (s *Sender) Next() Frame {
+	if s.renewed != nil && (s.shown == 0 || s.Parts() == 1) {
+		if s.renewed.need(s.stages[s.stage]) > 1 {
+			s.shown = 0
+		}
+		s.current, s.renewed = s.renewed, nil
+	}
+	stage, need := s.stages[s.stage], s.Parts()
+	var frame Frame
+	var length int
+	if need == 1 {
+		frame, length = stage.whole(s.current.message), int(stage.stay/wholeHold)
+	} else {
+		frame = Frame{Text: s.current.nextPart(need).text(), Hold: partHold, Level: stage.level, White: stage.white}
+		length = need + 1 + need/4
+	}
+	if s.shown++; s.shown >= length {
+		s.stage, s.shown = (s.stage+1)%len(s.stages), 0
+	}
+	return frame
+}
+
+// Renew replaces the message without restarting the cycle. A single frame gives
+// way at the next call to Next; a run of parts finishes first, or it could
+// never be read. On error the old message stays.
+func (s *Sender) Renew(message []byte) error {
+	renewed, err := newOutgoing(message)
+	if err == nil {
+		s.renewed = renewed
+	}
+	return err
+}
+
+// Parts returns how many frames a receiver needs at the current density.
+func (s *Sender) Parts() int { return s.current.need(s.stages[s.stage]) }
+
+func stagesOf(leg Leg) ([]stage, error) {
+	if stages, ok := schedules[leg]; ok {
+		return stages, nil
+	}
+	return nil, fmt.Errorf("unknown leg %d; use ToPhone or ToWebcam", leg)
+}
+
+func checkLength(message []byte, limit int) error {
+	if len(message) == 0 {
+		return errors.New("the message is empty; there is nothing to show")
+	}
+	if len(message) > limit {
+		return fmt.Errorf("the message is %d bytes and the limit is %d; send less", len(message), limit)
+	}
+	return nil
+}
+
+func (s stage) whole(message []byte) Frame {
+	return Frame{Text: packet{need: 1, data: message}.text(), Hold: wholeHold, Level: s.level, White: s.white}
+}
+
+func newOutgoing(message []byte) (*outgoing, error) {
+	if err := checkLength(message, MaxMessage); err != nil {
+		return nil, err
+	}
+	body := bodyOf(message)
+	return &outgoing{message: slices.Clone(message), body: body, id: digestOf(body), runs: map[int]*run{}}, nil
+}
+
+func (o *outgoing) need(s stage) int {
+	if len(o.message) <= s.capacity {
+		return 1
+	}
+	return min(max(ceilDiv(len(o.body), s.capacity), 2), maxNeed)
+}
+
+func (o *outgoing) nextPart(need int) packet {
+	r := o.runs[need]
+	if r == nil {
+		r = &run{parts: split(o.body, need)}
+		o.runs[need] = r
+	}
+	index := r.next
+	r.next = (index + 1) % totalParts
+	return packet{need: need, index: index, id: o.id, data: r.parts[index]}
+}
