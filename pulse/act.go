@@ -1,0 +1,58 @@
+package pulse
+
+// Challenge is the executor's statement of one exact act.
+type Challenge struct {
+	Envelope
+	Executor    Hash   `json:"executor"`
+	TicketHash  Hash   `json:"ticketHash"`
+	Session     Nonce  `json:"session"`
+	Nonce       Nonce  `json:"nonce"`
+	Route       string `json:"route"`
+	PayloadHash Hash   `json:"payloadHash"`
+	Amount      int64  `json:"amount"`
+	ExpiresAt   Millis `json:"expiresAt"`
+}
+
+func (Challenge) schema() string { return "PULSE-QR-1/challenge" }
+
+// Request is the delegate's word that it asked for a challenge's act.
+type Request struct {
+	Envelope
+	DelegateKey   PublicKey `json:"delegateKey"`
+	ChallengeHash Hash      `json:"challengeHash"`
+}
+
+func (Request) schema() string { return "PULSE-QR-1/request" }
+
+// SignRequest answers a challenge with the delegate's key.
+func SignRequest(delegate Key, challenge Challenge) (Request, error) {
+	return Sign(delegate, Request{DelegateKey: delegate.Public(), ChallengeHash: HashOf(challenge)})
+}
+
+// Permit is the owner's approval of one challenge. It covers the revokes sent
+// with it, so that nobody can deliver it without them.
+type Permit struct {
+	Envelope
+	Binding
+	ChallengeHash Hash   `json:"challengeHash"`
+	RevokesHash   Hash   `json:"revokesHash"`
+	ExpiresAt     Millis `json:"expiresAt"`
+}
+
+func (Permit) schema() string { return "PULSE-QR-1/permit" }
+
+// Denial is the owner's refusal of one challenge.
+type Denial struct {
+	Envelope
+	Binding
+	ChallengeHash Hash `json:"challengeHash"`
+}
+
+func (Denial) schema() string { return "PULSE-QR-1/denial" }
+
+// Approval is all that the owner sends for one act.
+type Approval struct {
+	Permit  Permit
+	Pulse   Pulse
+	Revokes []Revoke
+}

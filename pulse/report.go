@@ -1,0 +1,37 @@
+package pulse
+
+// Hear is the executor's word on the present: its session and time, and what it
+// waits for. A zero tag means none.
+type Hear struct {
+	Envelope
+	Executor  Hash   `json:"executor"`
+	Session   Nonce  `json:"session"`
+	IssuedAt  Millis `json:"issuedAt"`
+	ExpiresAt Millis `json:"expiresAt"`
+	// Open is the challenge or proposal that waits for the owner, and Ticket is
+	// that challenge's ticket.
+	Open   Tag `json:"open"`
+	Ticket Tag `json:"ticket"`
+	// Revoked names tickets whose revokes the executor has stored durably.
+	Revoked     []Tag `json:"revoked"`
+	ChainLength int64 `json:"chainLength"`
+	ChainHead   Tag   `json:"chainHead"`
+}
+
+func (Hear) schema() string { return "PULSE-QR-1/hear" }
+
+// Receipt is one link of the executor's chain of outcomes.
+type Receipt struct {
+	Envelope
+	Executor Hash   `json:"executor"`
+	Sequence int64  `json:"sequence"`
+	Previous Hash   `json:"previous"`
+	IssuedAt Millis `json:"issuedAt"`
+	Outcome  string `json:"outcome"`
+	// Subject is the challenge, ticket or revoke concerned, or zero.
+	Subject Hash `json:"subject"`
+	// EntryHash binds the log entry, which holds payload, permit and pulse.
+	EntryHash Hash `json:"entryHash"`
+}
+
+func (Receipt) schema() string { return "PULSE-QR-1/receipt" }

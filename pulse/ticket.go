@@ -1,0 +1,117 @@
+package pulse
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Ticket lets one delegate ask one executor for acts, within caps. It approves none.
+type Ticket struct {
+	Envelope
+	Issuer    Hash   `json:"issuer"`
+	Audience  Hash   `json:"audience"`
+	Delegate  Hash   `json:"delegate"`
+	Scope     Scope  `json:"scope"`
+	MaxUses   int64  `json:"maxUses"`
+	IssuedAt  Millis `json:"issuedAt"`
+	ExpiresAt Millis `json:"expiresAt"`
+	Nonce     Nonce  `json:"nonce"`
+}
+
+// Scope lists the routes of a ticket, each once.
+type Scope []Grant
+
+// Grant opens one exact route. MaxAmount is its total budget in minor units; 0
+// allows only acts without an amount.
+type Grant struct {
+	Route     string `json:"route"`
+	RouteHash Hash   `json:"routeHash"`
+	MaxAmount int64  `json:"maxAmount"`
+}
+
+// Find returns the grant for a route.
+func (s Scope) Find(route string) (Grant, bool) {
+	if i := slices.IndexFunc(s, func(g Grant) bool { return g.Route == route }); i >= 0 {
+		return s[i], true
+	}
+	return Grant{}, false
+}
+
+func (s Scope) check() error {
+	seen := map[string]bool{}
+	for _, grant := range s {
+		if seen[grant.Route] {
+			return fmt.Errorf("route %q is in the scope twice", grant.Route)
+		}
+		seen[grant.Route] = true
+	}
+	return nil
+}
+
+// Binding is what the objects signed under t must carry.
+func (t Ticket) Binding() Binding {
+	return Binding{Issuer: t.Issuer, Executor: t.Audience, TicketHash: HashOf(t)}
+}
+
+func (Ticket) schema() string { return "PULSE-QR-1/ticket" }
+func (t Ticket) check() error { return t.Scope.check() }
+
+// Spending is how much of a ticket is gone. Owner and executor each keep their
+// own, and neither refunds.
+type Spending struct {
+	Uses    int64            `json:"uses"`
+	Amounts map[string]int64 `json:"amounts"`
+}
+
+// Left is what remains of a route's budget.
+func (s Spending) Left(grant Grant) int64 { return grant.MaxAmount - s.Amounts[grant.Route] }
+
+// Exhausted reports whether t's uses, or the budgets of all its routes, are gone.
+func (s Spending) Exhausted(t Ticket) bool {
+	open := func(g Grant) bool { return g.MaxAmount == 0 || s.Left(g) > 0 }
+	return s.Uses >= t.MaxUses || len(t.Scope) > 0 && !slices.ContainsFunc(t.Scope, open)
+}
+
+// Add counts one act, or says which cap it would pass and counts nothing.
+func (s *Spending) Add(t Ticket, route string, amount int64) error {
+	grant, granted := t.Scope.Find(route)
+	switch {
+	case !granted:
+		return fmt.Errorf("the ticket does not cover route %q", route)
+	case s.Exhausted(t):
+		return errors.New("the ticket's uses or budget are spent; renew it")
+	case amount < 0 || amount > s.Left(grant):
+		return errors.New("the amount is over what is left of the route's budget; ask for less, or renew the ticket")
+	}
+	if s.Amounts == nil {
+		s.Amounts = map[string]int64{}
+	}
+	s.Uses++
+	s.Amounts[route] += amount
+	return nil
+}
+
+// Proposal is an executor's suggestion for a ticket. The ticket that answers it
+// repeats its nonce, so an old enrolment cannot be played again.
+type Proposal struct {
+	Envelope
+	Executor     Hash   `json:"executor"`
+	Delegate     Hash   `json:"delegate"`
+	DelegateName string `json:"delegateName"`
+	Scope        Scope  `json:"scope"`
+	MaxUses      int64  `json:"maxUses"`
+	Lifetime     Millis `json:"lifetime"`
+	Nonce        Nonce  `json:"nonce"`
+}
+
+func (Proposal) schema() string { return "PULSE-QR-1/proposal" }
+func (p Proposal) check() error { return p.Scope.check() }
+
+// Revoke ends one ticket for good.
+type Revoke struct {
+	Envelope
+	Binding
+}
+
+func (Revoke) schema() string { return "PULSE-QR-1/revoke" }
