@@ -1,4 +1,13 @@
 // Package camera gives gray frames from a device or from picture files.
+//
+// [Open] starts one of the cameras that [Devices] lists, and [Watch] makes a
+// camera of a picture file or folder. Both return a [Source], whose Next skips to
+// the newest frame, so a slow reader never falls behind. [ReadPicture] reads one file.
+//
+// Errors are fit to show to a user. After one, close the Source and open it again:
+// that is how to recover from a busy or unplugged camera.
+//
+// Linux needs no cgo. On macOS and Windows a build without cgo has no devices, and says so.
 package camera
 
 import (

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"sync"
+	"time"
 )
 
 // errClosed ends a source after Close.
@@ -15,6 +16,7 @@ var errClosed = errors.New("the camera is closed")
 // three buffers go round without allocating. Embed it to get a Source's Next.
 type mailbox struct {
 	filling *image.Gray // the one writer's
+	lastPut time.Time   // the writer's too
 
 	mu      sync.Mutex
 	newest  *image.Gray
@@ -34,6 +36,7 @@ func (m *mailbox) put(width, height int, fill func(*image.Gray) bool) {
 	if !fill(m.filling) {
 		return
 	}
+	m.lastPut = time.Now()
 	m.mu.Lock()
 	m.filling, m.newest, m.unread = m.newest, m.filling, true
 	m.mu.Unlock()

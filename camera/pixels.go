@@ -95,3 +95,8 @@ func rowConverter(picture image.Image) func(out []byte, y int) {
 func overWhite(r, g, b, a uint32) byte {
 	return byte(((19595*r+38470*g+7471*b+1<<15)>>16 + 0xffff - a) >> 8)
 }
+
+// copyPicture fills dst from a freshly decoded picture, if that is the same size.
+func copyPicture(dst *image.Gray, picture image.Image) bool {
+	return picture.Bounds().Size() == dst.Rect.Size() && copyLuma(dst, toGray(picture).Pix, dst.Rect.Dx(), 1)
+}

@@ -151,10 +151,7 @@ func (m *Monitor) start(attempt func(context.Context) error) {
 			err := attempt(attemptCtx)
 			end()
 			m.update(ctx, func() { m.fail(cmp.Or(err, ErrLost)) })
-			select {
-			case <-time.After(retryDelay):
-			case <-ctx.Done():
-			}
+			_ = pause(ctx, retryDelay)
 		}
 	}()
 }
@@ -248,6 +245,15 @@ func (m *Monitor) tell() {
 	}
 	m.telling = false
 	m.mu.Unlock()
+}
+
+// pause sleeps, unless ctx ends first.
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 // printable makes a name that anyone nearby can broadcast safe to show.

@@ -1,4 +1,4 @@
-//go:build !android
+//go:build !linux && !windows && !(darwin && cgo)
 
 package heartrate
 
@@ -7,7 +7,7 @@ import (
 	"errors"
 )
 
-var errNoRadio = errors.New("this build has no Bluetooth: build it with CGO_ENABLED=1")
+var errNoRadio = errors.New("this build has no Bluetooth: on macOS, build it with CGO_ENABLED=1")
 
 // NewRadio returns a Radio that says why this build has none.
 func NewRadio() Radio { return noRadio{} }
