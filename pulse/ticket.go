@@ -3,6 +3,7 @@ package pulse
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -73,24 +74,25 @@ func (s Spending) Exhausted(t Ticket) bool {
 	return s.Uses >= t.MaxUses || len(t.Scope) > 0 && !slices.ContainsFunc(t.Scope, open)
 }
 
-// Add counts one act, or says which cap it would pass and counts nothing.
-func (s *Spending) Add(t Ticket, route string, amount int64) error {
+// After returns the spending with one more act, or says which cap that would pass.
+func (s Spending) After(t Ticket, route string, amount int64) (Spending, error) {
 	grant, granted := t.Scope.Find(route)
 	switch {
 	case !granted:
-		return fmt.Errorf("the ticket does not cover route %q", route)
+		return s, fmt.Errorf("the ticket does not cover route %q", route)
 	case s.Exhausted(t):
-		return errors.New("the ticket's uses or budget are spent; renew it")
+		return s, ErrExhausted
 	case amount < 0 || amount > s.Left(grant):
-		return errors.New("the amount is over what is left of the route's budget; ask for less, or renew the ticket")
+		return s, errors.New("the amount is over what is left of the route's budget; ask for less, or renew the ticket")
 	}
-	if s.Amounts == nil {
-		s.Amounts = map[string]int64{}
-	}
-	s.Uses++
-	s.Amounts[route] += amount
-	return nil
+	amounts := map[string]int64{}
+	maps.Copy(amounts, s.Amounts)
+	amounts[route] += amount
+	return Spending{Uses: s.Uses + 1, Amounts: amounts}, nil
 }
+
+// ErrExhausted means that a ticket has room for no act at all.
+var ErrExhausted = errors.New("the ticket's uses or budget are spent; renew it")
 
 // Proposal is an executor's suggestion for a ticket. The ticket that answers it
 // repeats its nonce, so an old enrolment cannot be played again.

@@ -1,0 +1,83 @@
+// Package ledger runs optimistic transactions on a compare-and-swap store of
+// JSON documents. The gate and the owner both keep their state this way.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Store is what gate.Store and owner.Store both describe.
+type Store interface {
+	Get(key string) ([]byte, error)
+	CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error)
+}
+
+// A lost swap means that another writer got through, so honest writers do not run out.
+const maxAttempts = 200
+
+// Tx is one attempt at a change. Its writes are not visible to its own reads.
+type Tx struct {
+	store  Store
+	writes map[string]any
+}
+
+// Get reads a document into value, and reports whether there is one.
+func Get(store Store, key string, value any) (bool, error) {
+	text, err := store.Get(key)
+	if err != nil {
+		return false, fmt.Errorf("cannot read the stored state: %w", err)
+	}
+	if text == nil {
+		return false, nil
+	}
+	if err := json.Unmarshal(text, value, json.RejectUnknownMembers(true)); err != nil {
+		return false, fmt.Errorf("the stored state %s is damaged: %w", key, err)
+	}
+	return true, nil
+}
+
+// Get reads a document into value, and reports whether there is one.
+func (tx *Tx) Get(key string, value any) (bool, error) { return Get(tx.store, key, value) }
+
+// Put writes value as it stands when the step returns.
+func (tx *Tx) Put(key string, value any) { tx.writes[key] = value }
+
+// Update runs step and commits what it put, unless it fails. If another Update
+// commits first, step runs again, so it must have no effect of its own.
+func Update(store Store, step func(*Tx) error) error {
+	const revisionKey = "revision"
+	for range maxAttempts {
+		stored, err := store.Get(revisionKey)
+		if err != nil {
+			return fmt.Errorf("cannot read the stored state: %w", err)
+		}
+		tx := Tx{store: store, writes: map[string]any{}}
+		if err := step(&tx); err != nil || len(tx.writes) == 0 {
+			return err
+		}
+		var revision uint64
+		if stored != nil {
+			if revision, err = strconv.ParseUint(string(stored), 10, 64); err != nil {
+				return fmt.Errorf("the stored revision is damaged: %w", err)
+			}
+		}
+		writes := map[string][]byte{revisionKey: strconv.AppendUint(nil, revision+1, 10)}
+		for key, value := range tx.writes {
+			if writes[key], err = json.Marshal(value); err != nil {
+				return err
+			}
+		}
+		swapped, err := store.CompareAndSwap(revisionKey, stored, writes)
+		if err != nil {
+			return fmt.Errorf("cannot write the state: %w", err)
+		}
+		if swapped {
+			return nil
+		}
+	}
+	return errors.New("cannot write the state: something else keeps changing it")
+}
