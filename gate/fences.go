@@ -1,0 +1,172 @@
+package gate
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// fences hold what the gate knows the moment it knows it, ahead of any write.
+// The lock is never held across the store, so nothing slow can delay a revoke.
+type fences struct {
+	clock func() time.Time
+
+	mu        sync.Mutex
+	clockMark pulse.Millis
+	session   pulse.Nonce // zero while stopped
+	receiving bool
+	stops     int // lets Connect notice a Stop or Disconnect that overtook it
+	revoked   map[pulse.Hash]bool
+	newest    map[pulse.Hash]int64 // highest authentic, fresh counter of each ticket
+	open      map[pulse.Hash]openChallenge
+}
+
+type openChallenge struct {
+	reference string
+	expiresAt pulse.Millis
+}
+
+// observe reads the clock, and fails if it is behind a stored mark or any earlier reading.
+func (f *fences) observe(storedMark pulse.Millis) (pulse.Millis, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clockMark = max(f.clockMark, storedMark)
+	return f.observeLocked()
+}
+
+func (f *fences) observeLocked() (pulse.Millis, error) {
+	now := pulse.MillisOf(f.clock())
+	if now < f.clockMark {
+		return 0, fmt.Errorf("%w: it is %v behind a time the gate has seen; set it right or wait, or reset the gate, which ends every ticket",
+			ErrClockRollback, (f.clockMark - now).Duration())
+	}
+	f.clockMark = now
+	return now, nil
+}
+
+func (f *fences) connection() (session pulse.Nonce, receiving bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.session, f.receiving
+}
+
+// stop returns the count that start must be given.
+func (f *fences) stop() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.session, f.receiving = pulse.Nonce{}, false
+	clear(f.open)
+	f.stops++
+	return f.stops
+}
+
+func (f *fences) start(session pulse.Nonce, stops int) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.stops != stops {
+		return errNoSession
+	}
+	f.session, f.receiving = session, true
+	return nil
+}
+
+func (f *fences) closeReception() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.receiving = false
+	f.stops++
+}
+
+func (f *fences) revoke(ticket pulse.Hash) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.revoked[ticket] = true
+}
+
+func (f *fences) isRevoked(ticket pulse.Hash) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.revoked[ticket]
+}
+
+// hear raises a ticket's fence to an authentic pulse, if that is fresh and for this session.
+func (f *fences) hear(p pulse.Pulse) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now, err := f.observeLocked()
+	if err != nil {
+		return err
+	}
+	if !f.receiving {
+		return errNotReceiving
+	}
+	// A counter equal to the fence may come again, in case its write failed.
+	if err := checkNewest(p, f.newest[p.TicketHash]-1, f.session, now); err != nil {
+		return err
+	}
+	f.newest[p.TicketHash] = p.Counter
+	return nil
+}
+
+// pass is the synchronous check: it sees every fence and the clock at one instant.
+func (f *fences) pass(lease Lease, deadline pulse.Millis) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now, err := f.observeLocked()
+	if err != nil {
+		return err
+	}
+	ticket := lease.Terms.Policy.TicketHash
+	lease.Revoked = lease.Revoked || f.revoked[ticket]
+	if err := lease.Over(now); err != nil {
+		return err
+	}
+	if f.session == (pulse.Nonce{}) {
+		return errNoSession
+	}
+	if err := lease.checkWindow(now); err != nil {
+		return err
+	}
+	switch {
+	case lease.Session != f.session:
+		return errOtherSession
+	case f.newest[ticket] > lease.Pulse.Counter:
+		return errSuperseded
+	case now >= deadline:
+		return silent("the permit's or the challenge's deadline has passed; ask and approve again")
+	}
+	return nil
+}
+
+func (f *fences) openChallenge(challenge pulse.Challenge, reference string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for hash, open := range f.open {
+		if open.expiresAt <= f.clockMark {
+			delete(f.open, hash)
+		}
+	}
+	if len(f.open) >= MaxOpenChallenges {
+		return fmt.Errorf("%d challenges are already open; withdraw some, or let them lapse", MaxOpenChallenges)
+	}
+	f.open[pulse.HashOf(challenge)] = openChallenge{reference, challenge.ExpiresAt}
+	return nil
+}
+
+func (f *fences) reference(challenge pulse.Hash) (reference string, open bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	found, open := f.open[challenge]
+	return found.reference, open
+}
+
+// closeChallenge reports whether it was open.
+func (f *fences) closeChallenge(challenge pulse.Hash) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, open := f.open[challenge]
+	delete(f.open, challenge)
+	return open
+}

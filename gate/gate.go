@@ -1,0 +1,163 @@
+package gate
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Config provisions a gate.
+type Config struct {
+	// Key is the executor's identity, and Issuer the paired owner's key.
+	Key    pulse.Key
+	Issuer pulse.PublicKey
+	Store  Store
+	Marker Marker
+	// Initialize lets Open create state, if there is none and the Marker is not set.
+	Initialize bool
+	// AcceptTestSensors admits policies whose heartbeat source is a test fixture.
+	AcceptTestSensors bool
+	// Clock and Random default to the system's.
+	Clock  func() time.Time
+	Random io.Reader
+}
+
+// Gate is one executor.
+type Gate struct {
+	trust
+	key    pulse.Key
+	store  Store
+	random io.Reader
+	epoch  int64
+	fences fences
+	// terms caches Terms by ticket hash, so that a pulse raises its fence without waiting for the store.
+	terms sync.Map
+}
+
+// Open returns the gate in config.Store. It is stopped until [Gate.Connect].
+func Open(config Config) (*Gate, error) {
+	return open(config, func(_ *ledger.Tx, stored *head) error {
+		if stored.Issuer != config.Issuer.ID() {
+			return ErrOtherOwner
+		}
+		return nil
+	})
+}
+
+// Reset is Open for the operator's bad days: a new owner, a restored backup, or
+// a clock that was once far ahead. It ends every ticket for good, pins
+// config.Issuer, and takes the clock as it is. Stop any older Gate first.
+func Reset(config Config) (*Gate, error) {
+	return open(config, func(tx *ledger.Tx, stored *head) error {
+		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1}
+		tx.Put(headKey, stored)
+		return nil
+	})
+}
+
+func open(config Config, adopt func(*ledger.Tx, *head) error) (*Gate, error) {
+	if config.Store == nil || config.Marker == nil {
+		return nil, errors.New("a gate needs a Store and a Marker")
+	}
+	marked, err := config.Marker.Exists()
+	if err != nil {
+		return nil, err
+	}
+	var stored head
+	err = ledger.Update(config.Store, func(tx *ledger.Tx) error {
+		found, err := tx.Get(headKey, &stored)
+		switch {
+		case err != nil:
+			return err
+		case !found && (marked || !config.Initialize):
+			return ErrNoState
+		case !found:
+			stored = head{Executor: config.Key.ID(), Issuer: config.Issuer.ID()}
+			tx.Put(headKey, &stored)
+		case stored.Executor != config.Key.ID():
+			return errors.New("the gate's stored state belongs to another executor's key")
+		}
+		return adopt(tx, &stored)
+	})
+	if err == nil && !marked {
+		err = config.Marker.Set()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
+	if config.Random == nil {
+		config.Random = rand.Reader
+	}
+	return &Gate{
+		trust: trust{config.Key.ID(), config.Issuer, config.AcceptTestSensors},
+		key:   config.Key, store: config.Store, random: config.Random, epoch: stored.Epoch,
+		fences: fences{
+			clock: config.Clock, clockMark: stored.ClockMark,
+			revoked: map[pulse.Hash]bool{}, newest: map[pulse.Hash]int64{}, open: map[pulse.Hash]openChallenge{},
+		},
+	}, nil
+}
+
+// Connect starts a new session and returns its nonce. Earlier leases and
+// challenges are void, so only a new pulse can make a ticket LIVE.
+func (g *Gate) Connect() (pulse.Nonce, error) {
+	stops := g.fences.stop()
+	session, err := pulse.NewNonce(g.random)
+	if err != nil {
+		return pulse.Nonce{}, err
+	}
+	err = g.update(func(c *change) error {
+		c.head.Session, c.head.Receiving = session, true
+		c.putHead()
+		return nil
+	})
+	if err == nil {
+		err = g.fences.start(session, stops)
+	}
+	if err != nil {
+		return pulse.Nonce{}, err
+	}
+	return session, nil
+}
+
+// Disconnect closes reception. A pulse already accepted keeps its deadline and its one use.
+func (g *Gate) Disconnect() error {
+	g.fences.closeReception()
+	return g.updateAnyTime(func(c *change) error {
+		c.head.Receiving = false
+		c.putHead()
+		return nil
+	})
+}
+
+// Stop fences every pending act at once, and ends the session. The fence holds even if the write fails.
+func (g *Gate) Stop() error {
+	g.fences.stop()
+	return g.updateAnyTime(func(c *change) error {
+		c.head.Session, c.head.Receiving = pulse.Nonce{}, false
+		if now, err := g.fences.observe(c.head.ClockMark); err == nil {
+			c.head.ClockMark = now
+		}
+		c.putHead()
+		return nil
+	})
+}
+
+// Now returns the time, once the durable clock mark covers it. Tell the owner
+// no other time, or a pulse signed for it could wait out a clock rollback.
+func (g *Gate) Now() (now pulse.Millis, err error) {
+	err = g.update(func(c *change) error {
+		now = c.now
+		c.putHead()
+		return nil
+	})
+	return now, err
+}

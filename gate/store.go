@@ -1,0 +1,173 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Store keeps one gate's documents across restarts. It must be safe for concurrent use.
+type Store interface {
+	// Get returns nil and no error for a key that was never written.
+	Get(key string) ([]byte, error)
+	// CompareAndSwap makes all the writes or none, if key still holds old (nil
+	// for never written). It returns true only once they are durable, and false
+	// with no error if key holds something else. After an error the gate assumes
+	// neither outcome.
+	CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error)
+}
+
+// Marker remembers, apart from the Store, that the gate was once initialised,
+// so that lost state is not mistaken for a new gate with fresh budgets.
+type Marker interface {
+	Exists() (bool, error)
+	Set() error
+}
+
+// FileMarker is a Marker that is a file at this path.
+type FileMarker string
+
+// Exists reports whether the file is there.
+func (path FileMarker) Exists() (bool, error) {
+	_, err := os.Lstat(string(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Set creates the file.
+func (path FileMarker) Set() error {
+	file, err := os.OpenFile(string(path), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+const headKey = "gate"
+
+func ticketKey(ticket pulse.Hash) string { return "gate/ticket/" + ticket.String() }
+func actKey(reference string) string     { return "gate/act/" + reference }
+
+type head struct {
+	Executor pulse.Hash `json:"executor"`
+	Issuer   pulse.Hash `json:"issuer"`
+	// Epoch rises at each Reset, which ends the tickets of all earlier epochs.
+	Epoch     int64        `json:"epoch"`
+	ClockMark pulse.Millis `json:"clockMark"`
+	Session   pulse.Nonce  `json:"session"`
+	Receiving bool         `json:"receiving"`
+}
+
+// record is never deleted, so a ticket that is over stays as its own tombstone.
+type record struct {
+	Lease
+	Epoch int64 `json:"epoch"`
+}
+
+// Act is the journal entry written in the same step that consumes an act. It
+// does not say whether the effect ran: without other evidence, that is UNKNOWN.
+type Act struct {
+	Challenge  pulse.Challenge `json:"challenge"`
+	Request    pulse.Request   `json:"request"`
+	Permit     pulse.Permit    `json:"permit"`
+	Pulse      pulse.Pulse     `json:"pulse"`
+	ConsumedAt pulse.Millis    `json:"consumedAt"`
+}
+
+// Journalled returns the act consumed under an [Action]'s reference, or nil.
+func Journalled(store Store, reference string) (*Act, error) {
+	var act *Act
+	_, err := ledger.Get(store, actKey(reference), &act)
+	return act, err
+}
+
+// change is one attempt to read the gate's state and perhaps write it.
+type change struct {
+	*ledger.Tx
+	head head
+	now  pulse.Millis
+}
+
+// update runs step on current state and a clock that has not gone backwards.
+func (g *Gate) update(step func(*change) error) error {
+	return g.updateAnyTime(func(c *change) (err error) {
+		if c.now, err = g.fences.observe(c.head.ClockMark); err != nil {
+			return err
+		}
+		c.head.ClockMark = c.now
+		return step(c)
+	})
+}
+
+// updateAnyTime is for changes that only take authority away, which a wrong clock must not block.
+func (g *Gate) updateAnyTime(step func(*change) error) error {
+	return ledger.Update(g.store, func(tx *ledger.Tx) error {
+		c := change{Tx: tx}
+		found, err := tx.Get(headKey, &c.head)
+		switch {
+		case err != nil:
+			return err
+		case !found:
+			return ErrNoState
+		case c.head.Epoch != g.epoch:
+			return fmt.Errorf("the gate was reset; open it again: %w", errEnded)
+		}
+		return step(&c)
+	})
+}
+
+func (c *change) putHead() { c.Put(headKey, c.head) }
+
+func (c *change) putLease(ticket pulse.Hash, lease Lease) {
+	c.Put(ticketKey(ticket), record{lease, c.head.Epoch})
+	c.putHead()
+}
+
+// lease joins the stored ticket with what the fences know and the store may not yet.
+func (g *Gate) lease(c *change, ticket pulse.Hash) (Lease, error) {
+	var stored record
+	found, err := c.Get(ticketKey(ticket), &stored)
+	if err != nil {
+		return Lease{}, err
+	}
+	lease := stored.Lease
+	lease.Revoked = lease.Revoked || g.fences.isRevoked(ticket)
+	if !found && !lease.Revoked {
+		return Lease{}, errUnknownTicket
+	}
+	lease.Ended = stored.Epoch != c.head.Epoch
+	if session, _ := g.fences.connection(); session == c.head.Session {
+		lease.Session = session
+	}
+	return lease, nil
+}
+
+// updateLease is update for a ticket that is not over. Once seen, an expiry is
+// stored, so that no clock can undo it.
+func (g *Gate) updateLease(ticket pulse.Hash, step func(*change, Lease) error) error {
+	var over error
+	err := g.update(func(c *change) error {
+		lease, err := g.lease(c, ticket)
+		if err != nil {
+			return err
+		}
+		if over = lease.Over(c.now); over == nil {
+			return step(c, lease)
+		}
+		if errors.Is(over, errExpired) && !lease.Expired {
+			lease.Expired = true
+			c.putLease(ticket, lease)
+		}
+		return nil
+	})
+	if over != nil {
+		return over
+	}
+	return err
+}
