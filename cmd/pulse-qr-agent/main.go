@@ -7,7 +7,8 @@ import "github.com/alecthomas/kong"
 type commands struct {
 	delegateCommands `embed:""`
 
-	Scan scanCommand `cmd:"" help:"Read the QR codes in pictures."`
+	Scan    scanCommand    `cmd:"" help:"Read the QR codes in pictures."`
+	Inspect inspectCommand `cmd:"" help:"Say what the gate would make of a pulse. It authorises nothing."`
 }
 
 func main() {
