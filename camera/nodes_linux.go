@@ -68,10 +68,14 @@ func probe(path string) (node, error) {
 	}
 	defer cam.Close()
 
+	current, err := queryLayout(fd)
+	if err != nil {
+		return node{}, explain(path, err)
+	}
 	n := node{path: path, name: unix.ByteSliceToString(caps.card[:]), bus: unix.ByteSliceToString(caps.busInfo[:])}
 	for format := range cam.GetSupportedFormats() {
 		if isReadable(fourCC(format)) {
-			n.modes = append(n.modes, modesOf(cam, format)...)
+			n.modes = append(n.modes, modesOf(cam, format, current.mode)...)
 		}
 	}
 	if len(n.modes) == 0 {
@@ -84,14 +88,14 @@ func probe(path string) (node, error) {
 	return n, nil
 }
 
-func modesOf(cam *webcam.Webcam, format webcam.PixelFormat) []mode {
+func modesOf(cam *webcam.Webcam, format webcam.PixelFormat, current mode) []mode {
 	sizes := cam.GetSupportedFrameSizes(format)
 	if len(sizes) == 0 {
-		sizes = []webcam.FrameSize{{}}
+		return []mode{{fourCC(format), current.width, current.height, wantFPS}} // the signal sets the size
 	}
 	var modes []mode
 	for _, size := range sizes {
-		// Where the driver names a range, or nothing, ask for the wanted size: it grants the nearest.
+		// Where the driver names a range, ask for the wanted size: it grants the nearest.
 		width := min(max(wantWidth, size.MinWidth), cmp.Or(size.MaxWidth, wantWidth))
 		height := min(max(wantHeight, size.MinHeight), cmp.Or(size.MaxHeight, wantHeight))
 		fastest := 0.0

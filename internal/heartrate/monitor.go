@@ -15,6 +15,7 @@ const (
 	// Straps notify about once a second. A radio can take half a minute to admit
 	// that a link is gone, so this much silence counts as losing the sensor.
 	silenceLimit = 4 * time.Second
+	firstLimit   = 40 * time.Second // to find the strap, connect, and hear from it
 	retryDelay   = 2 * time.Second
 	maxStraps    = 32
 	maxLabel     = 40
@@ -31,7 +32,7 @@ var messages = map[State]string{
 }
 
 var (
-	errSilent  = errors.New("the strap has stopped sending: wear it and bring it closer")
+	errSilent  = errors.New("the strap is not sending: wear it and bring it closer")
 	errInvalid = errors.New("the strap sent a reading that is not valid: if this goes on, pick another strap")
 )
 
@@ -181,8 +182,7 @@ func (m *Monitor) list(strap Strap) {
 }
 
 func (m *Monitor) listen(ctx context.Context, strap Strap) error {
-	silence := time.AfterFunc(silenceLimit, func() { m.update(ctx, func() { m.fail(errSilent) }) })
-	silence.Stop() // until the first notification
+	silence := time.AfterFunc(firstLimit, func() { m.update(ctx, func() { m.fail(errSilent) }) })
 	defer silence.Stop()
 	return m.radio.Listen(ctx, strap, func(data []byte) {
 		arrived := m.now()

@@ -128,7 +128,7 @@ func TestEachNotificationReplacesTheLast(t *testing.T) {
 		link.notified([]byte{6, 75})
 		b.expect(Live, 75, "")
 		time.Sleep(silenceLimit + time.Millisecond)
-		b.expect(Unavailable, 0, "stopped sending")
+		b.expect(Unavailable, 0, "not sending")
 	})
 }
 
