@@ -3,9 +3,7 @@ package scan
 
 import (
 	"image"
-
-	"github.com/makiuchi-d/gozxing"
-	"github.com/makiuchi-d/gozxing/qrcode"
+	"slices"
 )
 
 // Scanner reads consecutive frames of one camera. It is not safe for concurrent use.
@@ -13,6 +11,16 @@ type Scanner struct {
 	// Wanted, if set, makes Scan look past other codes until it reads a wanted
 	// one, and follow that one. If nil, Scan reports every code in view.
 	Wanted func(text string) bool
+
+	frame    pyramid
+	searcher searcher
+	grouper  grouper
+	reader   reader
+	guesses  []corners
+
+	codes, earlier []code // in this frame, and in the one before
+	unsearched     int    // frames since the last search
+	patience       int    // failed attempts left in this frame
 }
 
 // Result is what one frame showed. The caller may keep it.
@@ -26,20 +34,51 @@ type Result struct {
 func New() *Scanner { return &Scanner{} }
 
 // Reset forgets earlier frames.
-func (s *Scanner) Reset() {}
+func (s *Scanner) Reset() { s.codes = s.codes[:0] }
+
+// searchEvery is how many frames a second code may go unnoticed while one is followed.
+const searchEvery = 10
 
 // Scan reads one frame, and keeps no reference to it.
 func (s *Scanner) Scan(frame *image.Gray) Result {
-	w, h := frame.Rect.Dx(), frame.Rect.Dy()
-	source, err := gozxing.NewPlanarYUVLuminanceSource(frame.Pix, frame.Stride, h, 0, 0, w, h, false)
-	if err != nil || w < 21 || h < 21 {
+	s.codes, s.earlier = s.earlier[:0], s.codes
+	if frame == nil || min(frame.Rect.Dx(), frame.Rect.Dy()) < smallestCode {
 		return Result{}
 	}
-	for _, hint := range []gozxing.DecodeHintType{gozxing.DecodeHintType_TRY_HARDER, gozxing.DecodeHintType_PURE_BARCODE} {
-		bitmap, _ := gozxing.NewBinaryBitmap(gozxing.NewHybridBinarizer(source))
-		if read, err := qrcode.NewQRCodeReader().Decode(bitmap, map[gozxing.DecodeHintType]any{hint: true}); err == nil {
-			return Result{Texts: []string{read.GetText()}}
+	s.frame.load(frame)
+	defer func() { s.frame.planes[0].pix = nil }()
+	s.searcher.found, s.searcher.read = s.searcher.found[:0], s.searcher.read[:0]
+	s.patience = 12
+
+	for i := range s.earlier {
+		s.follow(&s.earlier[i])
+	}
+	s.unsearched++
+	if s.unsearched >= searchEvery || !s.satisfied() || len(s.codes) < len(s.earlier) {
+		s.unsearched = 0
+		s.discover()
+	}
+	return s.result()
+}
+
+func (s *Scanner) wants(c code) bool {
+	return c.text != "" && (s.Wanted == nil || s.Wanted(c.text))
+}
+
+func (s *Scanner) satisfied() bool { return slices.ContainsFunc(s.codes, s.wants) }
+
+func (s *Scanner) result() (r Result) {
+	for _, c := range s.codes {
+		if c.text != "" {
+			r.Texts = append(r.Texts, c.text)
 		}
 	}
-	return Result{}
+	if len(s.codes) > 0 {
+		shown := s.codes[max(0, slices.IndexFunc(s.codes, s.wants))]
+		r.Outline = make([]image.Point, 4)
+		for i, corner := range shown.outline {
+			r.Outline[i] = image.Pt(int(corner.x+0.5), int(corner.y+0.5))
+		}
+	}
+	return r
 }

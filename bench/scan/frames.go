@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"image"
+	"io/fs"
+	"iter"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/makiuchi-d/gozxing/qrcode/decoder"
+	qrcode "github.com/skip2/go-qrcode"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/optics"
+)
+
+// sample is a frame and the text in it, if any.
+type sample struct {
+	name  string
+	frame *image.Gray
+	text  string
+	first bool // unrelated to the frame before
+}
+
+// hardProfile draws a 720p webcam and its light, for a code of the given version.
+func hardProfile(random *rand.Rand, version int) optics.Profile {
+	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
+	pixelsPerModule := between(2, 6)
+	return optics.Profile{
+		Width: 1280, Height: 720,
+		Fill: pixelsPerModule * float64(17+4*version+8) / 720,
+		Tilt: 30, Roll: 180, Shake: between(0.5, 3), Barrel: between(0, 0.04),
+		Defocus: between(0.4, 1.3), Brightness: between(0.5, 1.25), Black: between(0.01, 0.12),
+		Bloom: between(0, 0.1), Glare: between(0, 0.2), Moire: max(0, between(-0.15, 0.15)),
+		Gamma: between(1, 1.8), Noise: between(2, 7), JPEG: 55 + random.IntN(40),
+		Exposure: 10 * time.Millisecond, Readout: 20 * time.Millisecond,
+	}
+}
+
+// randomCode fills a version with digits, as the link does.
+func randomCode(random *rand.Rand, version int, level qrcode.RecoveryLevel) (string, *image.Gray) {
+	table := decoder.VERSIONS[version-1]
+	checks := table.GetECBlocksForLevel([]decoder.ErrorCorrectionLevel{decoder.ErrorCorrectionLevel_L, decoder.ErrorCorrectionLevel_M}[level])
+	digits := (table.GetTotalCodewords() - checks.GetTotalECCodewords() - 12) * 12 / 5
+	if version <= 9 {
+		digits = min(digits, 500) // the encoder refuses more than a 9-bit count
+	}
+	text := []byte("PQ1:")
+	for range digits {
+		text = append(text, byte('0'+random.IntN(10)))
+	}
+	code, err := qrcode.NewWithForcedVersion(string(text), version, level)
+	if err != nil {
+		panic(err)
+	}
+	modules := code.Bitmap()
+	picture := image.NewGray(image.Rect(0, 0, len(modules), len(modules)))
+	for i := range picture.Pix {
+		if !modules[i/len(modules)][i%len(modules)] {
+			picture.Pix[i] = 255
+		}
+	}
+	return string(text), picture
+}
+
+// clips films scenes at 30 frames a second, with a new code in every frame, or with a dark screen.
+func clips(seed uint64, scenes, frames int, withCode bool) iter.Seq[sample] {
+	return func(yield func(sample) bool) {
+		for scene := range scenes {
+			random := rand.New(rand.NewPCG(seed, uint64(scene)))
+			version, level := 6+random.IntN(13), qrcode.RecoveryLevel(random.IntN(2))
+			profile := hardProfile(random, version)
+			lens := optics.NewCamera(profile, random.Uint64())
+			for i := range frames {
+				at := time.Duration(i) * time.Second / 30
+				s := sample{name: fmt.Sprintf("scene %d frame %d", scene, i), first: i == 0}
+				if withCode {
+					var picture *image.Gray
+					s.text, picture = randomCode(random, version, level)
+					lens.Show(picture, at)
+				}
+				if s.frame = lens.Capture(at + profile.Exposure + profile.Readout); !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// loadPhotos reads every PNG under a folder. One without a NAME.txt holds no code.
+func loadPhotos(folder string) (photos []sample, err error) {
+	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+		stem, isPicture := strings.CutSuffix(path, ".png")
+		if err != nil || !isPicture {
+			return err
+		}
+		text, err := os.ReadFile(stem + ".txt")
+		if err != nil && !os.IsNotExist(err) {
+			return err
+		}
+		frame, err := camera.ReadPicture(path)
+		photos = append(photos, sample{path, frame, tidy(string(text)), true})
+		return err
+	})
+	return photos, err
+}
+
+func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }

@@ -1,0 +1,143 @@
+// Command scan measures the scanner against zxing-cpp on the same frames, and
+// fails if it misses a goal. Run it with "make bench-scan".
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/bench/cputime"
+	"github.com/pulse-qr/pulse-qr/bench/zxing"
+	"github.com/pulse-qr/pulse-qr/camera/scan"
+)
+
+// goal is one row of the table.
+type goal struct {
+	name       string
+	samples    iter.Seq[sample]
+	morePoints float64 // of frames read, above the peer
+	speed      float64 // times the peer's
+	atLeast    int     // frames read
+}
+
+// tally is one reader's record on one row.
+type tally struct {
+	frames, codes, read, wrong int
+	cpu                        time.Duration
+}
+
+func (t *tally) add(s sample, texts []string, cpu time.Duration) {
+	t.frames++
+	t.cpu += cpu
+	if s.text != "" {
+		t.codes++
+	}
+	right := func(text string) bool { return s.text != "" && tidy(text) == s.text }
+	if slices.ContainsFunc(texts, right) {
+		t.read++
+	}
+	t.wrong += len(slices.DeleteFunc(texts, right))
+}
+
+func (t tally) percent() float64 { return 100 * float64(t.read) / float64(max(t.codes, 1)) }
+
+func (t tally) String() string {
+	ms := t.cpu.Seconds() * 1000 / float64(max(t.frames, 1))
+	if t.codes == 0 {
+		return fmt.Sprintf("-\t%d\t%.3f", t.wrong, ms)
+	}
+	return fmt.Sprintf("%d/%d %.1f%%\t%d\t%.3f", t.read, t.codes, t.percent(), t.wrong, ms)
+}
+
+// measure gives each frame to both readers in turn, so that they meet the same load.
+func (g goal) measure(peer *zxing.Reader) (ours, theirs tally, err error) {
+	scanner := scan.New()
+	for s := range g.samples {
+		if s.first {
+			scanner.Reset()
+		}
+		var result scan.Result
+		cpu := cputime.Of(func() { result = scanner.Scan(s.frame) })
+		ours.add(s, result.Texts, cpu)
+		texts, cpu, err := peer.Read(s.frame)
+		if err != nil {
+			return ours, theirs, err
+		}
+		theirs.add(s, texts, cpu)
+	}
+	return ours, theirs, nil
+}
+
+// judge words the result beside the goal, and reports whether it is met.
+func (g goal) judge(ours, theirs tally) (string, bool) {
+	points, speed := ours.percent()-theirs.percent(), theirs.cpu.Seconds()/ours.cpu.Seconds()
+	var parts []string
+	if g.morePoints > 0 {
+		parts = append(parts, fmt.Sprintf("%+.1f points (%+.0f)", points, g.morePoints))
+	}
+	if g.atLeast > 0 {
+		parts = append(parts, fmt.Sprintf("%d read (%d)", ours.read, g.atLeast))
+	}
+	if g.speed > 0 {
+		parts = append(parts, fmt.Sprintf("%.1fx (%.0fx)", speed, g.speed))
+	}
+	return strings.Join(parts, ", "), points >= g.morePoints && speed >= g.speed && ours.read >= g.atLeast && ours.wrong == 0
+}
+
+func run(python, photoFolder string, seed uint64) error {
+	peer, err := zxing.Start(python)
+	if err != nil {
+		return err
+	}
+	defer peer.Close()
+	photos, err := loadPhotos(photoFolder)
+	if err != nil {
+		fmt.Printf("The photos cannot be read (%v). Set PHOTOS to their folder: see docs/scanner.md.\n", err)
+	}
+
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\tours read\twrong\tms\tzxing-cpp read\twrong\tms\tresult (goal)\t")
+	var summary, missed []string
+	for _, g := range []goal{
+		{name: "simulated cold", samples: clips(seed, 500, 1, true), morePoints: 15, speed: 2},
+		{name: "simulated video", samples: clips(seed+1, 100, 15, true), morePoints: 20, speed: 6},
+		{name: "simulated no code", samples: clips(seed+2, 150, 1, false), speed: 3},
+		{name: "photos", samples: slices.Values(photos), atLeast: 169},
+	} {
+		ours, theirs, err := g.measure(peer)
+		if err != nil {
+			return err
+		}
+		result, met := g.judge(ours, theirs)
+		verdict := "ok"
+		if !met {
+			verdict, missed = "MISS", append(missed, g.name)
+		}
+		fmt.Fprintf(table, "%s\t%v\t%v\t%s\t%s\n", g.name, ours, theirs, result, verdict)
+		summary = append(summary, g.name+" "+result)
+	}
+	table.Flush()
+	if len(missed) > 0 {
+		return errors.New("missed " + strings.Join(missed, ", "))
+	}
+	fmt.Println("bench-scan: every goal met, no wrong text: " + strings.Join(summary, "; "))
+	return nil
+}
+
+func main() {
+	python := flag.String("python", "python3", "a Python that has zxing-cpp 2.3")
+	photos := flag.String("photos", "", "the folder of photos")
+	seed := flag.Uint64("seed", 1000, "chooses the simulated frames")
+	flag.Parse()
+	if err := run(*python, *photos, *seed); err != nil {
+		fmt.Println("bench-scan:", err)
+		os.Exit(1)
+	}
+}

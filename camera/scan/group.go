@@ -1,0 +1,162 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The corners of a code that hold a finder.
+const (
+	topLeft = iota
+	topRight
+	bottomLeft
+)
+
+// corners is the finders of one code, their axes turned to the code's. At most
+// one is only a guess.
+type corners struct {
+	finders [3]finder
+	guessed int // a corner, or noGuess
+}
+
+const noGuess = -1
+
+// modulesBetween counts modules from one finder's centre to another's. The
+// geometric mean of the two views is exact under perspective.
+func modulesBetween(a, b *finder) float32 {
+	return sqrt(a.modulesTo(b.centre).length() * b.modulesTo(a.centre).length())
+}
+
+// link says that another finder lies along one of a finder's axes.
+type link struct {
+	other      int
+	turn, back int // quarter turns that point each one's across at the other
+	modules    float32
+	cost       float32
+}
+
+// heading returns the quarter turns that point across nearest to a place, and the slope that is left.
+func (a axes) heading(to point) (turn int, slope float32) {
+	m := a.modulesTo(to)
+	if abs(m.y) > abs(m.x) {
+		m, turn = point{m.y, -m.x}, 1
+	}
+	if m.x < 0 {
+		turn += 2
+	}
+	return turn, abs(m.y / m.x)
+}
+
+func alike(a, b *finder) bool {
+	ratio := a.across.cross(a.down) / b.across.cross(b.down)
+	return a.ink == b.ink && ratio < 7 && ratio > 1.0/7
+}
+
+func linkTo(finders []finder, from, to int) (l link, ok bool) {
+	a, b := &finders[from], &finders[to]
+	if from == to || b.claimed || !alike(a, b) {
+		return l, false
+	}
+	turn, slope := a.heading(b.centre)
+	if slope > 0.3 {
+		return l, false
+	}
+	back, backSlope := b.heading(a.centre)
+	l = link{to, turn, back, modulesBetween(a, b), slope + backSlope + b.flaw/4}
+	l.cost += l.modules / 300 // in a sheet of codes, the nearest finders belong together
+	return l, backSlope < 0.3 && l.modules > 11 && l.modules < 200
+}
+
+// trio is a finder with links along two adjacent axes.
+type trio struct {
+	corner      int
+	right, down link
+	cost        float32
+}
+
+// grouper proposes which finders make a code.
+type grouper struct {
+	links []link
+	trios []trio
+}
+
+// findTrios returns the likely trios, best first.
+func (g *grouper) findTrios(finders []finder) []trio {
+	g.trios = g.trios[:0]
+	for i := range finders {
+		if finders[i].claimed {
+			continue
+		}
+		links := g.linksFrom(finders, i)
+		for _, right := range links {
+			for _, down := range links {
+				unequal := abs(right.modules-down.modules) / (right.modules + down.modules)
+				if down.turn == (right.turn+1)%4 && unequal < 0.15 {
+					g.trios = append(g.trios, trio{i, right, down, right.cost + down.cost + 4*unequal + finders[i].flaw/4})
+				}
+			}
+		}
+	}
+	slices.SortFunc(g.trios, func(a, b trio) int { return cmp.Compare(a.cost, b.cost) })
+	return g.trios
+}
+
+// linksFrom returns a finder's best few links.
+func (g *grouper) linksFrom(finders []finder, from int) []link {
+	g.links = g.links[:0]
+	for to := range finders {
+		if l, ok := linkTo(finders, from, to); ok {
+			g.links = append(g.links, l)
+		}
+	}
+	slices.SortFunc(g.links, func(a, b link) int { return cmp.Compare(a.cost, b.cost) })
+	return g.links[:min(len(g.links), 10)]
+}
+
+func (t trio) corners(finders []finder) corners {
+	c := corners{[3]finder{finders[t.corner], finders[t.right.other], finders[t.down.other]}, noGuess}
+	c.finders[topLeft].axes = c.finders[topLeft].turned(t.right.turn)
+	c.finders[topRight].axes = c.finders[topRight].turned(t.right.back + 2)
+	c.finders[bottomLeft].axes = c.finders[bottomLeft].turned(t.down.back + 1)
+	return c
+}
+
+// completions lists the codes that two finders could be part of, with the first
+// at the top left, or at the top right if they face each other diagonally.
+func completions(out []corners, finders []finder, first, second int) []corners {
+	a, b := finders[first], finders[second]
+	if l, ok := linkTo(finders, first, second); ok {
+		a.axes, b.axes = a.turned(l.turn), b.turned(l.back+2)
+		third := a
+		third.centre = a.centre.plus(sideways(a, b).times(l.modules))
+		out = append(out, corners{[3]finder{a, b, third}, bottomLeft})
+		third.centre = a.centre.minus(sideways(a, b).times(l.modules))
+		a.axes, b.axes, third.axes = a.turned(3), b.turned(3), third.turned(3)
+		return append(out, corners{[3]finder{a, third, b}, topRight})
+	}
+	if first == second || !alike(&a, &b) {
+		return out
+	}
+	for range 3 {
+		if m := a.modulesTo(b.centre); m.x > 0 || m.y < 0 {
+			a.axes = a.turned(1)
+		}
+		if m := b.modulesTo(a.centre); m.x < 0 || m.y > 0 {
+			b.axes = b.turned(1)
+		}
+	}
+	there, back := a.modulesTo(b.centre), b.modulesTo(a.centre)
+	square := func(m point) bool { return abs(m.x+m.y) < 0.2*abs(m.x-m.y) && abs(m.x) > 11 && abs(m.x) < 200 }
+	if !square(there) || !square(back) {
+		return out
+	}
+	third := a
+	third.centre = a.centre.plus(a.across.times(b.centre.minus(a.centre).cross(b.down) / a.across.cross(b.down)))
+	third.across, third.down = a.across.plus(b.across).times(0.5), a.down.plus(b.down).times(0.5)
+	return append(out, corners{[3]finder{third, a, b}, topLeft})
+}
+
+// sideways is the step down from finder a, which has b to its right, steadied by b's view of it.
+func sideways(a, b finder) point {
+	return a.down.times(0.7).plus(b.down.times(0.3 * a.down.length() / b.down.length()))
+}

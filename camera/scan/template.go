@@ -1,0 +1,100 @@
+package scan
+
+// template is a square pattern of rings, as it looks through some blur.
+type template struct {
+	radius  int
+	weights [49]int32 // they sum to about zero
+}
+
+// Which rings are light, from the centre outwards. What lies beyond an alignment pattern is unknown.
+var (
+	finderRings    = []float32{0, 0, 1, 0, 1}
+	alignmentRings = []float32{0, 1, 0, 0.5}
+)
+
+func newTemplate(rings []float32, leak, ink float32) (t template) {
+	t.radius = len(rings) - 2
+	side := 2*t.radius + 1
+	spread := [3]float32{leak, 1 - 2*leak, leak}
+	var light [len(t.weights)]float32
+	var mean float32
+	for i := range side * side {
+		for j := range 9 {
+			x, y := i%side-t.radius+j%3-1, i/side-t.radius+j/3-1
+			light[i] += spread[j%3] * spread[j/3] * rings[max(x, -x, y, -y)]
+		}
+		mean += light[i] / float32(side*side)
+	}
+	for i := range side * side {
+		t.weights[i] = int32(1024 * ink * (light[i] - mean))
+	}
+	return t
+}
+
+// matcher slides templates over a patch sampled every half module.
+type matcher struct{ patch, scores []int32 }
+
+// seek returns the centre of the best match within reach half modules of the
+// guess, and its correlation, from -1 to 1.
+func (m *matcher) seek(p *plane, t *template, guess axes, reach int) (point, float32) {
+	places, side := 2*reach+1, 2*t.radius+1
+	width := places + 4*t.radius
+	m.patch, m.scores = resized(m.patch, width*width), resized(m.scores, places*places)
+	a, first := guess.scaled(p.scale), -float32(width-1)/4
+	for y := range width {
+		p.line(m.patch[y*width:][:width], a.at(first, first+float32(y)/2), a.across.times(0.5))
+	}
+	best := 0
+	for i := range m.scores {
+		m.scores[i] = t.score(m.patch[i/places*width+i%places:], width)
+		if m.scores[i] > m.scores[best] {
+			best = i
+		}
+	}
+
+	x, y := best%places, best/places
+	var sum, squares, weights float32
+	for i, weight := range t.weights[:side*side] {
+		gray := float32(m.patch[(y+i/side*2)*width+x+i%side*2])
+		sum, squares, weights = sum+gray, squares+gray*gray, weights+float32(weight*weight)
+	}
+	correlation := float32(m.scores[best]) / sqrt(weights*max(squares-sum*sum/float32(side*side), 1))
+
+	// peak interpolates along one axis with a parabola.
+	peak := func(at, stride int) float32 {
+		offset := float32(at - reach)
+		if at > 0 && at < places-1 {
+			before, after := m.scores[best-stride], m.scores[best+stride]
+			offset += float32(after-before) / float32(2*(2*m.scores[best]-before-after)+1)
+		}
+		return offset / 2
+	}
+	return guess.at(peak(x, 1), peak(y, places)), correlation
+}
+
+func (t *template) score(patch []int32, width int) (sum int32) {
+	side := 2*t.radius + 1
+	for y := range side {
+		w, row := t.weights[y*side:][:side], patch[2*y*width:][:2*side-1]
+		sum += w[0]*row[0] + w[1]*row[2] + w[2]*row[4] + w[3]*row[6] + w[4]*row[8]
+		if side == 7 {
+			sum += w[5]*row[10] + w[6]*row[12]
+		}
+	}
+	return sum
+}
+
+// seekFinder looks for a finder like the guess, within reach half modules of it.
+func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, bool) {
+	p, t := frame.forPitch(guess.pitch()), newTemplate(finderRings, guess.leak, guess.ink)
+	var correlation float32
+	guess.centre, correlation = m.seek(p, &t, guess.axes, reach)
+	if correlation < 0.5 {
+		return guess, false
+	}
+	fitted := guess
+	if fitted.fit(p) {
+		return fitted, true
+	}
+	return guess, correlation > 0.75
+}
