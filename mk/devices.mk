@@ -10,3 +10,16 @@ test-devices: $(GUEST)/base.cpio
 $(GUEST)/base.cpio:
 	@scripts/need cpio kmod
 	test/devices/build-guest $(@D)
+
+# Every package but the windows and what needs them, which take cgo.
+test-arm64: export CGO_ENABLED = 0
+test-arm64:
+	@scripts/need qemu-user
+	GOARCH=arm64 go test -exec qemu-aarch64 -timeout 30m ./...
+
+# Both commands with their windows and cameras, needing no DLL but Windows' own.
+MINGW := x86_64-w64-mingw32
+windows:
+	@scripts/need gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW)-gcc-posix CXX=$(MINGW)-g++-posix \
+		go build -trimpath -ldflags '-s -w -extldflags -static' -o bin/windows/ ./cmd/...
