@@ -1,0 +1,4 @@
+package heartrate
+
+// NewRadio returns the phone's Bluetooth.
+func NewRadio() Radio { return androidRadio{} }
