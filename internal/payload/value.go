@@ -1,0 +1,191 @@
+package payload
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// FileInfo is what an act says of a file. The bytes stay on the workstation.
+type FileInfo struct {
+	Name   string
+	Size   int64
+	SHA256 [32]byte
+}
+
+func (i FileInfo) String() string { return fmt.Sprintf("%x %d %s", i.SHA256, i.Size, i.Name) }
+
+// CheckFileName refuses a name that is not one plain element of a path.
+func CheckFileName(name string) error {
+	if name == "" || name == "." || name == ".." || len(name) > 255 || !utf8.ValidString(name) ||
+		strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("%s is not a plain file name: rename the file", Quote(name))
+	}
+	return nil
+}
+
+// Value is a field's value in an act.
+type Value struct {
+	Field  Field
+	Text   string // as the route's program gets it; empty if left out
+	Number int64  // an integer, or money in minor units
+	File   FileInfo
+}
+
+// reader reads the values of one payload, compiling each pattern once.
+type reader struct {
+	Form
+	patterns map[string]*regexp.Regexp
+}
+
+func (f Form) reader() reader { return reader{f, map[string]*regexp.Regexp{}} }
+
+// tidy turns a typed value into the one spelling that a payload allows.
+func (r reader) tidy(field Field, arg Arg) (string, error) {
+	text := strings.TrimSpace(arg.Value)
+	switch {
+	case arg.File != nil && field.Type == File:
+		return arg.File.String(), nil
+	case arg.File != nil:
+		return "", fmt.Errorf("takes %s, not a file", field.Type)
+	case field.Type == Multiline:
+		return arg.Value, nil
+	case text == "":
+		return "", nil
+	}
+	switch field.Type {
+	case File:
+		return "", errors.New("takes a file's contents, not text")
+	case Money:
+		minor, err := r.ParseAmount(text)
+		return r.Decimal(minor), err
+	case Integer:
+		n, err := parseNumber(text, 0)
+		if err != nil {
+			return "", fmt.Errorf("%s %w", Quote(text), err)
+		}
+		return strconv.FormatInt(n, 10), nil
+	case Choice:
+		alike := slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return !strings.EqualFold(c, text) })
+		if len(alike) == 1 {
+			return alike[0], nil
+		}
+	}
+	return text, nil
+}
+
+// read checks a value strictly. An empty text is a value left out.
+func (r reader) read(field Field, text string) (Value, error) {
+	v := Value{Field: field, Text: text}
+	if text == "" {
+		if !field.Optional {
+			return v, errors.New("is missing")
+		}
+		return v, nil
+	}
+	var size int64
+	show := func(n int64) string { return strconv.FormatInt(n, 10) }
+	wellFormed := true
+	switch field.Type {
+	case Text, Multiline:
+		if err := r.checkText(field, text); err != nil {
+			return v, err
+		}
+		size = int64(utf8.RuneCountInString(text))
+		show = func(n int64) string { return fmt.Sprintf("%d characters", n) }
+	case Choice:
+		if !slices.Contains(field.Choices, text) {
+			return v, fmt.Errorf("%s is not one of: %s", Quote(text), strings.Join(field.Choices, ", "))
+		}
+		return v, nil
+	case Integer:
+		v.Number, wellFormed = parseDigits(text)
+		size, wellFormed = v.Number, wellFormed && text == show(v.Number)
+	case Money:
+		v.Number, wellFormed = parseDigits(strings.Replace(text, ".", "", 1))
+		size, wellFormed, show = v.Number, wellFormed && text == r.Decimal(v.Number), r.FormatAmount
+		if wellFormed && size == 0 && field.Name == r.Amount {
+			return v, errors.New("must be more than zero")
+		}
+	case File:
+		sum, rest, _ := strings.Cut(text, " ")
+		digits, name, _ := strings.Cut(rest, " ")
+		if err := CheckFileName(name); err != nil {
+			return v, err
+		}
+		raw, _ := hex.DecodeString(sum)
+		copy(v.File.SHA256[:], raw)
+		v.File.Name = name
+		v.File.Size, wellFormed = parseDigits(digits)
+		size, wellFormed = v.File.Size, wellFormed && text == v.File.String()
+		show = func(n int64) string { return fmt.Sprintf("%d bytes", n) }
+	}
+	switch {
+	case !wellFormed:
+		return v, fmt.Errorf("%s is not a well-formed %s", Quote(text), field.Type)
+	case size < field.Min:
+		return v, fmt.Errorf("is %s, and the least allowed is %s", show(size), show(field.Min))
+	case field.Max > 0 && size > field.Max:
+		return v, fmt.Errorf("is %s, and the most allowed is %s", show(size), show(field.Max))
+	}
+	return v, nil
+}
+
+func (r reader) checkText(field Field, text string) error {
+	switch {
+	case !utf8.ValidString(text):
+		return errors.New("is not UTF-8 text")
+	case strings.ContainsRune(text, 0):
+		return errors.New("holds a NUL character")
+	case field.Type == Text && (strings.ContainsFunc(text, unicode.IsControl) || text != strings.TrimSpace(text)):
+		return fmt.Errorf("%s must be one line, without tabs or other control characters", Quote(text))
+	}
+	if field.Pattern != "" {
+		pattern := r.patterns[field.Pattern]
+		if pattern == nil {
+			var err error
+			if pattern, err = regexp.Compile(field.Pattern); err != nil {
+				return err
+			}
+			pattern.Longest()
+			r.patterns[field.Pattern] = pattern
+		}
+		if !slices.Equal(pattern.FindStringIndex(text), []int{0, len(text)}) {
+			return fmt.Errorf("%s does not match the route's pattern %s", Quote(text), Escape(field.Pattern))
+		}
+	}
+	return field.checkLead(text)
+}
+
+func (f Field) checkLead(text string) error {
+	if f.LeadsArgument && (text[0] == '-' || text[0] == '@') {
+		return fmt.Errorf("%s cannot start with %q, which the route's program could take for an option or a file to read", Quote(text), text[:1])
+	}
+	return nil
+}
+
+// lines returns the value as the owner reads it.
+func (f Form) lines(v Value) []Line {
+	label := v.Field.Caption()
+	switch {
+	case v.Text == "":
+		return nil
+	case v.Field.Type == Money:
+		return []Line{{label, f.FormatAmount(v.Number)}}
+	case v.Field.Type == Multiline:
+		return []Line{{label, showLines(v.Text)}}
+	case v.Field.Type == File:
+		return []Line{
+			{label, showLine(v.File.Name)},
+			{label + " size", Form{Currency: "bytes"}.FormatAmount(v.File.Size)},
+			{label + " SHA-256", hex.EncodeToString(v.File.SHA256[:])},
+		}
+	}
+	return []Line{{label, showLine(v.Text)}}
+}
