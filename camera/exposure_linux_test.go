@@ -59,6 +59,14 @@ type room struct {
 	frame        *image.Gray
 }
 
+// gainAt compares a level with the thirtieth of a second that a webcam chooses in a dim room.
+func gainAt(level int) float64 {
+	if level == 0 {
+		return 1
+	}
+	return float64(exposureTimes[level-1]) / 333
+}
+
 var screenArea = image.Rect(60, 20, 140, 100)
 
 func (r *room) light(x, y int) float64 {
@@ -82,9 +90,8 @@ func (r *room) run(frames int) (darkened int) {
 		r.governor.set = func(level int) { r.levels[len(r.levels)-1] = level }
 	}
 	for range frames {
-		gain := 1.0
-		if level := r.levels[len(r.levels)-2]; level > 0 {
-			gain = float64(exposureTimes[level-1]) / 333
+		gain := gainAt(r.levels[len(r.levels)-2])
+		if gain < 1 {
 			darkened++
 		}
 		for y := 0; y < 120; y += 8 { // the rows that are measured
