@@ -2,7 +2,10 @@
 
 package camera
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
 // Spans are counted in frames, about 30 a second.
 const (
@@ -90,32 +93,43 @@ func (g *exposureGovernor) goTo(level int) {
 type view struct {
 	clipped    float64 // the share of pixels at full white
 	brightness float64 // the mean, from 0 to 255
-	detail     float64 // the mean squared step between pixels about a module apart
+	detail     float64 // fine contrast, in squared gray levels
 }
 
+// measure takes the root mean square of detail over tiles, so that a dense patch,
+// such as a code, outweighs a room full of scattered edges.
 func measure(frame *image.Gray) view {
 	const (
-		spacing = 4
+		tile    = 40
+		spacing = 4   // about a module
 		white   = 232 // video range ends at 235
 		noise   = 16  // smaller steps are the sensor's own
 		ample   = 64  // larger ones count no more, or a lamp's edge would gain from darkness
+		samples = (tile / spacing) * (tile / spacing / 2)
 	)
-	var samples, clipped, brightness, detail int64
-	for y := 0; y < frame.Rect.Dy(); y += 2 * spacing {
-		row := frame.Pix[y*frame.Stride:][:frame.Rect.Dx()]
-		for x := spacing; x < len(row); x += spacing {
-			samples++
-			brightness += int64(row[x])
-			if row[x] >= white {
-				clipped++
+	var tiles, clipped, brightness int
+	var squares float64
+	for top := 0; top+tile <= frame.Rect.Dy(); top += tile {
+		for left := 0; left+tile < frame.Rect.Dx(); left += tile {
+			detail := 0
+			for y := top; y < top+tile; y += 2 * spacing {
+				row := frame.Pix[y*frame.Stride+left:][:tile+1]
+				for x := 0; x < tile; x += spacing {
+					brightness += int(row[x])
+					if row[x] >= white {
+						clipped++
+					}
+					if step := int(row[x+spacing]) - int(row[x]); step*step > noise*noise {
+						detail += min(step*step, ample*ample)
+					}
+				}
 			}
-			if step := int64(row[x]) - int64(row[x-spacing]); step*step > noise*noise {
-				detail += min(step*step, ample*ample)
-			}
+			tiles++
+			squares += float64(detail) * float64(detail)
 		}
 	}
-	n := float64(max(samples, 1))
-	return view{float64(clipped) / n, float64(brightness) / n, float64(detail) / n}
+	n := float64(max(tiles, 1))
+	return view{float64(clipped) / (n * samples), float64(brightness) / (n * samples), math.Sqrt(squares/n) / samples}
 }
 
 // differs reports a change greater than a shaking hand or the next code makes.
