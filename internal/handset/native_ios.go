@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"unsafe"
 )
 
@@ -31,6 +32,14 @@ func wrap(_ context.Context, name string, secret []byte) ([]byte, error) {
 }
 
 func unwrap(ctx context.Context, name string, _ []byte) ([]byte, error) {
+	// iOS may start an app unseen, even while locked, and shows it no prompt until it is active.
+	for !C.handsetIsActive() {
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 	item, reason := C.CString(name), C.CString(unlockReason)
 	defer C.free(unsafe.Pointer(item))
 	defer C.free(unsafe.Pointer(reason))

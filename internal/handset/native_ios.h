@@ -14,6 +14,7 @@ void handsetFreePrompt(void *prompt);
 // handsetLoad waits for the owner to unlock. The caller frees *secret.
 int32_t handsetLoad(const char *name, void *prompt, void **secret, int *length);
 
+bool handsetIsActive(void);
 void handsetShowingCode(bool on, double brightness);
 // handsetProtect returns NULL, or a message that the caller frees.
 char *handsetProtect(const char *folder);

@@ -1,5 +1,8 @@
 #import <UIKit/UIKit.h>
+#include <stdatomic.h>
 #include "native_ios.h"
+
+static atomic_bool isActive;
 
 // All of these belong to the main thread.
 static bool showingCode;
@@ -8,9 +11,9 @@ static NSNumber *ownersBrightness; // set while ours is in force
 static UIView *cover;
 
 // iOS keeps an app's brightness after the app has left, so ours holds only while it is active.
-static void setBrightness(bool active) {
+static void setBrightness(void) {
 	UIScreen *screen = UIScreen.mainScreen;
-	if (showingCode && active) {
+	if (showingCode && isActive) {
 		if (!ownersBrightness) ownersBrightness = @(screen.brightness);
 		screen.brightness = codeBrightness;
 	} else if (ownersBrightness) {
@@ -21,7 +24,8 @@ static void setBrightness(bool active) {
 
 // The cover is what the app switcher shows and stores.
 static void setActive(bool active) {
-	setBrightness(active);
+	isActive = active;
+	setBrightness();
 	[cover removeFromSuperview];
 	cover = nil;
 	UIWindow *window = UIApplication.sharedApplication.delegate.window;
@@ -37,7 +41,17 @@ static void followApplication(void) {
 		NSNotificationCenter *center = NSNotificationCenter.defaultCenter;
 		[center addObserverForName:UIApplicationWillResignActiveNotification object:nil queue:nil usingBlock:^(NSNotification *note) { setActive(false); }];
 		[center addObserverForName:UIApplicationDidBecomeActiveNotification object:nil queue:nil usingBlock:^(NSNotification *note) { setActive(true); }];
+		dispatch_async(dispatch_get_main_queue(), ^{
+			if (UIApplication.sharedApplication.applicationState == UIApplicationStateActive) setActive(true);
+		});
 	});
+}
+
+bool handsetIsActive(void) {
+	@autoreleasepool {
+		followApplication();
+		return isActive;
+	}
 }
 
 void handsetShowingCode(bool on, double brightness) {
@@ -45,9 +59,8 @@ void handsetShowingCode(bool on, double brightness) {
 		followApplication();
 		showingCode = on;
 		codeBrightness = brightness;
-		UIApplication *app = UIApplication.sharedApplication;
-		app.idleTimerDisabled = on;
-		setBrightness(app.applicationState == UIApplicationStateActive && !cover);
+		UIApplication.sharedApplication.idleTimerDisabled = on;
+		setBrightness();
 	});
 }
 

@@ -2,12 +2,16 @@
 
 // Package androidtest simulates a phone in a desktop JVM. The Go code, the JNI
 // calls and the relays are the app's own; Android's classes are the small fakes in
-// testdata. Run its users with `make test-android`.
+// testdata, and its camera is ndk.c. Run its users with `make test-android`.
 package androidtest
 
 // #cgo LDFLAGS: -ljvm
 // int bootJVM(char *classPath, char *libraryPath);
 // int takeWarnings(void);
+// int cameraObjects(void);
+// int cameraSettings(void);
+// void cameraFailAt(int call, int status);
+// void cameraDisconnect(void);
 import "C"
 
 import (
@@ -28,12 +32,17 @@ type Phone struct{ t *testing.T }
 
 var booted sync.Once
 
-// Start resets the phone to an API level. The test fails if the JVM finds fault with a JNI call.
+// Start resets the phone to an API level. The test fails if the JVM finds fault
+// with a JNI call, or if the camera is left open.
 func Start(t *testing.T, level int) Phone {
 	booted.Do(func() { boot(t) })
 	phone := Phone{t}
 	phone.call("reset(I)V", level)
+	phone.FailCameraCall(0, 0)
 	t.Cleanup(func() {
+		if left := C.cameraObjects(); left != 0 {
+			t.Errorf("%d of the camera's objects were not freed", left)
+		}
 		if warnings := C.takeWarnings(); warnings > 0 {
 			t.Errorf("the JVM gave %d warnings", warnings)
 		}
@@ -60,6 +69,18 @@ func (p Phone) Await(fact, value string) {
 		}
 	}
 }
+
+// FailCameraCall makes the nth camera call from now fail with status. With 0, none does.
+func (Phone) FailCameraCall(n, status int) { C.cameraFailAt(C.int(n), C.int(status)) }
+
+// TakeCamera has another app take the open camera.
+func (Phone) TakeCamera() { C.cameraDisconnect() }
+
+// CameraInUse reports whether the app holds any part of a camera.
+func (Phone) CameraInUse() bool { return C.cameraObjects() > 0 }
+
+// CameraSettings counts how many of focus, frame rate and exposure were set rightly.
+func (Phone) CameraSettings() int { return int(C.cameraSettings()) }
 
 func (p Phone) call(method string, args ...any) (result string) {
 	if err := android.Do(func(env *android.Env) { result = env.String(env.Static("sim.Phone", method, args...)) }); err != nil {

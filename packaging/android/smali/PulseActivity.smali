@@ -58,6 +58,15 @@
     return-void
 .end method
 
+# Fyne calls this for Back. Up to Android 11 it would end the activity and leave the
+# process running, with an app that has been told to stop.
+.method public finishActivity()V
+    .locals 1
+    const/4 v0, 1
+    invoke-virtual {p0, v0}, Landroid/app/Activity;->moveTaskToBack(Z)Z
+    return-void
+.end method
+
 # The request code is the listener. status: how many permissions were answered
 .method public onRequestPermissionsResult(I[Ljava/lang/String;[I)V
     .locals 4

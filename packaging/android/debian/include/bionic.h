@@ -22,7 +22,7 @@ int *__errno(void) __attribute__((const));
 #define errno (*__errno())
 
 // stdlib.h
-void *malloc(size_t size);
+void *malloc(size_t size) __attribute__((malloc));
 void free(void *memory);
 _Noreturn void abort(void);
 _Noreturn void exit(int status);

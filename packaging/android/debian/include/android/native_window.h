@@ -1,6 +1,6 @@
 // What Fyne and the camera use of the NDK's windows.
 #pragma once
-#include <bionic.h>
+#include <stdint.h>
 
 typedef struct ANativeWindow ANativeWindow;
 typedef struct ARect { int32_t left, top, right, bottom; } ARect;

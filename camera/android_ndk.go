@@ -1,7 +1,9 @@
+//go:build android || jvm
+
 package camera
 
-// #cgo LDFLAGS: -lcamera2ndk -lmediandk
-// #include "ndk_android.h"
+// #cgo android LDFLAGS: -lcamera2ndk -lmediandk
+// #include "android_ndk.h"
 import "C"
 
 import (

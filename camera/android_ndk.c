@@ -1,4 +1,6 @@
-#include "ndk_android.h"
+//go:build android || jvm
+
+#include "android_ndk.h"
 #include "_cgo_export.h"
 
 static void onImage(void *number, AImageReader *reader) { cameraImageAvailable((uintptr_t)number, reader); }
