@@ -12,16 +12,16 @@ import (
 )
 
 // dot is a PNG of one pixel.
-func dot(t *testing.T, shade byte) []byte {
+func dot(t testing.TB, shade byte) []byte {
 	return asPNG(t, &image.Gray{Pix: []byte{shade}, Stride: 1, Rect: image.Rect(0, 0, 1, 1)})
 }
 
-func write(t *testing.T, path string, data []byte) {
+func write(t testing.TB, path string, data []byte) {
 	t.Helper()
 	must(t, os.WriteFile(path, data, 0o600))
 }
 
-func watch(t *testing.T, path string) Source {
+func watch(t testing.TB, path string) Source {
 	t.Helper()
 	source, err := Watch(path)
 	must(t, err)
@@ -29,14 +29,14 @@ func watch(t *testing.T, path string) Source {
 	return source
 }
 
-func next(t *testing.T, source Source, patience time.Duration) (*image.Gray, error) {
+func next(t testing.TB, source Source, patience time.Duration) (*image.Gray, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	return source.Next(ctx)
 }
 
 // awaitDot allows for a picture coming twice, as writing one makes several events.
-func awaitDot(t *testing.T, source Source, shade byte) {
+func awaitDot(t testing.TB, source Source, shade byte) {
 	t.Helper()
 	for {
 		frame, err := next(t, source, time.Minute)
@@ -119,5 +119,16 @@ func TestWatchEnds(t *testing.T) {
 	must(t, os.Remove(folder))
 	if _, err := next(t, removed, time.Minute); !errors.Is(err, ErrUnplugged) {
 		t.Errorf("after its folder went: %v", err)
+	}
+}
+
+// BenchmarkWatch times a one-pixel picture from the start of its write to Next.
+func BenchmarkWatch(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "screen.png")
+	source := watch(b, path)
+	dots := [][]byte{dot(b, 0), dot(b, 1)}
+	for shade := byte(0); b.Loop(); shade ^= 1 {
+		write(b, path, dots[shade])
+		awaitDot(b, source, shade)
 	}
 }

@@ -131,7 +131,7 @@ func (a adapter) scan(ctx context.Context, seen func(bluetooth.ScanResult)) erro
 	// A stop is lost on a scan that has yet to start, and unsafe on one that is ending.
 	for wait := linkPoll; ; {
 		select {
-		case <-ended:
+		case <-ended: //nolint:errcheck // it was asked to stop
 			return ctx.Err()
 		case <-time.After(wait):
 			if a.StopScan() == nil {
