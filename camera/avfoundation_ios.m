@@ -37,6 +37,10 @@
 	// The app is always in portrait, and iOS knows how each sensor is mounted.
 	AVCaptureConnection *connection = [self.output connectionWithMediaType:AVMediaTypeVideo];
 	if (connection.isVideoOrientationSupported) connection.videoOrientation = AVCaptureVideoOrientationPortrait;
+	if (connection.isVideoMirroringSupported) {
+		connection.automaticallyAdjustsVideoMirroring = NO;
+		connection.videoMirrored = NO;
+	}
 
 	NSNotificationCenter *center = NSNotificationCenter.defaultCenter;
 	[center addObserver:self selector:@selector(failed:) name:AVCaptureSessionRuntimeErrorNotification object:self.session];

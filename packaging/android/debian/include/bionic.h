@@ -34,9 +34,9 @@ int clearenv(void);
 // string.h
 void *memcpy(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
-int memcmp(const void *a, const void *b, size_t size);
-size_t strlen(const char *text);
-int strcmp(const char *a, const char *b);
+int memcmp(const void *a, const void *b, size_t size) __attribute__((pure));
+size_t strlen(const char *text) __attribute__((pure));
+int strcmp(const char *a, const char *b) __attribute__((pure));
 char *strcpy(char *to, const char *from);
 char *strcat(char *to, const char *from);
 char *strdup(const char *text);
