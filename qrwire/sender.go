@@ -4,18 +4,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
-// maxSingle is the longest message that the largest QR code holds at level M.
-const maxSingle = 2290
+const (
+	// maxSingle is the longest message that the largest QR code holds at level M.
+	maxSingle = 2290
+	// A coarse run of more than longRun parts stops at the length of a dense one,
+	// and goes on next time round, so a good camera never waits long.
+	longRun = 16
+)
 
 // Sender is the endless schedule of frames for one message.
 type Sender struct {
-	stages  []stage
-	stage   int
-	shown   int // frames shown in this stage
-	current *outgoing
-	renewed *outgoing // replaces current when no run of parts is under way
+	schedule *schedule
+	stage    int
+	shown    int // frames shown in this stage
+	current  *outgoing
+	renewed  *outgoing // replaces current when no run of parts is under way
 }
 
 // outgoing is a message, and its parts at each density used so far.
@@ -33,7 +39,7 @@ type run struct {
 
 // NewSender starts the schedule for a message of 1 to MaxMessage bytes.
 func NewSender(leg Leg, message []byte) (*Sender, error) {
-	stages, err := stagesOf(leg)
+	schedule, err := scheduleOf(leg)
 	if err != nil {
 		return nil, err
 	}
@@ -41,40 +47,41 @@ func NewSender(leg Leg, message []byte) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sender{stages: stages, current: current}, nil
+	return &Sender{schedule: schedule, current: current}, nil
 }
 
 // Single returns a message of up to 2,290 bytes as one frame.
 func Single(leg Leg, message []byte) (Frame, error) {
-	stages, err := stagesOf(leg)
+	schedule, err := scheduleOf(leg)
 	if err != nil {
 		return Frame{}, err
 	}
 	if err := checkLength(message, maxSingle); err != nil {
 		return Frame{}, err
 	}
-	return stages[0].whole(message), nil
+	return schedule.stages[0].whole(message), nil
 }
 
 // Next returns the frame to show now. Call it again after that frame's Hold.
 func (s *Sender) Next() Frame {
 	if s.renewed != nil && (s.shown == 0 || s.Parts() == 1) {
-		if s.renewed.need(s.stages[s.stage]) > 1 {
+		s.current, s.renewed = s.renewed, nil
+		if s.Parts() > 1 {
 			s.shown = 0
 		}
-		s.current, s.renewed = s.renewed, nil
 	}
-	stage, need := s.stages[s.stage], s.Parts()
+	stage, need := s.schedule.stages[s.stage], s.Parts()
 	var frame Frame
 	var length int
 	if need == 1 {
-		frame, length = stage.whole(s.current.message), int(stage.stay/wholeHold)
+		frame, length = stage.whole(s.current.message), stage.holds
 	} else {
-		frame = Frame{Text: s.current.nextPart(need).text(), Hold: partHold, Level: stage.level, White: stage.white}
-		length = need + 1 + need/4
+		frame = stage.frame(s.current.nextPart(need), s.schedule.partHold)
+		length = min(need, max(s.current.need(s.schedule.stages[0]), longRun))
+		length += 1 + length/8 // a few to lose
 	}
 	if s.shown++; s.shown >= length {
-		s.stage, s.shown = (s.stage+1)%len(s.stages), 0
+		s.stage, s.shown = (s.stage+1)%len(s.schedule.stages), 0
 	}
 	return frame
 }
@@ -91,11 +98,14 @@ func (s *Sender) Renew(message []byte) error {
 }
 
 // Parts returns how many frames a receiver needs at the current density.
-func (s *Sender) Parts() int { return s.current.need(s.stages[s.stage]) }
+func (s *Sender) Parts() int {
+	first, now := s.schedule.stages[0], s.schedule.stages[s.stage]
+	return min(s.current.need(now), max(s.current.need(first), s.schedule.coarsest))
+}
 
-func stagesOf(leg Leg) ([]stage, error) {
-	if stages, ok := schedules[leg]; ok {
-		return stages, nil
+func scheduleOf(leg Leg) (*schedule, error) {
+	if schedule, ok := schedules[leg]; ok {
+		return schedule, nil
 	}
 	return nil, fmt.Errorf("unknown leg %d; use ToPhone or ToWebcam", leg)
 }
@@ -111,7 +121,11 @@ func checkLength(message []byte, limit int) error {
 }
 
 func (s stage) whole(message []byte) Frame {
-	return Frame{Text: packet{need: 1, data: message}.text(), Hold: wholeHold, Level: s.level, White: s.white}
+	return s.frame(packet{need: 1, data: message}, wholeHold)
+}
+
+func (s stage) frame(p packet, hold time.Duration) Frame {
+	return Frame{Text: p.text(), Hold: hold, Level: s.level, White: s.white}
 }
 
 func newOutgoing(message []byte) (*outgoing, error) {

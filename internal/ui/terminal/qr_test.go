@@ -50,7 +50,7 @@ func TestDrawnCodeReadsOnDarkAndLightTerminals(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, frame.White = range []uint8{255, 200} {
+	for _, frame.White = range []uint8{255, 140} {
 		for _, background := range []uint8{0, 255} {
 			screen := photograph(t, Draw(frame), background)
 			if texts := scan.New().Scan(screen).Texts; !slices.Contains(texts, frame.Text) {
