@@ -3,6 +3,7 @@ package qrwire
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -134,4 +135,18 @@ func FuzzReceiver(f *testing.F) {
 			t.Fatal("the next good frame was blocked")
 		}
 	})
+}
+
+// These are the examples in docs/frames.md.
+func TestFormatIsStable(t *testing.T) {
+	got := append(allParts(t, []byte("hello"), 2)[:3], wholeText([]byte("hello")))
+	want := []string{
+		"PQ1:005635764637144051819159013",
+		"PQ1:005646759753432150024731321",
+		"PQ1:005657754869474813268868240",
+		"PQ1:0039625979674209261111",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
 }
