@@ -40,6 +40,7 @@ func (g *Gate) Challenge(ticket pulse.Hash, action Action) (pulse.Challenge, err
 		Executor: g.executor, TicketHash: ticket, Nonce: nonce,
 		Route: action.Route, PayloadHash: pulse.Sum(action.Payload), Amount: action.Amount,
 	}
+	reference := cmp.Or(action.Reference, hex.EncodeToString(nonce[:]))
 	life := pulse.Millis(cmp.Or(action.Life, DefaultChallengeLife).Milliseconds())
 	err = g.updateLease(ticket, func(c *change, lease Lease) error {
 		if lease.Session == (pulse.Nonce{}) {
@@ -47,13 +48,13 @@ func (g *Gate) Challenge(ticket pulse.Hash, action Action) (pulse.Challenge, err
 		}
 		challenge.Session = lease.Session
 		challenge.ExpiresAt = min(c.now+life, lease.Terms.Ticket.ExpiresAt)
-		return lease.Covers(action)
+		return cmp.Or(lease.Covers(action), c.checkUnjournalled(reference))
 	})
 	if err == nil {
 		challenge, err = pulse.Sign(g.key, challenge)
 	}
 	if err == nil {
-		err = g.fences.openChallenge(challenge, cmp.Or(action.Reference, hex.EncodeToString(nonce[:])))
+		err = g.fences.openChallenge(challenge, reference)
 	}
 	if err != nil {
 		return pulse.Challenge{}, err

@@ -25,17 +25,24 @@ type Bundle struct {
 func (g *Gate) Execute(ticket pulse.Hash, bundle Bundle, payload []byte, prepare func(*Capability) error) error {
 	lease, err := g.consume(ticket, bundle, payload)
 	if err != nil {
-		if state := StateOf(err); state == pulse.Silent || state == pulse.Used {
-			// The refusal stands whether or not its time is retained.
-			_, _ = g.Now()
-		}
-		return err
+		return g.markTime(ticket, err)
 	}
 	capability := &Capability{gate: g, lease: lease, deadline: bundle.deadline(), done: make(chan struct{})}
 	defer capability.expire()
 	err = prepare(capability)
 	capability.expire()
 	return cmp.Or(err, capability.outcome)
+}
+
+// markTime retains the time of an authentic act's refusal, which stands whether or not that works.
+func (g *Gate) markTime(ticket pulse.Hash, refusal error) error {
+	if state := StateOf(refusal); state != "" && state != pulse.Forged {
+		_ = g.updateLease(ticket, func(c *change, _ Lease) error {
+			c.putHead()
+			return nil
+		})
+	}
+	return refusal
 }
 
 func (b Bundle) deadline() pulse.Millis { return min(b.Challenge.ExpiresAt, b.Permit.ExpiresAt) }
@@ -67,12 +74,11 @@ func (g *Gate) consume(ticket pulse.Hash, bundle Bundle, payload []byte) (consum
 		}
 		// The journal entry is what makes the challenge's use part of the same swap.
 		reference, open := g.fences.reference(bundle.Permit.ChallengeHash)
-		journalled, err := c.Get(actKey(reference), new(Act))
-		if err != nil {
-			return err
-		}
-		if !open || journalled {
+		if !open {
 			return errChallengeUsed
+		}
+		if err := c.checkUnjournalled(reference); err != nil {
+			return err
 		}
 		if lease.Spent, err = lease.spend(challenge.Route, challenge.Amount); err != nil {
 			return err
@@ -139,7 +145,8 @@ func (c *Capability) Dispatch(effect func() error) error {
 		return errCapabilitySpent
 	}
 	defer close(c.done)
-	if c.outcome = c.finalCheck(); c.outcome != nil {
+	if err := c.finalCheck(); err != nil {
+		c.outcome = c.gate.markTime(c.lease.Terms.Policy.TicketHash, err)
 		return c.outcome
 	}
 	c.outcome = errors.New("the effect panicked")

@@ -19,7 +19,7 @@ type fences struct {
 	receiving bool
 	stops     int // lets Connect notice a Stop or Disconnect that overtook it
 	revoked   map[pulse.Hash]bool
-	newest    map[pulse.Hash]int64 // highest authentic, fresh counter of each ticket
+	newest    map[pulse.Hash]pulse.Pulse // of each ticket, authentic and fresh when heard
 	open      map[pulse.Hash]openChallenge
 }
 
@@ -46,10 +46,10 @@ func (f *fences) observeLocked() (pulse.Millis, error) {
 	return now, nil
 }
 
-func (f *fences) connection() (session pulse.Nonce, receiving bool) {
+func (f *fences) isReceiving() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.session, f.receiving
+	return f.receiving
 }
 
 // stop returns the count that start must be given.
@@ -85,12 +85,6 @@ func (f *fences) revoke(ticket pulse.Hash) {
 	f.revoked[ticket] = true
 }
 
-func (f *fences) isRevoked(ticket pulse.Hash) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.revoked[ticket]
-}
-
 // hear raises a ticket's fence to an authentic pulse, if that is fresh and for this session.
 func (f *fences) hear(p pulse.Pulse) error {
 	f.mu.Lock()
@@ -102,12 +96,32 @@ func (f *fences) hear(p pulse.Pulse) error {
 	if !f.receiving {
 		return errNotReceiving
 	}
-	// A counter equal to the fence may come again, in case its write failed.
-	if err := checkNewest(p, f.newest[p.TicketHash]-1, f.session, now); err != nil {
+	newest := f.newest[p.TicketHash]
+	if newest.Signature == p.Signature {
+		// The very same pulse may come again, in case its write failed.
+		return checkFresh(p, f.session, now)
+	}
+	if err := checkNewest(p, newest.Counter, f.session, now); err != nil {
 		return err
 	}
-	f.newest[p.TicketHash] = p.Counter
+	f.newest[p.TicketHash] = p
 	return nil
+}
+
+// overlay adds to a stored lease what the store may not know yet.
+func (f *fences) overlay(ticket pulse.Hash, lease Lease) Lease {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.overlayLocked(ticket, lease)
+}
+
+func (f *fences) overlayLocked(ticket pulse.Hash, lease Lease) Lease {
+	lease.Revoked = lease.Revoked || f.revoked[ticket]
+	lease.superseded = f.newest[ticket].Counter > lease.highWater()
+	if lease.Session != f.session {
+		lease.Session = pulse.Nonce{}
+	}
+	return lease
 }
 
 // pass is the synchronous check: it sees every fence and the clock at one instant.
@@ -118,8 +132,7 @@ func (f *fences) pass(lease Lease, deadline pulse.Millis) error {
 	if err != nil {
 		return err
 	}
-	ticket := lease.Terms.Policy.TicketHash
-	lease.Revoked = lease.Revoked || f.revoked[ticket]
+	lease = f.overlayLocked(lease.Terms.Policy.TicketHash, lease)
 	if err := lease.Over(now); err != nil {
 		return err
 	}
@@ -129,12 +142,7 @@ func (f *fences) pass(lease Lease, deadline pulse.Millis) error {
 	if err := lease.checkWindow(now); err != nil {
 		return err
 	}
-	switch {
-	case lease.Session != f.session:
-		return errOtherSession
-	case f.newest[ticket] > lease.Pulse.Counter:
-		return errSuperseded
-	case now >= deadline:
+	if now >= deadline {
 		return silent("the permit's or the challenge's deadline has passed; ask and approve again")
 	}
 	return nil

@@ -31,17 +31,20 @@ type Config struct {
 type Gate struct {
 	trust
 	key    pulse.Key
-	store  Store
+	ledger *ledger.Ledger
 	random io.Reader
 	epoch  int64
 	fences fences
 	// terms caches Terms by ticket hash, so that a pulse raises its fence without waiting for the store.
 	terms sync.Map
+	// durable holds the tickets whose revoke the store has acknowledged. Reading
+	// one back is no proof, since a write that failed to sync can still be read.
+	durable sync.Map
 }
 
 // Open returns the gate in config.Store. It is stopped until [Gate.Connect].
 func Open(config Config) (*Gate, error) {
-	return open(config, func(_ *ledger.Tx, stored *head) error {
+	return open(config, func(_ *ledger.Tx, stored *head, _ pulse.Millis) error {
 		if stored.Issuer != config.Issuer.ID() {
 			return ErrOtherOwner
 		}
@@ -50,26 +53,34 @@ func Open(config Config) (*Gate, error) {
 }
 
 // Reset is Open for the operator's bad days: a new owner, a restored backup, or
-// a clock that was once far ahead. It ends every ticket for good, pins
-// config.Issuer, and takes the clock as it is. Stop any older Gate first.
+// a clock that was once far ahead. It ends every ticket for good, even one that
+// the store has lost, pins config.Issuer, and takes the clock as it is. Stop any
+// older Gate first.
 func Reset(config Config) (*Gate, error) {
-	return open(config, func(tx *ledger.Tx, stored *head) error {
-		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1}
+	return open(config, func(tx *ledger.Tx, stored *head, now pulse.Millis) error {
+		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1, ResetAt: now}
 		tx.Put(headKey, stored)
 		return nil
 	})
 }
 
-func open(config Config, adopt func(*ledger.Tx, *head) error) (*Gate, error) {
+func open(config Config, adopt func(*ledger.Tx, *head, pulse.Millis) error) (*Gate, error) {
 	if config.Store == nil || config.Marker == nil {
 		return nil, errors.New("a gate needs a Store and a Marker")
+	}
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
+	if config.Random == nil {
+		config.Random = rand.Reader
 	}
 	marked, err := config.Marker.Exists()
 	if err != nil {
 		return nil, err
 	}
 	var stored head
-	err = ledger.Update(config.Store, func(tx *ledger.Tx) error {
+	documents := ledger.New(config.Store)
+	err = documents.Update(func(tx *ledger.Tx) error {
 		found, err := tx.Get(headKey, &stored)
 		switch {
 		case err != nil:
@@ -82,7 +93,7 @@ func open(config Config, adopt func(*ledger.Tx, *head) error) (*Gate, error) {
 		case stored.Executor != config.Key.ID():
 			return errors.New("the gate's stored state belongs to another executor's key")
 		}
-		return adopt(tx, &stored)
+		return adopt(tx, &stored, pulse.MillisOf(config.Clock()))
 	})
 	if err == nil && !marked {
 		err = config.Marker.Set()
@@ -90,18 +101,12 @@ func open(config Config, adopt func(*ledger.Tx, *head) error) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.Clock == nil {
-		config.Clock = time.Now
-	}
-	if config.Random == nil {
-		config.Random = rand.Reader
-	}
 	return &Gate{
 		trust: trust{config.Key.ID(), config.Issuer, config.AcceptTestSensors},
-		key:   config.Key, store: config.Store, random: config.Random, epoch: stored.Epoch,
+		key:   config.Key, ledger: documents, random: config.Random, epoch: stored.Epoch,
 		fences: fences{
 			clock: config.Clock, clockMark: stored.ClockMark,
-			revoked: map[pulse.Hash]bool{}, newest: map[pulse.Hash]int64{}, open: map[pulse.Hash]openChallenge{},
+			revoked: map[pulse.Hash]bool{}, newest: map[pulse.Hash]pulse.Pulse{}, open: map[pulse.Hash]openChallenge{},
 		},
 	}, nil
 }

@@ -30,13 +30,18 @@ func (t trust) authentic(what string, verified error, claimed pulse.Binding, tic
 
 func (t trust) checkTerms(terms Terms) error {
 	binding := terms.Ticket.Binding()
-	err := cmp.Or(
+	return cmp.Or(
 		t.authentic("ticket", pulse.Verify(t.issuer, terms.Ticket), binding, binding.TicketHash),
-		t.authentic("policy", pulse.Verify(t.issuer, terms.Policy), terms.Policy.Binding, binding.TicketHash))
-	if err == nil && terms.Policy.Heartbeat.Source == pulse.SourceFixture && !t.acceptTestSensors {
+		t.authentic("policy", pulse.Verify(t.issuer, terms.Policy), terms.Policy.Binding, binding.TicketHash),
+		t.checkSensor(terms.Policy))
+}
+
+// checkSensor applies to each pulse too, since a ticket can outlive a test provisioning.
+func (t trust) checkSensor(policy pulse.Policy) error {
+	if policy.Heartbeat.Source == pulse.SourceFixture && !t.acceptTestSensors {
 		return forged("policy", "it names a test sensor, which this executor does not accept")
 	}
-	return err
+	return nil
 }
 
 func (t trust) checkPulse(terms Terms, p pulse.Pulse) error {
@@ -49,7 +54,7 @@ func (t trust) checkPulse(terms Terms, p pulse.Pulse) error {
 	case (p.Heartbeat != nil) != terms.Policy.Heartbeat.Required():
 		return forged("pulse", "its heartbeat does not fit the policy's mode")
 	}
-	return nil
+	return t.checkSensor(terms.Policy)
 }
 
 // Terms are a ticket and its policy, neither of which ever changes.
@@ -71,6 +76,8 @@ type Lease struct {
 	// Ended and Session describe the gate when the snapshot was taken.
 	Ended   bool        `json:"-"`
 	Session pulse.Nonce `json:"-"`
+	// superseded says that a pulse newer than Pulse was heard, but is not stored.
+	superseded bool
 }
 
 // State is the lease's state at a time, if nothing else has happened by then.
@@ -104,6 +111,8 @@ func (l Lease) checkWindow(now pulse.Millis) error {
 		return err
 	}
 	switch beat := l.Pulse.Heartbeat; {
+	case l.superseded:
+		return errSuperseded
 	case now < l.Terms.Ticket.IssuedAt:
 		return silent("the ticket has not begun; wait, or get a new one")
 	case beat == nil:

@@ -57,8 +57,10 @@ func actKey(reference string) string     { return "gate/act/" + reference }
 type head struct {
 	Executor pulse.Hash `json:"executor"`
 	Issuer   pulse.Hash `json:"issuer"`
-	// Epoch rises at each Reset, which ends the tickets of all earlier epochs.
+	// Epoch rises at each Reset, which ends the tickets of all earlier epochs. A
+	// restored store may have forgotten some, so ResetAt ends those issued before it.
 	Epoch     int64        `json:"epoch"`
+	ResetAt   pulse.Millis `json:"resetAt"`
 	ClockMark pulse.Millis `json:"clockMark"`
 	Session   pulse.Nonce  `json:"session"`
 	Receiving bool         `json:"receiving"`
@@ -87,6 +89,15 @@ func Journalled(store Store, reference string) (*Act, error) {
 	return act, err
 }
 
+// checkUnjournalled refuses a reference under which an act was already consumed.
+func (c *change) checkUnjournalled(reference string) error {
+	journalled, err := c.Get(actKey(reference), new(Act))
+	if err == nil && journalled {
+		return errChallengeUsed
+	}
+	return err
+}
+
 // change is one attempt to read the gate's state and perhaps write it.
 type change struct {
 	*ledger.Tx
@@ -107,7 +118,7 @@ func (g *Gate) update(step func(*change) error) error {
 
 // updateAnyTime is for changes that only take authority away, which a wrong clock must not block.
 func (g *Gate) updateAnyTime(step func(*change) error) error {
-	return ledger.Update(g.store, func(tx *ledger.Tx) error {
+	return g.ledger.Update(func(tx *ledger.Tx) error {
 		c := change{Tx: tx}
 		found, err := tx.Get(headKey, &c.head)
 		switch {
@@ -136,14 +147,10 @@ func (g *Gate) lease(c *change, ticket pulse.Hash) (Lease, error) {
 	if err != nil {
 		return Lease{}, err
 	}
-	lease := stored.Lease
-	lease.Revoked = lease.Revoked || g.fences.isRevoked(ticket)
+	stored.Session, stored.Ended = c.head.Session, stored.Epoch != c.head.Epoch
+	lease := g.fences.overlay(ticket, stored.Lease)
 	if !found && !lease.Revoked {
 		return Lease{}, errUnknownTicket
-	}
-	lease.Ended = stored.Epoch != c.head.Epoch
-	if session, _ := g.fences.connection(); session == c.head.Session {
-		lease.Session = session
 	}
 	return lease, nil
 }

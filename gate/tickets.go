@@ -18,7 +18,7 @@ func (g *Gate) Register(ticket pulse.Ticket, policy pulse.Policy) error {
 		lease, err := g.lease(c, policy.TicketHash)
 		switch {
 		case errors.Is(err, errUnknownTicket):
-			lease = Lease{Terms: terms}
+			lease = Lease{Terms: terms, Ended: ticket.IssuedAt < c.head.ResetAt}
 			c.putLease(policy.TicketHash, lease)
 		case err != nil:
 			return err
@@ -54,7 +54,7 @@ func (g *Gate) Accept(ticket pulse.Hash, p pulse.Pulse) error {
 		if refusal != nil {
 			return refusal
 		}
-		if _, receiving := g.fences.connection(); !receiving || !c.head.Receiving {
+		if !g.fences.isReceiving() || !c.head.Receiving {
 			return errNotReceiving
 		}
 		if err := checkNewest(p, lease.highWater(), lease.Session, c.now); err != nil {
@@ -82,29 +82,34 @@ func (g *Gate) termsOf(ticket pulse.Hash) (Terms, error) {
 // all are durable: until then, deliver them again and acknowledge nothing.
 func (g *Gate) Revoke(revokes ...pulse.Revoke) error {
 	var forgery error
-	authentic := slices.DeleteFunc(slices.Clone(revokes), func(r pulse.Revoke) bool {
+	unsaved := slices.DeleteFunc(slices.Clone(revokes), func(r pulse.Revoke) bool {
 		err := g.authentic("revoke", pulse.Verify(g.issuer, r), r.Binding, r.TicketHash)
 		if err == nil {
 			g.fences.revoke(r.TicketHash)
 		}
 		forgery = cmp.Or(forgery, err)
-		return err != nil
+		_, durable := g.durable.Load(r.TicketHash)
+		return err != nil || durable
 	})
-	if len(authentic) == 0 {
+	if len(unsaved) == 0 {
 		return forgery
 	}
 	err := g.updateAnyTime(func(c *change) error {
-		for _, revoke := range authentic {
+		for _, revoke := range unsaved {
 			var stored record
 			if _, err := c.Get(ticketKey(revoke.TicketHash), &stored); err != nil {
 				return err
 			}
-			if !stored.Revoked {
-				stored.Revoked = true
-				c.Put(ticketKey(revoke.TicketHash), stored)
-			}
+			stored.Revoked = true
+			c.Put(ticketKey(revoke.TicketHash), stored)
 		}
 		return nil
 	})
-	return cmp.Or(err, forgery)
+	if err != nil {
+		return err
+	}
+	for _, revoke := range unsaved {
+		g.durable.Store(revoke.TicketHash, true)
+	}
+	return forgery
 }

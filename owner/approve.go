@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/pulse-qr/pulse-qr/internal/ledger"
@@ -32,8 +33,7 @@ func (o *Owner) Permit(challenge pulse.Challenge, clock Clock) (permit pulse.Per
 		if err != nil {
 			return err
 		}
-		revokes = nil
-		if _, err := tx.Get(unackedKey(challenge.Executor), &revokes); err != nil {
+		if revokes, err = o.Unacknowledged(challenge.Executor); err != nil {
 			return err
 		}
 		permit, err = pulse.Sign(o.config.Key, pulse.Permit{
@@ -68,7 +68,7 @@ func (o *Owner) Pulse(ticket pulse.Hash, session pulse.Nonce, clock Clock) (sign
 	err = o.signUnder(ticket, clock, func(tx *ledger.Tx, stored *record, now pulse.Millis) error {
 		var counted head
 		if found, err := tx.Get(headKey, &counted); err != nil || !found {
-			return errors.Join(err, ErrNoState)
+			return cmp.Or(err, ErrNoState)
 		}
 		if counted.Counter >= pulse.MaxInteger {
 			return errors.New("the pulse counter is exhausted; set up anew and pair again")

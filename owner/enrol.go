@@ -1,8 +1,8 @@
 package owner
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/ledger"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -25,12 +25,13 @@ func (o *Owner) Enrol(enrolment Enrolment) (Holding, error) {
 		return Holding{}, err
 	}
 	key := ticketKey(stored.Policy.TicketHash)
-	err = ledger.Update(o.config.Store, func(tx *ledger.Tx) error {
+	err = o.ledger.Update(func(tx *ledger.Tx) error {
 		if found, err := tx.Get(key, new(record)); err != nil || found {
-			return errors.Join(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
+			return cmp.Or(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
 		}
 		tx.Put(key, stored)
-		return o.revokeAll(tx, stored.Ticket.Audience, enrolment.Replaces)
+		_, err := o.revokeAll(tx, stored.Ticket.Audience, enrolment.Replaces)
+		return err
 	})
 	if err != nil {
 		return Holding{}, err
@@ -64,71 +65,4 @@ func (o *Owner) signTerms(enrolment Enrolment) (stored record, err error) {
 	stored.ClockMark = ticket.IssuedAt
 	stored.Policy, err = pulse.Sign(o.config.Key, pulse.Policy{Binding: stored.Ticket.Binding(), Heartbeat: heartbeat})
 	return stored, err
-}
-
-// Revoke stops a ticket's pulses and permits at once, even if the write fails.
-// Its signed revoke stays in [Owner.Unacknowledged] until the executor answers.
-func (o *Owner) Revoke(ticket pulse.Hash) error {
-	o.revoked.Store(ticket, true)
-	return ledger.Update(o.config.Store, func(tx *ledger.Tx) error {
-		stored, err := o.record(tx, ticket)
-		if err != nil {
-			return err
-		}
-		return o.revokeAll(tx, stored.Ticket.Audience, []pulse.Hash{ticket})
-	})
-}
-
-func (o *Owner) revokeAll(tx *ledger.Tx, executor pulse.Hash, tickets []pulse.Hash) error {
-	var pending []pulse.Revoke
-	if _, err := tx.Get(unackedKey(executor), &pending); err != nil {
-		return err
-	}
-	for _, ticket := range tickets {
-		stored, err := o.record(tx, ticket)
-		if err != nil {
-			return err
-		}
-		if stored.Ticket.Audience != executor {
-			return errors.New("a ticket can replace only tickets of the same executor")
-		}
-		revoke, err := pulse.Sign(o.config.Key, pulse.Revoke{Binding: stored.Policy.Binding})
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(pending, revoke) {
-			pending = append(pending, revoke)
-		}
-		stored.Revoked = true
-		tx.Put(ticketKey(ticket), stored)
-		tx.Put(unackedKey(executor), pending)
-	}
-	return nil
-}
-
-// Unacknowledged returns the revokes that an executor has not yet confirmed as
-// durable. Send them with everything.
-func (o *Owner) Unacknowledged(executor pulse.Hash) (pending []pulse.Revoke, err error) {
-	_, err = ledger.Get(o.config.Store, unackedKey(executor), &pending)
-	return pending, err
-}
-
-// Acknowledge takes the executor's signed word on which revokes it has stored,
-// and reports whether any of them was still waiting for it.
-func (o *Owner) Acknowledge(executor pulse.PublicKey, hear pulse.Hear) (changed bool, err error) {
-	if err := pulse.Verify(executor, hear); err != nil {
-		return false, err
-	}
-	err = ledger.Update(o.config.Store, func(tx *ledger.Tx) error {
-		var pending []pulse.Revoke
-		if _, err := tx.Get(unackedKey(executor.ID()), &pending); err != nil {
-			return err
-		}
-		rest := slices.DeleteFunc(pending, func(r pulse.Revoke) bool { return slices.Contains(hear.Revoked, r.TicketHash.Tag()) })
-		if changed = len(rest) < len(pending); changed {
-			tx.Put(unackedKey(executor.ID()), rest)
-		}
-		return nil
-	})
-	return changed && err == nil, err
 }

@@ -54,8 +54,13 @@ var (
 // Owner signs for one person, at any number of executors. It is safe for concurrent use.
 type Owner struct {
 	config Config
+	ledger *ledger.Ledger
 	// revoked holds ticket hashes from the tap on, ahead of the write.
 	revoked sync.Map
+
+	mu sync.Mutex
+	// unsaved are the revokes that a failing store would not take. They travel all the same.
+	unsaved []pulse.Revoke
 }
 
 const headKey = "owner"
@@ -74,7 +79,8 @@ func Open(config Config) (*Owner, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	err := ledger.Update(config.Store, func(tx *ledger.Tx) error {
+	o := &Owner{config: config, ledger: ledger.New(config.Store)}
+	err := o.ledger.Update(func(tx *ledger.Tx) error {
 		var stored head
 		found, err := tx.Get(headKey, &stored)
 		switch {
@@ -92,7 +98,7 @@ func Open(config Config) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Owner{config: config}, nil
+	return o, nil
 }
 
 // Holding is the owner's record of one ticket.
@@ -115,7 +121,7 @@ type record struct {
 // Holding returns what the owner knows of a ticket.
 func (o *Owner) Holding(ticket pulse.Hash) (Holding, error) {
 	var stored record
-	err := ledger.Update(o.config.Store, func(tx *ledger.Tx) (err error) {
+	err := o.ledger.Update(func(tx *ledger.Tx) (err error) {
 		stored, err = o.record(tx, ticket)
 		return err
 	})
@@ -139,7 +145,7 @@ func (o *Owner) isRevoked(ticket pulse.Hash) bool {
 // signUnder runs step on a ticket that is usable now, and stores its changes.
 // A revoke that comes during the write still voids what step signed.
 func (o *Owner) signUnder(ticket pulse.Hash, clock Clock, step func(*ledger.Tx, *record, pulse.Millis) error) error {
-	err := ledger.Update(o.config.Store, func(tx *ledger.Tx) error {
+	err := o.ledger.Update(func(tx *ledger.Tx) error {
 		stored, err := o.record(tx, ticket)
 		now := clock()
 		switch {

@@ -1,4 +1,5 @@
 // Package inspect answers the read-only inspection contract, a line for a line.
+// docs/conformance.md defines it.
 package inspect
 
 import (
@@ -7,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -27,30 +30,37 @@ type Verdict struct {
 
 // Lines writes a verdict for each line that is not blank.
 func Lines(in io.Reader, out io.Writer) error {
-	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
-	lines.Buffer(nil, MaxLineBytes)
-	for lines.Scan() {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
+	lines := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), MaxLineBytes)
+	for {
+		line, err := lines.ReadSlice('\n')
+		var verdict Verdict
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			verdict = notAnInspection(fmt.Errorf("it reaches the limit of %d bytes", MaxLineBytes))
+			for errors.Is(err, bufio.ErrBufferFull) {
+				_, err = lines.ReadSlice('\n')
+			}
+		case len(bytes.Trim(line, " \t\r\n")) > 0:
+			verdict = judge(line)
 		}
-		text, err := json.Marshal(judge(lines.Bytes()))
-		if err != nil {
+		if err != nil && err != io.EOF {
 			return err
 		}
-		if _, err := out.Write(append(text, '\n')); err != nil {
-			return err
+		if verdict.State != "" {
+			if err := json.MarshalEncode(jsontext.NewEncoder(out), verdict); err != nil {
+				return err
+			}
+		}
+		if err == io.EOF {
+			return nil
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a line is over the limit of %d bytes", MaxLineBytes)
-	}
-	return lines.Err()
 }
 
 func judge(line []byte) Verdict {
 	inspection, err := parse(line)
 	if err != nil {
-		return Verdict{pulse.Forged, fmt.Sprintf("the line is not an inspection: %+q", err.Error())}
+		return notAnInspection(err)
 	}
 	if refusal, refused := errors.AsType[*gate.Refusal](gate.Inspect(inspection)); refused {
 		return Verdict{refusal.State, refusal.Reason}
@@ -58,25 +68,33 @@ func judge(line []byte) Verdict {
 	return Verdict{pulse.Live, "a fresh, unused lease; an act would still need its permit"}
 }
 
+func notAnInspection(cause error) Verdict {
+	return Verdict{pulse.Forged, fmt.Sprintf("the line is not an inspection: %+q", cause.Error())}
+}
+
+// A misspelt, missing or null "revoked" must not read as false, nor "now" as 1970.
+var required = []string{"schema", "issuerPublicKey", "executor", "ticket", "policy", "session", "now", "highWater", "revoked", "used"}
+
 func parse(line []byte) (gate.Inspection, error) {
-	// A misspelt or missing "revoked" must not read as false.
 	var in struct {
 		gate.Inspection
-		Schema    string `json:"schema"`
-		Name      any    `json:"name"`
-		Expect    any    `json:"expect"`
-		Revoked   *bool  `json:"revoked"`
-		Used      *bool  `json:"used"`
-		HighWater *int64 `json:"highWater"`
+		Schema string         `json:"schema"`
+		Name   jsontext.Value `json:"name"`
+		Expect jsontext.Value `json:"expect"`
 	}
-	switch err := json.Unmarshal(line, &in, json.RejectUnknownMembers(true)); {
-	case err != nil:
+	if err := json.Unmarshal(line, &in, json.RejectUnknownMembers(true)); err != nil {
 		return gate.Inspection{}, err
-	case in.Schema != gate.InspectSchema:
-		return gate.Inspection{}, fmt.Errorf("its schema must be %s", gate.InspectSchema)
-	case in.Revoked == nil || in.Used == nil || in.HighWater == nil:
-		return gate.Inspection{}, errors.New("it needs revoked, used and highWater")
 	}
-	in.Inspection.Revoked, in.Inspection.Used, in.Inspection.HighWater = *in.Revoked, *in.Used, *in.HighWater
-	return in.Inspection, nil
+	var members map[string]jsontext.Value
+	err := json.Unmarshal(line, &members)
+	missing := slices.IndexFunc(required, func(name string) bool { return members[name] == nil || members[name].Kind() == 'n' })
+	switch {
+	case missing >= 0:
+		err = fmt.Errorf("it needs %s", required[missing])
+	case in.Schema != gate.InspectSchema:
+		err = fmt.Errorf("its schema must be %s", gate.InspectSchema)
+	case members["now"][0] == '-' || members["highWater"][0] == '-' || max(int64(in.Now), in.HighWater) > pulse.MaxInteger:
+		err = errors.New("now and highWater must be plain digits, from 0 to 2^53-1")
+	}
+	return in.Inspection, err
 }

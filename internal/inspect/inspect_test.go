@@ -6,11 +6,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-func vectors(t *testing.T) []string {
+func vectors(t testing.TB) []string {
 	text, err := os.ReadFile("testdata/inspect.jsonl")
 	if err != nil {
 		t.Fatal(err)
@@ -34,16 +35,36 @@ func TestIndependentVectorsAsWindowsSavesThem(t *testing.T) {
 	}
 }
 
-func TestABadLineIsNeverLive(t *testing.T) {
+func TestABadLineIsForgedAndSpoilsNoOther(t *testing.T) {
 	live := vectors(t)[0]
-	for _, line := range []string{
-		"{", "null", "[]", "\xff",
-		strings.Replace(live, `"revoked":false`, `"Revoked":true`, 1),
-		strings.Replace(live, `"used":false,`, ``, 1),
-		strings.Replace(live, `1/inspect`, `2/inspect`, 1),
-	} {
-		if got := judge([]byte(line)); got.State != pulse.Forged {
-			t.Errorf("%.40q: %+v", line, got)
+	for _, line := range []string{"{", "null", "[]", "\xff", strings.Repeat("[", 1<<20), live + strings.Repeat(" ", 2*MaxLineBytes)} {
+		var out bytes.Buffer
+		err := Lines(strings.NewReader(line+"\n"+live), &out)
+		verdicts := strings.SplitAfter(out.String(), "\n")
+		if err != nil || len(verdicts) != 3 || !strings.Contains(verdicts[0], "FORGED") || !strings.Contains(verdicts[1], "LIVE") {
+			t.Errorf("%.40q: %q, %v", line, verdicts, err)
 		}
 	}
+}
+
+// Nobody without the owner's key can make a new LIVE pulse.
+func FuzzLine(f *testing.F) {
+	signed := map[pulse.Hash]bool{}
+	pulseOf := func(line []byte) (hash pulse.Hash) {
+		if in, err := parse(line); err == nil && in.Pulse != nil {
+			p, _ := pulse.Parse[pulse.Pulse]([]byte(*in.Pulse))
+			hash = pulse.HashOf(p)
+		}
+		return hash
+	}
+	for _, line := range vectors(f) {
+		f.Add([]byte(line))
+		signed[pulseOf([]byte(line))] = true
+	}
+	f.Fuzz(func(t *testing.T, line []byte) {
+		verdict := judge(line)
+		if verdict.Reason == "" || !utf8.ValidString(verdict.Reason) || verdict.State == pulse.Live && !signed[pulseOf(line)] {
+			t.Fatalf("%+v", verdict)
+		}
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 )
@@ -16,8 +17,22 @@ type Store interface {
 	CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error)
 }
 
-// A lost swap means that another writer got through, so honest writers do not run out.
-const maxAttempts = 200
+const (
+	revisionKey = "revision"
+	// After sharedAttempts lost swaps a writer has the store to itself, so that a
+	// busy gate cannot starve a revoke. Only another process can beat it then.
+	sharedAttempts = 2
+	maxAttempts    = 20
+)
+
+// Ledger is one process's way into a store. It is safe for concurrent use.
+type Ledger struct {
+	store Store
+	turn  sync.RWMutex
+}
+
+// New returns the ledger of a store.
+func New(store Store) *Ledger { return &Ledger{store: store} }
 
 // Tx is one attempt at a change. Its writes are not visible to its own reads.
 type Tx struct {
@@ -48,36 +63,44 @@ func (tx *Tx) Put(key string, value any) { tx.writes[key] = value }
 
 // Update runs step and commits what it put, unless it fails. If another Update
 // commits first, step runs again, so it must have no effect of its own.
-func Update(store Store, step func(*Tx) error) error {
-	const revisionKey = "revision"
-	for range maxAttempts {
-		stored, err := store.Get(revisionKey)
-		if err != nil {
-			return fmt.Errorf("cannot read the stored state: %w", err)
+func (l *Ledger) Update(step func(*Tx) error) error {
+	for attempt := range maxAttempts {
+		turn := l.turn.RLocker()
+		if attempt >= sharedAttempts {
+			turn = &l.turn
 		}
-		tx := Tx{store: store, writes: map[string]any{}}
-		if err := step(&tx); err != nil || len(tx.writes) == 0 {
+		if done, err := l.attempt(turn, step); done || err != nil {
 			return err
-		}
-		var revision uint64
-		if stored != nil {
-			if revision, err = strconv.ParseUint(string(stored), 10, 64); err != nil {
-				return fmt.Errorf("the stored revision is damaged: %w", err)
-			}
-		}
-		writes := map[string][]byte{revisionKey: strconv.AppendUint(nil, revision+1, 10)}
-		for key, value := range tx.writes {
-			if writes[key], err = json.Marshal(value); err != nil {
-				return err
-			}
-		}
-		swapped, err := store.CompareAndSwap(revisionKey, stored, writes)
-		if err != nil {
-			return fmt.Errorf("cannot write the state: %w", err)
-		}
-		if swapped {
-			return nil
 		}
 	}
 	return errors.New("cannot write the state: something else keeps changing it")
+}
+
+func (l *Ledger) attempt(turn sync.Locker, step func(*Tx) error) (done bool, err error) {
+	turn.Lock()
+	defer turn.Unlock()
+	stored, err := l.store.Get(revisionKey)
+	if err != nil {
+		return false, fmt.Errorf("cannot read the stored state: %w", err)
+	}
+	tx := Tx{store: l.store, writes: map[string]any{}}
+	if err := step(&tx); err != nil || len(tx.writes) == 0 {
+		return true, err
+	}
+	var revision uint64
+	if stored != nil {
+		if revision, err = strconv.ParseUint(string(stored), 10, 64); err != nil {
+			return false, fmt.Errorf("the stored revision is damaged: %w", err)
+		}
+	}
+	writes := map[string][]byte{revisionKey: strconv.AppendUint(nil, revision+1, 10)}
+	for key, value := range tx.writes {
+		if writes[key], err = json.Marshal(value); err != nil {
+			return false, err
+		}
+	}
+	if done, err = l.store.CompareAndSwap(revisionKey, stored, writes); err != nil {
+		return false, fmt.Errorf("cannot write the state: %w", err)
+	}
+	return done, nil
 }
