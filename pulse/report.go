@@ -35,3 +35,14 @@ type Receipt struct {
 }
 
 func (Receipt) schema() string { return "PULSE-QR-1/receipt" }
+
+// Checkpoint says where the chain ends. The executor keeps only the latest, so
+// that receipts cannot be dropped from the end unseen.
+type Checkpoint struct {
+	Envelope
+	ExecutorKey PublicKey `json:"executorKey"`
+	ChainLength int64     `json:"chainLength"`
+	ChainHead   Hash      `json:"chainHead"`
+}
+
+func (Checkpoint) schema() string { return "PULSE-QR-1/checkpoint" }

@@ -1,0 +1,74 @@
+// Package audit is the workstation's log: a chain of signed receipts, each over
+// one entry, that anyone can check from public keys alone.
+package audit
+
+import (
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Outcome is how a request ended, or what else happened.
+type Outcome string
+
+// Only after the first three may a route's program have run.
+const (
+	Allow   Outcome = "ALLOW"   // dispatched, and it succeeded
+	Failed  Outcome = "FAILED"  // dispatched, and it reported failure
+	Unknown Outcome = "UNKNOWN" // it may or may not have taken effect; it is never run again
+
+	Revoked = Outcome(pulse.Revoked)
+	Expired = Outcome(pulse.Expired)
+	Forged  = Outcome(pulse.Forged)
+	Silent  = Outcome(pulse.Silent) // no approval in time
+	Used    = Outcome(pulse.Used)
+
+	Denied    Outcome = "DENIED"    // by the owner
+	Withdrawn Outcome = "WITHDRAWN" // by the delegate, or by a restart
+	Refused   Outcome = "REFUSED"   // the request is wrong, or not covered by a ticket
+	Busy      Outcome = "BUSY"      // the delegate has too many requests
+	Stopped   Outcome = "STOPPED"   // by the operator
+	Locked    Outcome = "LOCKED"    // the gate is not unlocked and paired; never logged, as nothing can sign
+	Error     Outcome = "ERROR"     // storage, clock or route failed before dispatch
+	Pending   Outcome = "PENDING"   // not ended yet; never logged
+
+	Paired     Outcome = "PAIRED"
+	Enrolled   Outcome = "ENROLLED"
+	Killed     Outcome = "TICKET-REVOKED"
+	Reset      Outcome = "TICKETS-ENDED"
+	Configured Outcome = "CONFIGURED"
+)
+
+// Entry is what a receipt vouches for. Its texts may come from a delegate: escape them to show them.
+type Entry struct {
+	Reason string `json:"reason,omitzero"`
+
+	Delegate    string          `json:"delegate,omitzero"`
+	DelegateKey pulse.PublicKey `json:"delegateKey,omitzero"`
+	ID          string          `json:"id,omitzero"`
+	Route       string          `json:"route,omitzero"`
+	Payload     string          `json:"payload,omitzero"`
+	// Amount is for people; the signed one is in the act's challenge.
+	Amount  string       `json:"amount,omitzero"`
+	AskedAt pulse.Millis `json:"askedAt,omitzero"`
+	// Unlogged counts this delegate's requests since its last entry that came too fast to log.
+	Unlogged int `json:"unlogged,omitzero"`
+
+	// Act is there if the gate consumed an approval.
+	Act        *gate.Act     `json:"act,omitzero"`
+	OutputHash pulse.Hash    `json:"outputHash,omitzero"`
+	ExitCode   int           `json:"exitCode,omitzero"`
+	Denial     *pulse.Denial `json:"denial,omitzero"`
+
+	Owner  pulse.PublicKey `json:"owner,omitzero"`
+	Terms  *gate.Terms     `json:"terms,omitzero"`
+	Revoke *pulse.Revoke   `json:"revoke,omitzero"`
+}
+
+// Record is one link of the chain.
+type Record struct {
+	Receipt pulse.Receipt `json:"receipt"`
+	Entry   Entry         `json:"entry"`
+}
+
+// Outcome is the receipt's.
+func (r Record) Outcome() Outcome { return Outcome(r.Receipt.Outcome) }
