@@ -90,7 +90,9 @@ func Open(path, secret string) (*Vault, error) {
 		return nil, err
 	}
 	v := &Vault{path: path}
-	damaged := func(err error) error { return fmt.Errorf("the key file %s is damaged; restore a backup: %w", path, err) }
+	damaged := func(err error) error {
+		return fmt.Errorf("the key file %s is damaged; restore a backup: %w", path, err)
+	}
 	if err := json.Unmarshal(text, &v.file); err != nil {
 		return nil, damaged(err)
 	}

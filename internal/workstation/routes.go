@@ -1,0 +1,68 @@
+package workstation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/pulse-qr/pulse-qr/internal/route"
+)
+
+// routeSet is one reading of the route folder. It is never changed.
+type routeSet struct {
+	routes     []*route.Route
+	views      []RouteView
+	problems   []string
+	secrets    []string
+	signingKey string
+}
+
+// loadRoutes needs no lock, so that hashing a changed program holds up nothing.
+func (w *Workstation) loadRoutes(held *keys) routeSet {
+	routes, problems := route.Load(w.folder.File(RoutesFolder), held.signer.PublicKey())
+	set := routeSet{
+		routes: routes, secrets: held.vault.Names(secretPrefix),
+		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(held.signer.PublicKey()))),
+	}
+	for _, problem := range problems {
+		set.problems = append(set.problems, problem.Error())
+	}
+	for _, r := range routes {
+		view := RouteView{Form: r.Form, Secrets: r.Secrets}
+		if err := r.Ready(held.secret); err != nil {
+			view.Problem = err.Error()
+		}
+		set.views = append(set.views, view)
+	}
+	return set
+}
+
+// Routes reads the route folder again, and returns the routes as they are now.
+func (w *Workstation) Routes() ([]RouteView, error) {
+	held, err := w.heldKeys()
+	if err != nil {
+		return nil, err
+	}
+	set := w.loadRoutes(held)
+	return set.views, w.whenUnlocked(func() error {
+		w.routes = set
+		return nil
+	})
+}
+
+func (s routeSet) find(name string) (*route.Route, error) {
+	named := func(r *route.Route) bool { return strings.EqualFold(r.Form.Route, strings.TrimSpace(name)) }
+	if i := slices.IndexFunc(s.routes, named); i >= 0 {
+		return s.routes[i], nil
+	}
+	return nil, fmt.Errorf("there is no route %+q; the routes are: %s", name, strings.Join(s.names(), ", "))
+}
+
+func (s routeSet) names() (names []string) {
+	for _, r := range s.routes {
+		names = append(names, r.Form.Route)
+	}
+	return names
+}
