@@ -52,7 +52,7 @@ func (w *Workstation) ResetClock() error {
 func (w *Workstation) Look(on bool) error {
 	return w.whenUnlocked(func() error {
 		if w.screen.lookUntil = 0; on {
-			w.screen.lookUntil = w.config.Uptime() + 2*time.Minute
+			w.lookFor(2 * time.Minute)
 		}
 		return nil
 	})

@@ -13,13 +13,13 @@ import (
 // revoke or a failed heartbeat can still be scanned and overtake it.
 func (w *Workstation) dispatch(r *request, approval pulse.Approval) {
 	w.move(r, Dispatching)
-	executor, input := w.gate, w.input(r.Payload, r.key)
+	executor, input := w.gate, w.input(r.payload, r.key)
 	input.Files = r.Files
 	bundle := gate.Bundle{Challenge: r.challenge, Request: r.signed, Permit: approval.Permit, Revokes: approval.Revokes}
 
 	w.jobs.Go(func() {
 		var job *route.Job
-		refusal := executor.Execute(r.challenge.TicketHash, bundle, r.Payload, func(capability *gate.Capability) (err error) {
+		refusal := executor.Execute(r.challenge.TicketHash, bundle, r.payload, func(capability *gate.Capability) (err error) {
 			if job, err = r.route.Prepare(input); err != nil {
 				return err
 			}

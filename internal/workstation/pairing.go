@@ -78,7 +78,7 @@ func (w *Workstation) ConfirmPairing(code string) error {
 		}
 		w.keys.owner, w.pairing, w.stopped = owner, nil, false
 		if local := slices.IndexFunc(w.settings.Delegates, func(d delegate) bool { return d.Name == "local" }); local >= 0 {
-			return w.propose(w.settings.Delegates[local], []string{route.Practice})
+			return w.propose(w.settings.Delegates[local], []string{route.Pay})
 		}
 		return nil
 	})

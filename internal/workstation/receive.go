@@ -80,6 +80,8 @@ func (w *Workstation) receive(text string) error {
 		if m.Executor != message.HintOf(w.keys.executor.ID()) {
 			return errors.New("this revoke is for another workstation; show it there")
 		}
+		// The phone needs a hear for its acknowledgement, or another try at the write.
+		w.lookFor(receiptLife)
 		return w.applyRevokes(m.Revokes)
 	}
 	return nil // a workstation's own kind of code, such as a reflection

@@ -23,12 +23,12 @@ type Ask struct {
 	// SharesUser says that the peer runs as the gate's OS user or as root, or that nobody can tell.
 	SharesUser bool
 	// ID makes a retry return the first outcome. If it is empty, one is made up.
-	ID      string
-	Route   string
-	Payload []byte
+	ID    string
+	Route string
+	Args  []payload.Arg
 	// Files belong to the workstation from here on, and it closes them.
 	Files route.Files
-	// Invalid is why the caller could not compose a payload. The request is refused with it, and logged.
+	// Invalid is why the caller could not stage a file. The request is refused with it, and logged.
 	Invalid error
 	// Sign gets the delegate's signature when its turn comes. It must return when ctx ends.
 	Sign func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error)
@@ -62,10 +62,11 @@ type Reply struct {
 
 type request struct {
 	Ask
-	key   string // its name in the journal, and the route's idempotency key
-	entry audit.Entry
-	route *route.Route
-	act   payload.Act
+	key     string // its name in the journal, and the route's idempotency key
+	entry   audit.Entry
+	route   *route.Route
+	payload []byte
+	act     payload.Act
 
 	stage     Stage
 	since     time.Duration
@@ -210,10 +211,15 @@ func (r *request) read(routes routeSet) (err error) {
 		return r.Invalid
 	}
 	form := r.route.Form
-	if r.act, err = form.Parse(r.Payload); err != nil {
+	if r.payload == nil {
+		if r.payload, err = form.Compose(r.Args); err != nil {
+			return err
+		}
+	}
+	if r.act, err = form.Parse(r.payload); err != nil {
 		return err
 	}
-	r.entry.Route, r.entry.Payload = form.Route, string(r.Payload)
+	r.entry.Route, r.entry.Payload = form.Route, string(r.payload)
 	if form.HasAmount() {
 		r.entry.Amount = form.FormatAmount(r.act.Amount)
 	}
@@ -249,7 +255,7 @@ func (w *Workstation) checkAllowed(r *request, d delegate) error {
 
 func (r *request) action() gate.Action {
 	form := r.route.Form
-	return gate.Action{Route: form.Route, RouteHash: form.Hash(), Payload: r.Payload, Amount: r.act.Amount, Reference: r.key}
+	return gate.Action{Route: form.Route, RouteHash: form.Hash(), Payload: r.payload, Amount: r.act.Amount, Reference: r.key}
 }
 
 func (w *Workstation) enqueue(r *request) error {
@@ -279,7 +285,7 @@ func (w *Workstation) move(r *request, stage Stage) {
 func (r *request) end(reply Reply) {
 	r.reply = reply
 	r.reply.ID = r.ID
-	_ = r.Files.Close() // the spool is swept at the next start
+	r.Files.Close()
 	close(r.done)
 }
 

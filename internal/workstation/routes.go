@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/route"
 )
 
@@ -30,7 +31,7 @@ func (w *Workstation) loadRoutes(held *keys) routeSet {
 		set.problems = append(set.problems, problem.Error())
 	}
 	for _, r := range routes {
-		view := RouteView{Form: r.Form, Secrets: r.Secrets}
+		view := RouteView{Route: r}
 		if err := r.Ready(held.secret); err != nil {
 			view.Problem = err.Error()
 		}
@@ -57,7 +58,7 @@ func (s routeSet) find(name string) (*route.Route, error) {
 	if i := slices.IndexFunc(s.routes, named); i >= 0 {
 		return s.routes[i], nil
 	}
-	return nil, fmt.Errorf("there is no route %+q; the routes are: %s", name, strings.Join(s.names(), ", "))
+	return nil, fmt.Errorf("there is no route %s; the routes are: %s", payload.Quote(name), strings.Join(s.names(), ", "))
 }
 
 func (s routeSet) names() (names []string) {

@@ -37,6 +37,11 @@ func (w *Workstation) showReceipt() {
 	w.screen.result, w.screen.receiptUntil = w.last, w.config.Uptime()+receiptLife
 }
 
+// lookFor keeps the camera on, and hears on show, for at least this long.
+func (w *Workstation) lookFor(span time.Duration) {
+	w.screen.lookUntil = max(w.screen.lookUntil, w.config.Uptime()+span)
+}
+
 // subject returns what should be on show, and its message if it has one beside the hears.
 func (w *Workstation) subject(now time.Duration) (any, func() message.Message) {
 	switch r := w.current; {
@@ -45,7 +50,7 @@ func (w *Workstation) subject(now time.Duration) (any, func() message.Message) {
 		return w.pairing, func() message.Message { return w.pairing.offer }
 	case w.gate == nil:
 	case r != nil && r.stage != Signing:
-		return r, func() message.Message { return message.NewChallenge(r.challenge, r.Payload) }
+		return r, func() message.Message { return message.NewChallenge(r.challenge, r.payload) }
 	case r == nil && w.proposal != nil:
 		return w.proposal, func() message.Message { return w.proposal.packed }
 	case now < w.screen.receiptUntil:

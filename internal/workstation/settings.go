@@ -121,7 +121,9 @@ func (w *Workstation) RemoveDelegate(name string) error {
 	return w.whenUnlocked(func() error {
 		gone, err := w.delegateNamed(name)
 		if err == nil {
-			err = w.change(func(s *settings) { s.Delegates = slices.DeleteFunc(s.Delegates, func(d delegate) bool { return d == gone }) })
+			err = w.change(func(s *settings) {
+				s.Delegates = slices.DeleteFunc(s.Delegates, func(d delegate) bool { return d == gone })
+			})
 		}
 		if err != nil {
 			return err

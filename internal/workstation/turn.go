@@ -123,5 +123,5 @@ func (w *Workstation) leaveScreen(r *request) {
 	w.current = nil
 	w.answered = append(w.answered[max(0, len(w.answered)-remembered+1):], answered{r.challenge, r.policy, consumed})
 	w.queue.endTurn(r.Delegate, consumed, w.config.Uptime())
-	w.screen.lookUntil = max(w.screen.lookUntil, w.config.Uptime()+cameraLinger)
+	w.lookFor(cameraLinger)
 }

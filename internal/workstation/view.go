@@ -7,6 +7,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -80,12 +82,13 @@ type DelegateView struct {
 	Name  string
 	Key   pulse.PublicKey
 	Lease *gate.Lease
+	// Warning says that the ticket is about to run out.
+	Warning string
 }
 
 // RouteView is a route. Problem says why it cannot run yet, such as a secret that is not set.
 type RouteView struct {
-	Form    payload.Form
-	Secrets []string
+	*route.Route
 	Problem string
 }
 
@@ -111,7 +114,11 @@ func (w *Workstation) view() View {
 		v.Result = w.screen.result
 	}
 	for _, d := range w.settings.Delegates {
-		v.Delegates = append(v.Delegates, DelegateView{d.Name, d.Key, w.leases[d.Ticket]})
+		view := DelegateView{Name: d.Name, Key: d.Key, Lease: w.leases[d.Ticket]}
+		if lease := view.Lease; lease != nil && lease.Over(v.Now) == nil {
+			view.Warning = renewal.Warning(lease.Terms.Ticket, lease.Spent, v.Now)
+		}
+		v.Delegates = append(v.Delegates, view)
 	}
 	if w.keys != nil {
 		v.Executor, v.Owner = w.keys.executor.Public(), w.keys.owner

@@ -26,6 +26,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/eye"
 	"github.com/pulse-qr/pulse-qr/internal/feed"
 	"github.com/pulse-qr/pulse-qr/internal/loop"
+	"github.com/pulse-qr/pulse-qr/internal/route"
 	"github.com/pulse-qr/pulse-qr/internal/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/uptime"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -35,7 +36,7 @@ import (
 // Names within the state folder.
 const (
 	RoutesFolder = "routes"
-	SpoolFolder  = "spool"
+	spoolFolder  = "spool"
 	gateMarker   = "gate-initialised"
 )
 
@@ -61,6 +62,8 @@ type Workstation struct {
 	Views feed.Feed[View]
 	// Eye publishes the camera's preview and coaching.
 	Eye *eye.Eye
+	// Spool stages the files of an Ask.
+	Spool *route.Spool
 
 	config Config
 	loop   *loop.Loop
@@ -119,6 +122,9 @@ func Open(config Config) (*Workstation, error) {
 		err = w.loadSettings()
 	} else if folder.Has(gateMarker) {
 		err = fmt.Errorf("the keys of %s are missing; restore a backup, or move the folder away to set up anew", config.Dir)
+	}
+	if err == nil {
+		w.Spool, err = route.OpenSpool(folder.File(spoolFolder))
 	}
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())

@@ -1,0 +1,243 @@
+package phone
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/owner"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+const (
+	pulseEvery    = 500 * time.Millisecond
+	countdownTick = 100 * time.Millisecond
+)
+
+// Stage is where an act stands on the phone.
+type Stage int
+
+// An approval that runs out goes back to Reviewing.
+const (
+	Reviewing Stage = iota
+	Approved
+	Denied
+	Ended // the workstation no longer waits for it
+)
+
+type act struct {
+	station   *station
+	ticket    *ticket
+	challenge pulse.Challenge
+	hash      pulse.Hash
+	decision  Decision
+	form      payload.Form
+	read      payload.Act
+	earlier   *Decision
+
+	stage    Stage
+	reserved bool
+	lapsed   bool
+	outcome  string
+	approval pulse.Approval
+	pulsedAt time.Duration
+}
+
+// ActView is an act for the owner to read. From Workstation to Act, it never changes.
+type ActView struct {
+	// ID is what Approve and Deny need.
+	ID                    pulse.Hash
+	Workstation, Delegate string
+	Form                  payload.Form
+	Act                   payload.Act
+	// Earlier is the last decision on this same payload, if there was one.
+	Earlier *Decision
+	// BudgetLeft and UsesLeft are what the ticket has, with this act counted if Reserved.
+	BudgetLeft, UsesLeft int64
+	Reserved             bool
+	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
+	Heartbeat, HeartbeatPasses bool
+
+	Stage Stage
+	// Left counts down to the request's deadline or, once Approved, to the approval's.
+	Left time.Duration
+	// Lapsed means that an approval ran out unanswered. Approving again costs nothing.
+	Lapsed bool
+	// Problem is why it cannot be approved just now, or why an approval is paused.
+	Problem string
+	// Outcome is the workstation's signed word, such as ALLOW, if its receipt was scanned.
+	Outcome string
+}
+
+func (a *act) tag() pulse.Tag { return a.hash.Tag() }
+
+func (a *act) describe(p *Phone, v *View) {
+	held := a.ticket.holding
+	grant, _ := held.Ticket.Scope.Find(a.form.Route)
+	view := ActView{
+		ID: a.hash, Workstation: a.station.Name, Delegate: a.ticket.Delegate, Form: a.form, Act: a.read, Earlier: a.earlier,
+		BudgetLeft: held.Spent.Left(grant), UsesLeft: held.Ticket.MaxUses - held.Spent.Uses, Reserved: a.reserved,
+		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
+		Stage: a.stage, Lapsed: a.lapsed, Outcome: a.outcome,
+	}
+	deadline := a.challenge.ExpiresAt
+	if a.stage == Approved {
+		deadline = a.approval.Permit.ExpiresAt
+	}
+	if a.station.hear != nil && a.stage != Ended {
+		view.Left = max(0, deadline-p.clock(a.station)()).Duration()
+	}
+	if err := p.checkApprovable(a); err != nil && a.stage <= Approved {
+		view.Problem = err.Error()
+	}
+	v.Act = &view
+}
+
+func (p *Phone) heartbeatPasses(held owner.Holding) bool {
+	if !held.Policy.Heartbeat.Required() {
+		return false
+	}
+	sample, ok := p.sensor.Latest()
+	return ok && sample.Passes(held.Band) && p.sensor.Source() == held.Policy.Heartbeat.Source
+}
+
+// beginAct works out hash and amount from the very payload that it will show.
+func (p *Phone) beginAct(s *station, m *message.Challenge) error {
+	if !m.Belongs(*s.hear) {
+		return nil
+	}
+	i := slices.IndexFunc(s.Tickets, func(t *ticket) bool { return t.Hash.Tag() == s.hear.Ticket })
+	if i < 0 {
+		return owner.ErrUnknownTicket
+	}
+	t := s.Tickets[i]
+	if t.holding.Revoked {
+		return p.beginRevoking(s, t, s.hear.Open)
+	}
+	form, granted := t.form(m.Route)
+	if !granted {
+		return fmt.Errorf("the ticket has no route %s, so this request is refused", payload.Quote(m.Route))
+	}
+	read, err := form.Parse(m.Payload)
+	if err != nil {
+		return fmt.Errorf("this request does not fit its route, so it is refused: %w", err)
+	}
+	challenge := m.Rebuild(*s.hear, t.Hash, read.Amount)
+	a := &act{station: s, ticket: t, challenge: challenge, hash: pulse.HashOf(challenge), form: form, read: read}
+	if a.tag() != s.hear.Open || pulse.Verify(s.Key, challenge) != nil {
+		return errors.New("this request is not signed by the workstation, so it is refused")
+	}
+	a.decision = Decision{
+		WorkstationKey: s.Key, Workstation: s.Name, Delegate: t.Delegate,
+		Route: form.Route, Practice: form.Practice, Lines: read.Lines, Batch: read.Batch,
+	}
+	if form.HasAmount() {
+		a.decision.Amount = form.FormatAmount(read.Amount)
+	}
+	if a.reserved, err = p.owner.Reserved(challenge); err != nil {
+		return err
+	}
+	if a.earlier, err = decode(p.folder.DB.LastDecisionOn(challenge.PayloadHash, a.hash)); err != nil {
+		return err
+	}
+	p.task = a
+	return nil
+}
+
+func (p *Phone) checkApprovable(a *act) error {
+	if err := p.checkOpen(a.station, a.tag()); err != nil {
+		return err
+	}
+	held := a.ticket.holding
+	if !a.reserved {
+		if _, err := held.Spent.After(held.Ticket, a.form.Route, a.read.Amount); err != nil {
+			return err
+		}
+	}
+	if held.Policy.Heartbeat.Required() && !p.heartbeatPasses(held) {
+		return errors.New("this ticket needs a heartbeat within your band, from a strap with skin contact")
+	}
+	return nil
+}
+
+func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
+	return p.whenUnlocked(func() error {
+		if a, ok := p.task.(*act); ok && a.hash == id && a.stage != Ended {
+			return event(a)
+		}
+		return errors.New("that request is no longer waiting")
+	})
+}
+
+// Approve signs the permit for the act on the screen, and shows it with a pulse that keeps renewing.
+func (p *Phone) Approve(id pulse.Hash) error {
+	return p.onAct(id, func(a *act) error {
+		if a.stage != Reviewing {
+			return errors.New("this request is already answered")
+		}
+		if err := p.checkApprovable(a); err != nil {
+			return err
+		}
+		permit, revokes, err := p.owner.Permit(a.challenge, p.clock(a.station))
+		if err != nil {
+			return err
+		}
+		a.reserved = true
+		if err := cmp.Or(p.refresh(a.station), p.decide(a, true)); err != nil {
+			return err
+		}
+		a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}
+		return nil
+	})
+}
+
+// Deny shows a signed refusal. It also takes back an approval that the workstation has not yet scanned.
+func (p *Phone) Deny(id pulse.Hash) error {
+	return p.onAct(id, func(a *act) error {
+		a.stage, p.screen = Denied, screen{}
+		denial, err := p.owner.Deny(a.challenge)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(p.screen.show(message.NewDenial(denial)), p.decide(a, false))
+	})
+}
+
+// renew keeps an act's code true: it issues the pulse that is due, or takes the code down.
+func (p *Phone) renew(a *act) {
+	s, uptime := a.station, p.config.Uptime()
+	now := p.clock(s)()
+	switch {
+	case a.stage == Ended:
+		return
+	case s.RolledBack || s.hear != nil && (s.hear.Open != a.tag() || now >= a.challenge.ExpiresAt):
+		a.stage, p.screen = Ended, screen{}
+		return
+	case a.stage != Approved:
+		return
+	case s.hear == nil:
+		p.screen = screen{} // paused until the workstation's time is known again
+		return
+	case now >= a.approval.Permit.ExpiresAt:
+		a.stage, a.lapsed, p.screen = Reviewing, true, screen{}
+		return
+	}
+	shown := a.approval.Pulse
+	flipped := shown.Heartbeat != nil && shown.Heartbeat.Passed != p.heartbeatPasses(a.ticket.holding)
+	if p.screen.sender != nil && !flipped && uptime-a.pulsedAt < pulseEvery {
+		return
+	}
+	next, err := p.owner.Pulse(a.ticket.Hash, a.challenge.Session, p.clock(s))
+	if err != nil || flipped {
+		p.screen = screen{} // a pulse that no longer holds must not stay up for the rest of its frames
+	}
+	if err == nil && next.IssuedAt < a.approval.Permit.ExpiresAt {
+		a.approval.Pulse, a.pulsedAt = next, uptime
+		err = p.screen.renew(message.NewApproval(a.approval))
+	}
+	p.tell(err)
+}

@@ -1,0 +1,157 @@
+package phone
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/owner"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// MaxLifetime bounds a ticket.
+const MaxLifetime = 366 * 24 * time.Hour
+
+type granting struct {
+	station  *station
+	proposal pulse.Proposal
+	view     ProposalView
+	granted  *ticket
+}
+
+// ProposalView is a ticket for the owner to edit and grant.
+type ProposalView struct {
+	// ID is what Grant needs. It also tells a screen when to fill its editor anew.
+	ID                    pulse.Hash
+	Workstation, Delegate string
+	// NewDelegate means that the pairing code did not cover this delegate, and it has had no ticket.
+	NewDelegate bool
+	Forms       []payload.Form
+	// Suggested is the proposal, but with what the owner chose for the ticket that it replaces.
+	Suggested Terms
+	// Problem is why it cannot be granted just now.
+	Problem string
+	// Once Granted, the phone shows the ticket's code, until the workstation says it is Enrolled.
+	Granted, Enrolled bool
+
+	previous *TicketView
+}
+
+func (g *granting) tag() pulse.Tag { return g.view.ID.Tag() }
+
+func (g *granting) describe(p *Phone, v *View) {
+	view := g.view
+	if err := p.checkOpen(g.station, g.tag()); err != nil && !view.Granted {
+		view.Problem = err.Error()
+	}
+	v.Proposal = &view
+}
+
+func (p *Phone) beginGranting(s *station, m *message.Proposal) error {
+	proposal, forms, err := m.Rebuild(s.Key.ID())
+	if err != nil {
+		return fmt.Errorf("this proposal cannot be read; update both apps to the same release: %w", err)
+	}
+	id := pulse.HashOf(proposal)
+	if id.Tag() != s.hear.Open {
+		return nil
+	}
+	if err := pulse.Verify(s.Key, proposal); err != nil {
+		return fmt.Errorf("this proposal is not the workstation's: %w", err)
+	}
+	view := ProposalView{
+		ID: id, Workstation: s.Name, Delegate: payload.Escape(proposal.DelegateName), Forms: forms,
+		NewDelegate: !slices.Contains(s.Delegates, proposal.Delegate),
+	}
+	for _, t := range s.Tickets {
+		if t.holding.Ticket.Delegate == proposal.Delegate {
+			view.previous = new(p.ticketView(s, t))
+		}
+	}
+	view.Suggested = suggest(proposal, forms, view.previous)
+	p.task = &granting{station: s, proposal: proposal, view: view}
+	return nil
+}
+
+// Grant signs the ticket, revokes the delegate's earlier one in the same step, and shows both.
+func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
+	return p.whenUnlocked(func() error {
+		g, ok := p.task.(*granting)
+		if !ok || g.view.ID != id || g.granted != nil {
+			return errors.New("that proposal is no longer on this screen")
+		}
+		s := g.station
+		if err := p.checkOpen(s, g.tag()); err != nil {
+			return err
+		}
+		if err := p.checkTerms(terms); err != nil {
+			return err
+		}
+		granted, err := p.enrol(g, terms)
+		if err != nil {
+			return err
+		}
+		g.granted, g.view.Granted = granted, true
+		return p.screen.show(message.NewEnrolment(g.proposal, granted.holding.Ticket, granted.holding.Policy, s.unacknowledged))
+	})
+}
+
+func (p *Phone) checkTerms(terms Terms) error {
+	switch {
+	case len(terms.Budgets) == 0:
+		return errors.New("choose at least one route")
+	case terms.MaxUses < 1:
+		return errors.New("allow at least one use")
+	case terms.Lifetime < time.Minute || terms.Lifetime > MaxLifetime:
+		return errors.New("a ticket lives from a minute to a year")
+	case terms.Band == nil:
+		return nil
+	}
+	if sample, ok := p.sensor.Latest(); !ok || !sample.Contact {
+		return errors.New("a ticket's heartbeat can never be turned off, so try the strap first: it must be connected, and report skin contact")
+	}
+	return terms.Band.Check()
+}
+
+func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
+	s, now := g.station, p.clock(g.station)()
+	granted := &ticket{Delegate: g.view.Delegate}
+	enrolment := owner.Enrolment{Band: terms.Band, Ticket: pulse.Ticket{
+		Audience: g.proposal.Executor, Delegate: g.proposal.Delegate, Nonce: g.proposal.Nonce,
+		MaxUses: terms.MaxUses, IssuedAt: now, ExpiresAt: now + pulse.Millis(terms.Lifetime.Milliseconds()),
+	}}
+	for _, form := range g.view.Forms {
+		if budget, chosen := terms.Budgets[form.Route]; chosen {
+			if err := p.folder.DB.Save(formKey(form.Hash()), form.Encode()); err != nil {
+				return nil, err
+			}
+			granted.forms = append(granted.forms, form)
+			enrolment.Ticket.Scope = append(enrolment.Ticket.Scope, pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: budget})
+		}
+	}
+	// Earlier tickets stay on the list only until their revokes are acknowledged.
+	var kept []*ticket
+	for _, t := range s.Tickets {
+		replaced := t.holding.Ticket.Delegate == g.proposal.Delegate
+		if replaced && !t.holding.Revoked {
+			enrolment.Replaces = append(enrolment.Replaces, t.Hash)
+		}
+		if !replaced || !t.holding.Revoked || s.awaitsAcknowledgement(t.Hash) {
+			kept = append(kept, t)
+		}
+	}
+	holding, err := p.owner.Enrol(enrolment)
+	if err != nil {
+		return nil, err
+	}
+	granted.Hash, s.Tickets = holding.Policy.TicketHash, append(kept, granted)
+	if g.view.NewDelegate {
+		s.Delegates = append(s.Delegates, g.proposal.Delegate)
+	}
+	return granted, errors.Join(p.refresh(s), p.saveStations())
+}
+
+func (p *Phone) enrolled(g *granting) { g.view.Enrolled, p.screen = true, screen{} }

@@ -1,0 +1,108 @@
+package phone
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+type pairing struct {
+	offer *message.Offer
+	code  string
+}
+
+// PairingView asks the owner to show the phone's code to the webcam, and then to compare Code on both screens.
+type PairingView struct {
+	Workstation string
+	Code        string
+	// Again means that this workstation is already paired; confirming revokes its tickets.
+	Again bool
+	// NameTaken means that another paired workstation has this name.
+	NameTaken bool
+}
+
+func (t *pairing) tag() pulse.Tag { return pulse.Hash(t.offer.Nonce).Tag() }
+
+func (t *pairing) describe(p *Phone, v *View) {
+	v.Pairing = &PairingView{Workstation: payload.Escape(t.offer.Name), Code: t.code}
+	for _, s := range p.stations {
+		same := s.Key == t.offer.Executor
+		v.Pairing.Again = v.Pairing.Again || same
+		v.Pairing.NameTaken = v.Pairing.NameTaken || !same && s.Name == v.Pairing.Workstation
+	}
+}
+
+func (p *Phone) beginPairing(offer *message.Offer) error {
+	next := &pairing{offer: offer}
+	if p.task != nil {
+		return nil
+	}
+	if next.tag() == p.setAside {
+		p.offerSeenAt = p.config.Uptime()
+		return nil
+	}
+	nonce, err := pulse.NewNonce(p.config.Random)
+	if err != nil {
+		return err
+	}
+	answer := &message.Answer{OfferNonce: message.HintOf(offer.Nonce), Owner: p.key, Nonce: nonce}
+	next.code, p.task = message.PairingCode(offer, answer), next
+	return p.screen.show(answer)
+}
+
+// ConfirmPairing pins the workstation. code is the one that the owner saw on both screens.
+func (p *Phone) ConfirmPairing(code string) error {
+	return p.whenUnlocked(func() error {
+		t, ok := p.task.(*pairing)
+		if !ok || t.code != code {
+			return errors.New("that pairing is no longer open; scan the workstation again")
+		}
+		paired := &station{Key: t.offer.Executor, Name: payload.Escape(t.offer.Name)}
+		for _, key := range t.offer.Delegates {
+			paired.Delegates = append(paired.Delegates, key.ID())
+		}
+		if old, err := p.station(paired.Key); err == nil {
+			if err := p.revokeAll(old); err != nil {
+				return err
+			}
+		}
+		if err := p.refresh(paired); err != nil {
+			return err
+		}
+		if err := p.replaceStation(paired.Key, paired); err != nil {
+			return err
+		}
+		p.dismiss()
+		return nil
+	})
+}
+
+// Forget revokes a workstation's tickets and drops it. With this phone silent,
+// they allow nothing, whether or not the revokes are ever shown.
+func (p *Phone) Forget(workstation pulse.PublicKey) error {
+	return p.whenUnlocked(func() error {
+		s, err := p.station(workstation)
+		if err != nil {
+			return err
+		}
+		p.dismiss()
+		if err := p.revokeAll(s); err != nil {
+			return err
+		}
+		return p.replaceStation(workstation)
+	})
+}
+
+func (p *Phone) replaceStation(key pulse.PublicKey, with ...*station) error {
+	before := p.stations
+	p.stations = append(slices.DeleteFunc(slices.Clone(before), func(s *station) bool { return s.Key == key }), with...)
+	p.heard = nil
+	err := p.saveStations()
+	if err != nil {
+		p.stations = before
+	}
+	return err
+}

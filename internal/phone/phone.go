@@ -1,0 +1,204 @@
+// Package phone is the owner's app without its screen: it scans workstations,
+// holds what it read until the owner decides, and shows the signed answer.
+//
+// Each exported method is one event, and safe to call from any goroutine.
+// After each, Views holds a new immutable [View]. The window, the terminal and
+// the demo only draw views and call methods.
+//
+// The phone has at most one task: a pairing, a ticket, an act or a revoke. A
+// scan may begin a task or bring news of it, but only the owner replaces one.
+package phone
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/feed"
+	"github.com/pulse-qr/pulse-qr/internal/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/loop"
+	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/uptime"
+	"github.com/pulse-qr/pulse-qr/owner"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// Config is what a phone is given. Only Dir is needed.
+type Config struct {
+	Dir string
+	// KeyStore, if set, stands in for a passphrase.
+	KeyStore KeyStore
+	// Throwaway is for demos and tests: set-up needs no passphrase.
+	Throwaway bool
+	// Fixture replaces the strap in tests. Its tickets say so, and workstations refuse them by default.
+	Fixture owner.Sensor
+
+	// These default to the system's. Clock only dates what is shown; nothing is signed by it.
+	OpenCamera func(id string) (camera.Source, error)
+	Radio      heartrate.Radio
+	Clock      func() time.Time
+	Uptime     func() time.Duration
+	Random     io.Reader
+}
+
+// Phone is one owner, paired with any number of workstations.
+type Phone struct {
+	Views feed.Feed[View]
+	// Eye publishes the camera's preview and coaching.
+	Eye *eye.Eye
+	// Strap is the heart rate sensor. Screens call its Search and Use, and then Tick.
+	Strap *heartrate.Monitor
+
+	config Config
+	sensor owner.Sensor
+	loop   *loop.Loop
+
+	// The loop guards the rest.
+	folder    *statedir.Folder
+	closed    bool
+	key       pulse.PublicKey
+	owner     *owner.Owner // nil while locked
+	camera    string
+	stations  []*station
+	decisions int64
+
+	background bool
+	leftAt     time.Duration
+	browsing   bool
+
+	receiver    qrwire.Receiver
+	heard       *station // whose hear came last
+	subject     message.Message
+	task        task
+	setAside    pulse.Tag
+	offerSeenAt time.Duration // when a pairing that is set aside was last in view
+	notice      string
+	noticeAt    time.Duration
+	screen      screen
+}
+
+// task is one of *pairing, *granting, *act and *revoking.
+type task interface {
+	// tag names what the workstation showed, so that it does not come straight back once dismissed.
+	tag() pulse.Tag
+	describe(*Phone, *View)
+}
+
+// Open takes the state folder. The phone starts locked, or not yet set up.
+func Open(config Config) (*Phone, error) {
+	if config.OpenCamera == nil {
+		config.OpenCamera = camera.Open
+	}
+	if config.Radio == nil {
+		config.Radio = heartrate.NewRadio()
+	}
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
+	if config.Uptime == nil {
+		config.Uptime = uptime.Now
+	}
+	if config.Random == nil {
+		config.Random = rand.Reader
+	}
+	folder, err := statedir.Open(config.Dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Phone{config: config, folder: folder, sensor: config.Fixture}
+	if config.KeyStore != nil && !folder.Has(sealedKeyFile) {
+		// Set-up was cut short before the key store had the secret.
+		if err := folder.SetAside(); err != nil {
+			return nil, errors.Join(err, folder.Close())
+		}
+	}
+	p.Eye = eye.New(config.OpenCamera, p.Receive)
+	p.loop = loop.New(p.settle)
+	p.Strap = heartrate.NewMonitor(config.Radio, config.Uptime, func() { p.Tick() })
+	if p.sensor == nil {
+		p.sensor = strap{p.Strap, config.Uptime}
+	}
+	p.Tick()
+	return p, nil
+}
+
+// Run keeps time and watches the camera until ctx ends.
+func (p *Phone) Run(ctx context.Context) { p.loop.Run(ctx, p.Eye.Run) }
+
+// Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
+func (p *Phone) Tick() time.Duration { return p.loop.Tick() }
+
+// Close locks the phone and releases its folder.
+func (p *Phone) Close() error {
+	return p.loop.Do(func() error {
+		p.lock()
+		p.closed = true
+		return p.folder.Close()
+	})
+}
+
+// settle follows every event.
+func (p *Phone) settle() time.Duration {
+	p.begin()
+	if a, ok := p.task.(*act); ok {
+		p.renew(a)
+	}
+	wait := p.screen.advance(p.config.Uptime())
+	view := p.view()
+	p.Eye.Want(view.CameraOn, p.camera)
+	p.Views.Set(view)
+	if view.Act != nil {
+		return min(wait, countdownTick)
+	}
+	return wait
+}
+
+// Dismiss ends the task, and stops showing its code. What began it stays set aside until Reopen.
+func (p *Phone) Dismiss() { p.event(p.dismiss) }
+
+func (p *Phone) dismiss() {
+	if p.task != nil {
+		p.setAside = p.task.tag()
+	}
+	p.task, p.screen = nil, screen{}
+}
+
+// Reopen lets what was last dismissed begin a task again.
+func (p *Phone) Reopen() { p.event(func() { p.setAside = pulse.Tag{} }) }
+
+// SetBrowsing says that the owner is on a screen without the scanner, so the camera may rest.
+func (p *Phone) SetBrowsing(browsing bool) { p.event(func() { p.browsing = browsing }) }
+
+// SetCamera picks a camera by its id. On a handset, camera.Front is stand mode.
+func (p *Phone) SetCamera(id string) error {
+	return p.whenUnlocked(func() error {
+		p.camera = id
+		return p.folder.DB.Save(cameraKey, id)
+	})
+}
+
+func (p *Phone) event(step func()) {
+	_ = p.loop.Do(func() error {
+		step()
+		return nil
+	})
+}
+
+// strap is the Monitor as the owner's sensor.
+type strap struct {
+	monitor *heartrate.Monitor
+	uptime  func() time.Duration
+}
+
+func (strap) Source() pulse.Source { return pulse.SourceBluetooth }
+
+func (s strap) Latest() (owner.Sample, bool) {
+	reading, ok := s.monitor.Latest()
+	return owner.Sample{BPM: reading.BPM, Contact: reading.Contact, Age: s.uptime() - reading.At}, ok
+}

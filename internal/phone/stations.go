@@ -1,0 +1,154 @@
+package phone
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/owner"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+const (
+	stationsKey = "phone/stations"
+	cameraKey   = "phone/camera"
+)
+
+func formKey(routeHash pulse.Hash) string { return "phone/form/" + routeHash.String() }
+
+// station is a paired workstation. Its exported fields are stored.
+type station struct {
+	Key  pulse.PublicKey `json:"key"`
+	Name string          `json:"name"`
+	// Delegates are the key ids that the pairing code covered, or that have had a ticket since.
+	Delegates []pulse.Hash `json:"delegates"`
+	Tickets   []*ticket    `json:"tickets"`
+	Chain     chainMark    `json:"chain"`
+	// RolledBack stays until the workstation is paired again.
+	RolledBack bool `json:"rolledBack"`
+	// ClockOffset is its time less the phone's, only for saying how long a ticket has left.
+	ClockOffset pulse.Millis `json:"clockOffset"`
+
+	unacknowledged []pulse.Revoke
+	hear           *pulse.Hear // the newest; nil if none since the app came forward
+	heardAt        time.Duration
+	anchor         owner.Anchor
+}
+
+// chainMark is the furthest that the phone has seen a receipt chain go, and when by the workstation's clock.
+type chainMark struct {
+	Length int64        `json:"length"`
+	Head   pulse.Tag    `json:"head"`
+	At     pulse.Millis `json:"at"`
+}
+
+type ticket struct {
+	Hash     pulse.Hash `json:"hash"`
+	Delegate string     `json:"delegate"`
+
+	holding owner.Holding
+	forms   []payload.Form // in the order of its scope
+}
+
+func (t *ticket) form(route string) (payload.Form, bool) {
+	if i := slices.IndexFunc(t.forms, func(f payload.Form) bool { return f.Route == route }); i >= 0 {
+		return t.forms[i], true
+	}
+	return payload.Form{}, false
+}
+
+func (p *Phone) load() (err error) {
+	db := p.folder.DB
+	p.stations, p.camera = nil, ""
+	if p.decisions, err = db.DecisionCount(); err != nil {
+		return err
+	}
+	if err := cmp.Or(db.Load(stationsKey, &p.stations), db.Load(cameraKey, &p.camera)); err != nil {
+		return err
+	}
+	for _, s := range p.stations {
+		if err := p.refresh(s); err != nil {
+			return err
+		}
+		for _, t := range s.Tickets {
+			if err := p.loadForms(t); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Phone) loadForms(t *ticket) error {
+	for _, grant := range t.holding.Ticket.Scope {
+		var encoded []byte
+		if err := p.folder.DB.Load(formKey(grant.RouteHash), &encoded); err != nil {
+			return err
+		}
+		form, err := payload.ParseForm(encoded)
+		if err != nil || form.Hash() != grant.RouteHash {
+			return fmt.Errorf("the stored definition of route %s is damaged; start again, and pair anew", grant.Route)
+		}
+		t.forms = append(t.forms, form)
+	}
+	return nil
+}
+
+// refresh reads what the owner's store says of a station's tickets.
+func (p *Phone) refresh(s *station) error {
+	for _, t := range s.Tickets {
+		holding, err := p.owner.Holding(t.Hash)
+		if err != nil {
+			return err
+		}
+		t.holding = holding
+	}
+	pending, err := p.owner.Unacknowledged(s.Key.ID())
+	if err == nil {
+		s.unacknowledged = pending
+	}
+	return err
+}
+
+func (p *Phone) saveStations() error {
+	if err := p.folder.DB.Save(stationsKey, p.stations); err != nil {
+		return fmt.Errorf("cannot save to this phone's storage: %w", err)
+	}
+	return nil
+}
+
+func (p *Phone) station(key pulse.PublicKey) (*station, error) {
+	if i := slices.IndexFunc(p.stations, func(s *station) bool { return s.Key == key }); i >= 0 {
+		return p.stations[i], nil
+	}
+	return nil, errors.New("that workstation is not paired with this phone")
+}
+
+// clock is a station's time. It means something only while the station has a hear.
+func (p *Phone) clock(s *station) owner.Clock {
+	return func() pulse.Millis { return s.anchor.Now(p.config.Uptime()) }
+}
+
+var errNotHeard = errors.New("point the phone at the workstation again, so that it has the workstation's time")
+
+// checkOpen says why nothing can be signed now for what a station showed under this tag.
+func (p *Phone) checkOpen(s *station, open pulse.Tag) error {
+	switch {
+	case s.RolledBack:
+		return errRolledBack
+	case s.hear == nil:
+		return errNotHeard
+	case s.hear.Open != open:
+		return errors.New("the workstation no longer waits for this")
+	case p.clock(s)() >= s.hear.ExpiresAt:
+		return errors.New("the time for this has run out")
+	}
+	return nil
+}
+
+func (s *station) awaitsAcknowledgement(ticket pulse.Hash) bool {
+	return slices.ContainsFunc(s.unacknowledged, func(r pulse.Revoke) bool { return r.TicketHash == ticket })
+}

@@ -1,0 +1,94 @@
+package phone
+
+import (
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Terms are what the owner decides about a ticket.
+type Terms struct {
+	// Budgets has each chosen route's cap in minor units, which is 0 for a route without an amount.
+	Budgets  map[string]int64
+	MaxUses  int64
+	Lifetime time.Duration
+	// Band requires a heartbeat. Nil is PULSE ONLY.
+	Band *pulse.Band
+}
+
+// Clone returns terms that an editor may change.
+func (t Terms) Clone() Terms {
+	t.Budgets = maps.Clone(t.Budgets)
+	if t.Band != nil {
+		t.Band = new(*t.Band)
+	}
+	return t
+}
+
+// suggest keeps the owner's earlier choices, so that a renewal loosens nothing by default.
+func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView) Terms {
+	lifetime := min(proposal.Lifetime, pulse.Millis(MaxLifetime.Milliseconds())).Duration()
+	terms := Terms{Budgets: map[string]int64{}, MaxUses: proposal.MaxUses, Lifetime: lifetime}
+	if previous != nil {
+		terms.MaxUses, terms.Lifetime, terms.Band = previous.MaxUses, previous.Lifetime, previous.Band
+	}
+	for i, form := range forms {
+		terms.Budgets[form.Route] = proposal.Scope[i].MaxAmount
+		if old, had := previous.route(form.Route); had && old.Form.Currency == form.Currency {
+			terms.Budgets[form.Route] = old.Budget
+		}
+	}
+	return terms
+}
+
+// Renewal reports whether granting replaces an earlier ticket.
+func (v ProposalView) Renewal() bool { return v.previous != nil }
+
+// Changes lists how terms differ from the ticket that they replace, in plain words.
+func (v ProposalView) Changes(terms Terms) (changes []string) {
+	old := v.previous
+	if old == nil {
+		return nil
+	}
+	say := func(format string, args ...any) { changes = append(changes, fmt.Sprintf(format, args...)) }
+	for _, form := range v.Forms {
+		budget, chosen := terms.Budgets[form.Route]
+		before, had := old.route(form.Route)
+		switch {
+		case !chosen:
+			continue
+		case !had:
+			say("Adds route %s.", form.Route)
+			continue
+		case before.Form.Hash() != form.Hash():
+			say("Route %s has changed: its program or its fields are not the same.", form.Route)
+		}
+		if was, is := before.Form.FormatAmount(before.Budget), form.FormatAmount(budget); form.HasAmount() && was != is {
+			say("The budget of %s goes from %s to %s.", form.Route, was, is)
+		}
+	}
+	for _, before := range old.Routes {
+		if _, kept := terms.Budgets[before.Form.Route]; !kept {
+			say("Drops route %s.", before.Form.Route)
+		}
+	}
+	if terms.MaxUses != old.MaxUses {
+		say("Uses go from %d to %d.", old.MaxUses, terms.MaxUses)
+	}
+	if terms.Lifetime != old.Lifetime {
+		say("The lifetime goes from %s to %s.", renewal.Span(old.Lifetime), renewal.Span(terms.Lifetime))
+	}
+	switch {
+	case old.Band == nil && terms.Band != nil:
+		say("Requires a heartbeat.")
+	case old.Band != nil && terms.Band == nil:
+		say("No longer requires a heartbeat: PULSE ONLY.")
+	case old.Band != nil && *old.Band != *terms.Band:
+		say("The heartbeat band goes from %d-%d to %d-%d.", old.Band.Min, old.Band.Max, terms.Band.Min, terms.Band.Max)
+	}
+	return append(changes, "Budgets and uses start afresh, and the old ticket is revoked.")
+}

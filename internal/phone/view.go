@@ -1,0 +1,167 @@
+package phone
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/owner"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// Phase is where the phone stands as a whole.
+type Phase int
+
+// The phases, in the order of a first run.
+const (
+	NotSetUp Phase = iota
+	Locked
+	Ready
+)
+
+// View is everything a screen shows. Nothing in it, or behind its pointers, ever changes.
+// Names, lines and problems are safe to show; a Form's own texts were checked when it was parsed.
+type View struct {
+	Phase Phase
+	// NeedsPassphrase is false where the device's key store unlocks the app.
+	NeedsPassphrase bool
+
+	// At most one of these is set. With none, the phone is scanning.
+	Pairing  *PairingView
+	Proposal *ProposalView
+	Act      *ActView
+	Revoke   *RevokeView
+
+	// Frame is the code to show; the zero Frame is none.
+	Frame    qrwire.Frame
+	Camera   string
+	CameraOn bool
+	// Have of Need frames of a long message are in. Need is 0 unless one is under way.
+	Have, Need int
+	// Notice is a passing remark on what was scanned.
+	Notice string
+	// SetAside means that what is in view was dismissed, and Reopen would bring it back.
+	SetAside bool
+	// Next means that something else is in view, and will open once the task is dismissed.
+	Next bool
+
+	Workstations []WorkstationView
+	Decisions    int64
+
+	Strap heartrate.Status
+	// Sample is the strap's reading, for the owner's eyes only; nil if it has none.
+	Sample *owner.Sample
+}
+
+// WorkstationView is a paired workstation.
+type WorkstationView struct {
+	Key  pulse.PublicKey
+	Name string
+	// Problem is set if its receipt chain has gone backwards.
+	Problem string
+	// Receipts and Head are where its chain ended when last seen.
+	Receipts int64
+	Head     pulse.Tag
+	Tickets  []TicketView
+}
+
+// TicketView is a ticket, by the phone's own count.
+type TicketView struct {
+	Hash              pulse.Hash
+	Delegate          string
+	Routes            []RouteView
+	MaxUses, UsesLeft int64
+	Lifetime, Left    time.Duration
+	// Band is nil for PULSE ONLY.
+	Band *pulse.Band
+	// Acknowledged is the workstation's signed word that it has stored the revoke.
+	Revoked, Acknowledged bool
+	// Warning says that the ticket has run out, or is about to.
+	Warning string
+}
+
+// RouteView is one route of a ticket, with its budget in minor units.
+type RouteView struct {
+	Form         payload.Form
+	Budget, Left int64
+}
+
+func (t *TicketView) route(name string) (RouteView, bool) {
+	if t != nil {
+		if i := slices.IndexFunc(t.Routes, func(r RouteView) bool { return r.Form.Route == name }); i >= 0 {
+			return t.Routes[i], true
+		}
+	}
+	return RouteView{}, false
+}
+
+const noticeLife = 3 * time.Second
+
+func (p *Phone) view() View {
+	v := View{Phase: Locked, NeedsPassphrase: p.config.KeyStore == nil}
+	if p.folder.DB == nil && !p.closed {
+		v.Phase = NotSetUp
+	}
+	if p.owner == nil {
+		return v
+	}
+	uptime := p.config.Uptime()
+	v.Phase, v.Camera, v.Decisions, v.Strap = Ready, p.camera, p.decisions, p.Strap.Status()
+	v.CameraOn = !p.background && (!p.browsing || p.task != nil)
+	if !p.background {
+		v.Frame = p.screen.frame
+	}
+	if have, need := p.receiver.Progress(); p.task == nil && have < need {
+		v.Have, v.Need = have, need
+	}
+	if uptime-p.noticeAt < noticeLife {
+		v.Notice = p.notice
+	}
+	if sample, ok := p.sensor.Latest(); ok {
+		v.Sample = &sample
+	}
+	open := p.offered()
+	if waiting := open != (pulse.Tag{}); p.task == nil {
+		v.SetAside = waiting && open == p.setAside || p.offerSeenAt != 0 && uptime-p.offerSeenAt < time.Second
+	} else {
+		v.Next = waiting && open != p.task.tag()
+		p.task.describe(p, &v)
+	}
+	for _, s := range p.stations {
+		v.Workstations = append(v.Workstations, p.workstationView(s))
+	}
+	return v
+}
+
+func (p *Phone) workstationView(s *station) WorkstationView {
+	view := WorkstationView{Key: s.Key, Name: s.Name, Receipts: s.Chain.Length, Head: s.Chain.Head}
+	if s.RolledBack {
+		view.Problem = errRolledBack.Error()
+	}
+	for _, t := range s.Tickets {
+		view.Tickets = append(view.Tickets, p.ticketView(s, t))
+	}
+	return view
+}
+
+func (p *Phone) ticketView(s *station, t *ticket) TicketView {
+	held, now := t.holding, pulse.MillisOf(p.config.Clock())+s.ClockOffset
+	view := TicketView{
+		Hash: t.Hash, Delegate: t.Delegate, MaxUses: held.Ticket.MaxUses, UsesLeft: held.Ticket.MaxUses - held.Spent.Uses,
+		Lifetime: (held.Ticket.ExpiresAt - held.Ticket.IssuedAt).Duration(), Left: max(0, held.Ticket.ExpiresAt-now).Duration(),
+		Revoked: held.Revoked, Acknowledged: held.Revoked && !s.awaitsAcknowledgement(t.Hash),
+	}
+	for i, grant := range held.Ticket.Scope {
+		view.Routes = append(view.Routes, RouteView{t.forms[i], grant.MaxAmount, held.Spent.Left(grant)})
+	}
+	if held.Policy.Heartbeat.Required() {
+		view.Band = &held.Band
+	}
+	if !held.Revoked {
+		view.Warning = renewal.Warning(held.Ticket, held.Spent, now)
+	}
+	return view
+}

@@ -1,0 +1,50 @@
+// Package renewal says, in the same words on both sides, when a ticket is running out.
+package renewal
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Warning is empty while more than a fifth of the ticket's time, uses and every budget is left.
+func Warning(ticket pulse.Ticket, spent pulse.Spending, now pulse.Millis) string {
+	low := func(left, whole int64) bool { return whole > 0 && left <= whole/5 }
+	switch left := ticket.ExpiresAt - now; {
+	case left <= 0:
+		return "The ticket has run out."
+	case spent.Exhausted(ticket):
+		return "The ticket is used up."
+	case low(int64(left), int64(ticket.ExpiresAt-ticket.IssuedAt)):
+		return "The ticket runs out in " + Span(left.Duration()) + "."
+	case low(ticket.MaxUses-spent.Uses, ticket.MaxUses):
+		return "The ticket has " + count(ticket.MaxUses-spent.Uses, "use") + " left."
+	}
+	for _, grant := range ticket.Scope {
+		if low(spent.Left(grant), grant.MaxAmount) {
+			return "The budget of " + grant.Route + " is nearly spent."
+		}
+	}
+	return ""
+}
+
+// Span words a length of time in its largest unit that has at least two, rounded.
+func Span(span time.Duration) string {
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}} {
+		if span >= 2*unit.size || span == unit.size {
+			return count(int64(span.Round(unit.size)/unit.size), unit.name)
+		}
+	}
+	return count(int64(max(span, 0)/time.Second), "second")
+}
+
+func count(n int64, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
