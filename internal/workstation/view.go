@@ -52,7 +52,8 @@ type View struct {
 	PairingCode string
 	// Proposal waits for the owner; it is on show unless Act is.
 	Proposal *pulse.Proposal
-	// Act is the request on show.
+	// Stage is that of the request whose turn it is, and Act is that request once it is on show.
+	Stage           Stage
 	Act             *ActView
 	Queued, Running int
 	// Result is the record whose receipt may be on show, for half a minute. Last is the log's latest.
@@ -72,7 +73,6 @@ type ActView struct {
 	ID, Delegate string
 	Form         payload.Form
 	Act          payload.Act
-	Stage        Stage
 	ExpiresAt    pulse.Millis
 	Lease        *gate.Lease
 }
@@ -131,9 +131,9 @@ func (w *Workstation) view() View {
 		v.Proposal = &w.proposal.signed
 	}
 	if r := w.current; r != nil {
-		v.Running--
+		v.Stage, v.Running = r.stage, v.Running-1
 		if lease := w.leases[r.challenge.TicketHash]; r.stage != Signing && lease != nil {
-			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.stage, r.challenge.ExpiresAt, lease}
+			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.challenge.ExpiresAt, lease}
 		}
 	}
 	return v

@@ -1,0 +1,184 @@
+// Package rig joins a real workstation and a real phone in one process, for the
+// demo, the benchmarks and the tests.
+//
+// A live rig runs in real time, and each app sees the other's screen through a
+// simulated [Lens]. Otherwise time is simulated too: it moves only in Step, and
+// each frame's text is handed straight to the other side.
+package rig
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// FrameTime is the time between a camera's frames.
+const FrameTime = time.Second / 30
+
+// Options choose a rig. The rig fills in the configs' folders, clocks and, if live and not given, cameras.
+type Options struct {
+	Live bool
+	// Skew is how far the phone's clock is from the workstation's.
+	Skew        time.Duration
+	Workstation workstation.Config
+	Phone       phone.Config
+}
+
+// Rig is two apps, set up and unlocked, but not yet paired.
+type Rig struct {
+	Workstation *workstation.Workstation
+	Phone       *phone.Phone
+	// Delegate is the key of the delegate named "local".
+	Delegate pulse.Key
+	// RecoveryKey unlocks the workstation.
+	RecoveryKey string
+
+	// Webcam and PhoneCamera are the lenses of a live rig.
+	Webcam, PhoneCamera *Lens
+	// ToWorkstation and ToPhone are what Step does with the other side's frame,
+	// which may be zero. Replace them to lose, keep or photograph frames.
+	ToWorkstation, ToPhone func(qrwire.Frame)
+
+	options           Options
+	start             time.Time
+	elapsed           atomic.Int64
+	skew, clockOffset atomic.Int64
+	stop              context.CancelFunc
+	running           sync.WaitGroup
+}
+
+// New sets up both apps under dir.
+func New(dir string, options Options) (_ *Rig, err error) {
+	r := &Rig{start: time.Now(), stop: func() {}}
+	r.SetSkew(options.Skew)
+	if r.Delegate, err = pulse.NewKey(rand.Reader); err != nil {
+		return nil, err
+	}
+	w, p := &options.Workstation, &options.Phone
+	w.Dir, w.Throwaway, w.Uptime, w.Clock = filepath.Join(dir, "workstation"), true, r.Uptime, r.clock(&r.clockOffset)
+	p.Dir, p.Throwaway, p.Uptime, p.Clock = filepath.Join(dir, "phone"), true, r.Uptime, r.clock(&r.skew)
+	w.LocalDelegate = func() (pulse.PublicKey, error) { return r.Delegate.Public(), nil }
+	if options.Live {
+		r.addLenses(w, p)
+	}
+	r.options = options
+	r.ToWorkstation = func(frame qrwire.Frame) { r.Workstation.Receive(frame.Text) }
+	r.ToPhone = func(frame qrwire.Frame) { r.Phone.Receive(frame.Text) }
+
+	if r.Workstation, err = workstation.Open(*w); err != nil {
+		return nil, err
+	}
+	if r.Phone, err = phone.Open(*p); err != nil {
+		return nil, errors.Join(err, r.Workstation.Close())
+	}
+	r.RecoveryKey, err = r.Workstation.SetUp("Demo workstation", "")
+	if err = errors.Join(err, r.Phone.SetUp(context.Background(), "")); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	if options.Live {
+		ctx, stop := context.WithCancel(context.Background())
+		r.stop = stop
+		r.running.Go(func() { r.Workstation.Run(ctx) })
+		r.running.Go(func() { r.Phone.Run(ctx) })
+	}
+	return r, nil
+}
+
+// Close closes both apps.
+func (r *Rig) Close() error {
+	r.stop()
+	r.running.Wait()
+	return errors.Join(r.Workstation.Close(), r.Phone.Close())
+}
+
+// Restart closes the workstation of a rig that is not live, calls meanwhile if it is given, and opens and unlocks it again.
+func (r *Rig) Restart(meanwhile func() error) error {
+	err := r.Workstation.Close()
+	if err == nil && meanwhile != nil {
+		err = meanwhile()
+	}
+	if err != nil {
+		return err
+	}
+	reopened, err := workstation.Open(r.options.Workstation)
+	if err != nil {
+		return err
+	}
+	r.Workstation = reopened
+	return reopened.Unlock(r.RecoveryKey)
+}
+
+// Uptime is both apps' steady clock.
+func (r *Rig) Uptime() time.Duration {
+	uptime := time.Hour + time.Duration(r.elapsed.Load())
+	if r.options.Live {
+		uptime += time.Since(r.start)
+	}
+	return uptime
+}
+
+func (r *Rig) clock(offset *atomic.Int64) func() time.Time {
+	return func() time.Time { return r.start.Add(r.Uptime() - time.Hour + time.Duration(offset.Load())) }
+}
+
+// SetSkew sets the phone's clock this far from the true time.
+func (r *Rig) SetSkew(skew time.Duration) { r.skew.Store(int64(skew)) }
+
+// SetWorkstationClock sets the workstation's clock this far from the true time.
+func (r *Rig) SetWorkstationClock(offset time.Duration) { r.clockOffset.Store(int64(offset)) }
+
+// Advance lets time pass with neither camera seeing anything.
+func (r *Rig) Advance(span time.Duration) {
+	r.elapsed.Add(int64(span))
+	r.Workstation.Tick()
+	r.Phone.Tick()
+}
+
+// Step lets one camera frame pass.
+func (r *Rig) Step() {
+	if r.options.Live {
+		time.Sleep(FrameTime / 8)
+		return
+	}
+	r.Settle()
+	r.Advance(FrameTime)
+	r.ToPhone(r.Workstation.Views.Get().Frame)
+	r.ToWorkstation(r.Phone.Views.Get().Frame)
+	r.Settle()
+}
+
+// Settle waits for the delegate's signature and the gate's dispatch, which take no simulated time.
+func (r *Rig) Settle() {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for view := range r.Workstation.Views.Watch(ctx) {
+		if view.Stage != workstation.Signing && view.Stage != workstation.Dispatching {
+			return
+		}
+	}
+}
+
+const patience = 30 * time.Second
+
+// Until steps until done, or gives up after half a minute of the rig's time.
+func (r *Rig) Until(what string, done func(workstation.View, phone.View) bool) error {
+	for began := r.Uptime(); ; r.Step() {
+		w, p := r.Workstation.Views.Get(), r.Phone.Views.Get()
+		if done(w, p) {
+			return nil
+		}
+		if r.Uptime()-began > patience {
+			return fmt.Errorf("gave up waiting for %s (workstation: %q %q; phone: %q)", what, w.Verdict.Reason, w.Fault, p.Notice)
+		}
+	}
+}
