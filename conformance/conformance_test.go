@@ -1,0 +1,125 @@
+package conformance
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/inspect"
+)
+
+// python returns the command of the Python verifier.
+func python(t *testing.T) []string {
+	for _, interpreter := range []string{"/usr/bin/python3", "python3"} {
+		if exec.Command(interpreter, "-c", "import cryptography").Run() == nil {
+			return []string{interpreter, "python/verify.py"}
+		}
+	}
+	t.Skip("needs Python with the cryptography package, which make test installs")
+	return nil
+}
+
+func askTheGate(results []Result, questions []byte) {
+	var answers bytes.Buffer
+	gatetest.Check(inspect.Lines(bytes.NewReader(questions), &answers))
+	gatetest.Check(fill(results, answers.Bytes()))
+}
+
+func wantAgreement(t *testing.T, results []Result) {
+	t.Helper()
+	for _, result := range results {
+		if result.State != result.Expect || result.Reason == "" {
+			t.Errorf("%s: want %s, got %+v", result.Name, result.Expect, result.Verdict)
+		}
+	}
+}
+
+func wantConformance(t *testing.T, fixtures []byte, command []string) {
+	t.Helper()
+	report := gatetest.Must(Run(t.Context(), fixtures, command, os.Stderr))
+	if wantAgreement(t, report.Results); !report.Conforms {
+		t.Errorf("%d of %d agree: %s", report.Agreed, report.Total, report.Problem)
+	}
+}
+
+func TestTheGateAgreesWithEveryFixture(t *testing.T) {
+	results, questions, err := read(slices.Concat(Fixtures, generate("other keys")))
+	gatetest.Check(err)
+	askTheGate(results, questions)
+	wantAgreement(t, results)
+}
+
+func TestPythonAgreesWithEveryFixtureAndVector(t *testing.T) {
+	wantConformance(t, slices.Concat(Fixtures, gatetest.Must(os.ReadFile("../internal/inspect/testdata/inspect.jsonl"))), python(t))
+}
+
+// Nobody chose these verdicts: the cases are fixtures piled up or mangled, and the gate's answer is the one to expect.
+func TestPythonAgreesWithTheGateOnMixedFaults(t *testing.T) {
+	random, pool := rand.New(rand.NewPCG(1, 2)), cases()
+	mild := slices.DeleteFunc(slices.Clone(pool), func(f fixture) bool { return f.expect == "FORGED" })
+	var fixtures []byte
+	for i := range 1500 {
+		mixed := fixture{name: fmt.Sprint("mixture ", i), expect: "?"}
+		for _, from := range [][]fixture{mild, mild, pool}[:2+random.IntN(2)] {
+			mixed.edits = append(mixed.edits, tolerant(from[random.IntN(len(from))].edits))
+		}
+		if random.IntN(4) == 0 {
+			mixed.edits = append(mixed.edits, rewrite([]string{"ticket", "policy", "pulse"}[random.IntN(3)], func(wire string) string {
+				const alphabet = " \t\n\v\"\\,:{}[]-.0e"
+				i := random.IntN(len(wire))
+				return strings.ToValidUTF8(wire[:i]+string(alphabet[random.IntN(len(alphabet))])+wire[i+random.IntN(2):], "")
+			}))
+		}
+		line := mixed.line(kitSeed)
+		results := make([]Result, 1)
+		askTheGate(results, line)
+		fixtures = append(fixtures, bytes.Replace(line, []byte(`"?"`), encode(results[0].State), 1)...)
+	}
+	wantConformance(t, fixtures, python(t))
+}
+
+// tolerant lets an edit do nothing where an earlier one has removed its target.
+func tolerant(edits []edit) edit {
+	return func(d *draft) {
+		defer func() { _ = recover() }()
+		all(edits...)(d)
+	}
+}
+
+func TestTheRunnerCatchesBadImplementations(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs a shell")
+	}
+	two := slices.Concat(live("good").line(kitSeed), revoked("bad", set("line.revoked", true)).line(kitSeed))
+	const right = `printf '{"state":"LIVE"}\r\n{"state":"REVOKED"}\n'`
+	for _, c := range []struct {
+		script, problem     string
+		agreed, wronglyLive int
+	}{
+		{right, "", 2, 0},
+		{`sed 's/.*/{"state":"LIVE"}/'`, "", 1, 1},
+		{`sed -n 's/.*"expect":\("[A-Z]*"\).*/{"state":\1}/p'`, "0 verdicts", 0, 0},
+		{right + "; exit 3", "exit status 3", 2, 0},
+		{right + "; " + right, "4 verdicts", 2, 0},
+		{"echo LIVE", "not a verdict", 0, 0},
+		{"exec yes", "far more", 0, 0},
+	} {
+		report := gatetest.Must(Run(t.Context(), two, []string{"sh", "-c", c.script}, nil))
+		if report.Conforms != (c.script == right) || !strings.Contains(report.Problem, c.problem) || report.Agreed != c.agreed || report.WronglyLive != c.wronglyLive {
+			t.Errorf("%s: %+v", c.script, report)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(200*time.Millisecond, cancel)
+	if report, err := Run(ctx, two, []string{"sleep", "60"}, nil); err == nil && !strings.Contains(report.Problem, "in time") {
+		t.Errorf("a hang: %+v", report)
+	}
+}

@@ -1,0 +1,247 @@
+#!/usr/bin/python3
+"""Answers the PULSE-QR-1/inspect contract on standard input. It never authorises an act.
+
+It follows docs/conformance.md, whose rows it numbers, and docs/signed-formats.md.
+"""
+
+import codecs
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, NoReturn
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+Object = dict[str, Any]
+Rule = Callable[[Any], bool]
+
+LINE_LIMIT = 4 << 20
+WIRE_LIMIT = 64 << 10
+ZEROS = "0" * 64
+
+
+class Refused(Exception):
+    """Carries a state and a reason."""
+
+
+def refuse_if(condition: bool, state: str, reason: str) -> None:
+    if condition:
+        raise Refused(state, reason)
+
+
+def text(pattern: str) -> Rule:
+    return lambda value: type(value) is str and re.fullmatch(pattern, value) is not None
+
+
+def optional(rule: Rule) -> Rule:
+    return lambda value: value is None or rule(value)
+
+
+def array(rule: Rule) -> Rule:
+    return lambda value: type(value) is list and all(map(rule, value))
+
+
+def members(**rules: Rule) -> Rule:
+    return lambda value: (
+        type(value) is dict
+        and value.keys() == rules.keys()
+        and all(rule(value[name]) for name, rule in rules.items())
+    )
+
+
+def integer(value: Any) -> bool:
+    return type(value) is int and value < 2**53
+
+
+def boolean(value: Any) -> bool:
+    return type(value) is bool
+
+
+def string(value: Any) -> bool:
+    return type(value) is str
+
+
+HEX = text("[0-9a-f]{64}")
+SIGNED = {"issuer": HEX, "signature": text("[0-9a-f]{128}")}
+LINE = members(
+    schema=text("PULSE-QR-1/inspect"),
+    issuerPublicKey=HEX,
+    executor=HEX,
+    ticket=string,
+    policy=string,
+    pulse=optional(string),
+    session=HEX,
+    now=integer,
+    highWater=integer,
+    used=boolean,
+    revoked=boolean,
+    acceptTestSensors=optional(boolean),
+)
+GRAMMAR = {
+    "ticket": members(
+        **SIGNED,
+        schema=text("PULSE-QR-1/ticket"),
+        audience=HEX,
+        delegate=HEX,
+        scope=array(members(route=text("[ -~]*"), routeHash=HEX, maxAmount=integer)),
+        maxUses=integer,
+        issuedAt=integer,
+        expiresAt=integer,
+        nonce=HEX,
+    ),
+    "policy": members(
+        **SIGNED,
+        schema=text("PULSE-1/policy"),
+        executor=HEX,
+        ticketHash=HEX,
+        heartbeat=lambda value: (
+            value == {"mode": "off", "source": "none", "commitment": ZEROS}
+            or members(mode=text("required"), source=text("ble-hr|fixture"), commitment=HEX)(value)
+            and value["commitment"] != ZEROS
+        ),
+    ),
+    "pulse": members(
+        **SIGNED,
+        schema=text("PULSE-1"),
+        executor=HEX,
+        ticketHash=HEX,
+        policyHash=HEX,
+        session=HEX,
+        counter=integer,
+        issuedAt=integer,
+        expiresAt=integer,
+        heartbeat=optional(members(passed=boolean, observedAt=integer, commitment=HEX)),
+    ),
+}
+
+
+def unique(pairs: list[tuple[str, Any]]) -> Object:
+    if len(found := dict(pairs)) != len(pairs):
+        raise ValueError("a member is there twice")
+    return found
+
+
+def not_json(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not JSON")
+
+
+def load(what: str, data: bytes) -> Any:
+    """Parses JSON. Any number but plain digits becomes a float, which no rule admits."""
+    try:
+        value = json.loads(
+            data.decode(),
+            object_pairs_hook=unique,
+            parse_constant=not_json,
+            parse_int=lambda digits: int(digits) if digits.isdigit() else float(digits),
+        )
+        json.dumps(value, ensure_ascii=False).encode()  # fails on an unpaired surrogate
+    except (ValueError, RecursionError) as error:
+        raise Refused("FORGED", f"the {what} is not strict JSON: {error}") from error
+    return value
+
+
+def canonical(value: Object) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def authentic(line: Object, what: str) -> Object:
+    """Returns the line's ticket, policy or pulse, if it is well formed and the owner's."""
+    wire, key = line[what].encode(), bytes.fromhex(line["issuerPublicKey"])
+    refuse_if(len(wire) > WIRE_LIMIT, "FORGED", f"the {what} is too long")
+    signed: Object = load(what, wire)
+    refuse_if(not GRAMMAR[what](signed), "FORGED", f"the {what} breaks its grammar")
+    refuse_if(not any(key), "FORGED", "the owner's key is zero")
+    body = {name: value for name, value in signed.items() if name != "signature"}
+    message = body["schema"].encode() + b"\n" + canonical(body)
+    try:
+        Ed25519PublicKey.from_public_bytes(key).verify(bytes.fromhex(signed["signature"]), message)
+    except InvalidSignature as error:
+        raise Refused("FORGED", f"the {what}'s signature does not match") from error
+    require(what, signed, issuer=sha256(key))
+    return signed
+
+
+def require(what: str, signed: Object, **wanted: object) -> None:
+    for name, value in wanted.items():
+        refuse_if(signed[name] != value, "FORGED", f"the {what} has the wrong {name}")
+
+
+def read_line(data: bytes) -> Object:
+    refuse_if(len(data.removesuffix(b"\n")) >= LINE_LIMIT, "FORGED", "the line is too long")
+    given = load("line", data)
+    refuse_if(type(given) is not dict, "FORGED", "the line is not an object")
+    line: Object = {"pulse": None, "acceptTestSensors": None} | given
+    line.pop("name", None)
+    line.pop("expect", None)
+    refuse_if(not LINE(line), "FORGED", "the line is not an inspection")
+    return line
+
+
+def inspect(data: bytes) -> None:
+    """Raises Refused unless the lease is LIVE."""
+    # 1
+    line = read_line(data)
+    now = line["now"]
+    # 2
+    ticket, policy = authentic(line, "ticket"), authentic(line, "policy")
+    routes = [grant["route"] for grant in ticket["scope"]]
+    refuse_if(len(set(routes)) != len(routes), "FORGED", "the ticket names a route twice")
+    binding = {"executor": line["executor"], "ticketHash": sha256(canonical(ticket))}
+    require("ticket", ticket, audience=line["executor"])
+    require("policy", policy, **binding)
+    test_sensor = policy["heartbeat"]["source"] == "fixture"
+    refuse_if(test_sensor and not line["acceptTestSensors"], "FORGED", "a test sensor")
+    # 3 to 5
+    refuse_if(line["revoked"], "REVOKED", "the ticket is revoked")
+    refuse_if(now >= ticket["expiresAt"], "EXPIRED", "the ticket has ended")
+    refuse_if(line["pulse"] is None, "SILENT", "there is no pulse")
+    # 6
+    pulse = authentic(line, "pulse")
+    beat = pulse["heartbeat"]
+    require("pulse", pulse, **binding, policyHash=sha256(canonical(policy)))
+    require("pulse", pulse, expiresAt=pulse["issuedAt"] + 5000)
+    refuse_if(pulse["counter"] == 0, "FORGED", "the counter is zero")
+    mode = "off" if beat is None else "required"
+    refuse_if(policy["heartbeat"]["mode"] != mode, "FORGED", "the heartbeat does not fit the mode")
+    # 7
+    refuse_if(pulse["session"] != line["session"], "SILENT", "another session")
+    refuse_if(pulse["counter"] <= line["highWater"], "SILENT", "the counter is not new")
+    refuse_if(not pulse["issuedAt"] <= now < pulse["expiresAt"], "SILENT", "outside the window")
+    refuse_if(now < ticket["issuedAt"], "SILENT", "the ticket has not begun")
+    if beat is not None:
+        refuse_if(not beat["passed"], "SILENT", "the heartbeat failed")
+        refuse_if(not 0 <= now - beat["observedAt"] < 15000, "SILENT", "the reading is not fresh")
+    # 8
+    refuse_if(line["used"] or ticket["maxUses"] == 0, "USED", "the pulse or the ticket is spent")
+
+
+def lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Yields the lines that are not blank, each cut off at the limit."""
+    line = stream.readline(LINE_LIMIT).removeprefix(codecs.BOM_UTF8)
+    while rest := line:
+        while rest and not rest.endswith(b"\n"):
+            rest = stream.readline(LINE_LIMIT)
+        if line.strip(b" \t\r\n") or len(line) == LINE_LIMIT:
+            yield line
+        line = stream.readline(LINE_LIMIT)
+
+
+def main() -> None:
+    for line in lines(sys.stdin.buffer):
+        try:
+            inspect(line)
+            state, reason = "LIVE", "a fresh, unused lease"
+        except Refused as refusal:
+            state, reason = refusal.args
+        print(json.dumps({"state": state, "reason": reason}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+.PHONY: python-libraries lint-python conformance fuzz
+
+test: python-libraries
+lint: lint-python
+
+python-libraries:
+	@scripts/need python3 python3-cryptography
+
+# Debian 12 has no ruff, so both checkers come from conda-forge.
+PYTHON_TOOLS := $(CACHE)/ruff-0.16-mypy-1.20
+PYTHON_SOURCE = $(shell find . -name '*.py' -not -path '*/node_modules/*' -not -path './.*' -not -path './dist/*')
+
+lint-python: $(PYTHON_TOOLS)/bin/mypy
+	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON_SOURCE)
+	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check $(PYTHON_SOURCE)
+	$(PYTHON_TOOLS)/bin/mypy --strict --scripts-are-modules --cache-dir $(PYTHON_TOOLS)/cache $(PYTHON_SOURCE)
+
+$(PYTHON_TOOLS)/bin/mypy:
+	@scripts/need-conda "$(PYTHON_TOOLS)" python=3.14 ruff=0.16 mypy=1.20 cryptography
+
+CONFORM := go run ./conformance/cmd/pulse-qr-conformance
+
+conformance: python-libraries
+	CGO_ENABLED=0 go build -o dist/conformance/ ./cmd/pulse-qr-agent
+	$(CONFORM) --report dist/conformance/gate.json -- dist/conformance/pulse-qr-agent inspect
+	$(CONFORM) --report dist/conformance/python.json -- conformance/python/verify.py
+
+# Every fuzz test in the tree, one after another. Go keeps a failing input in testdata/fuzz.
+FUZZ_TIME ?= 10s
+fuzz:
+	@grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sort | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $${file%/*}"; \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s "$${file%/*}" || exit; \
+	done
