@@ -1,0 +1,76 @@
+package look
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+)
+
+// Sentence gives a reason of our own a capital and a full stop.
+func Sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	if !strings.ContainsAny(text[len(text)-1:], ".?!") && !strings.HasSuffix(text, "…") {
+		text += "."
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Problem is an error as a sentence that is safe to show, or "" for nil.
+func Problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	// errors.Join puts each error on a line.
+	return Sentence(payload.Escape(strings.ReplaceAll(err.Error(), "\n", "; ")))
+}
+
+// Countdown writes time left as in "1:05".
+func Countdown(left time.Duration) string {
+	seconds := (max(left, 0) + time.Second - 1) / time.Second
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+// Count writes a number of things, as in "1 act" or "3 acts".
+func Count[N int | int64](n N, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}
+
+// Span writes a duration in its largest fitting unit, rounded down, as in "3 hours".
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d >= 2*day:
+		return Count(int64(d/day), "day")
+	case d >= 2*time.Hour:
+		return Count(int64(d/time.Hour), "hour")
+	case d >= time.Minute:
+		return Count(int64(d/time.Minute), "minute")
+	}
+	return Count(int64(max(d, 0)/time.Second), "second")
+}
+
+// OutcomeTone is the tone of a receipt's outcome.
+func OutcomeTone(outcome audit.Outcome) Tone {
+	switch outcome {
+	case audit.Allow:
+		return Good
+	case audit.Failed, audit.Forged, audit.Error:
+		return Bad
+	case audit.Paired, audit.Enrolled, audit.Pending:
+		return Accent
+	case audit.Denied, audit.Withdrawn, audit.Configured, "":
+		return Muted
+	}
+	return Warn
+}
