@@ -21,12 +21,13 @@ const (
 	videoOutput  = "/dev/video1"
 	usbWebcam    = "/dev/video2"
 	metadataNode = "/dev/video3"
+	secondInput  = "/dev/video4"
 )
 
 func TestGuestListsOnlyCaptureNodes(t *testing.T) {
 	devices, err := Devices()
 	must(t, err)
-	if want := []Device{{usbWebcam, "vivid"}, {videoInput, "vivid"}}; !slices.Equal(devices, want) {
+	if want := []Device{{usbWebcam, "vivid"}, {videoInput, "vivid"}, {secondInput, "vivid"}}; !slices.Equal(devices, want) {
 		t.Errorf("got %v, want %v", devices, want)
 	}
 	for _, path := range []string{videoOutput, metadataNode, "/dev/null"} {
