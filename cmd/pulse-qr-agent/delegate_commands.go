@@ -1,3 +1,120 @@
 package main
 
-type delegateCommands struct{}
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/mcpserver"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+)
+
+type delegateCommands struct {
+	Request    requestCommand    `cmd:"" group:"For a delegate:" help:"Ask for an act, and wait for the owner's answer and the outcome."`
+	Result     resultCommand     `cmd:"" group:"For a delegate:" help:"Fetch the outcome of an earlier request."`
+	Reconcile  reconcileCommand  `cmd:"" group:"For a delegate:" help:"Look up, read-only, whether an UNKNOWN act took effect."`
+	Routes     routesCommand     `cmd:"" group:"For a delegate:" help:"List what this delegate may ask for."`
+	Key        keyCommand        `cmd:"" group:"For a delegate:" help:"Print this delegate's public key, making the key if need be."`
+	SigningKey signingKeyCommand `cmd:"" group:"For a delegate:" help:"Print the public key that verifies the gate's git and file signatures."`
+	MCP        mcpCommand        `cmd:"" group:"For a delegate:" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, on standard input and output."`
+
+	Route      routeCommands     `cmd:"" help:"Write and check routes."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands, routes and fields in a shell."`
+	Complete   completeCommand   `cmd:"" hidden:""`
+}
+
+type keyFlag struct {
+	Key string `placeholder:"FILE" help:"The delegate's key. Default: $PULSE_QR_KEY, or delegate.key in your config folder."`
+}
+
+func (f keyFlag) path() string { return cmp.Or(f.Key, client.DefaultKeyPath()) }
+
+type delegateFlags struct {
+	keyFlag
+	Socket string `placeholder:"PATH" help:"The gate's socket. Default: $PULSE_QR_SOCKET, your own gate's, or /run/pulse-qr/gate.sock."`
+}
+
+func (f delegateFlags) connect() (client.Client, error) {
+	key, err := client.LoadKey(f.path())
+	if err != nil {
+		return client.Client{}, &client.StateError{State: client.Unavailable, Reason: err.Error()}
+	}
+	return client.Client{Key: key, Socket: f.Socket}, nil
+}
+
+func (f delegateFlags) status(ctx context.Context) (client.Status, error) {
+	c, err := f.connect()
+	if err != nil {
+		return client.Status{}, err
+	}
+	return c.Status(ctx)
+}
+
+// untilInterrupted ends at the first Ctrl-C, and lets a second one kill the process.
+func untilInterrupted() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+type keyCommand struct{ keyFlag }
+
+func (c keyCommand) Run() error {
+	key, err := client.CreateKey(c.path())
+	if err == nil {
+		_, err = fmt.Println(key.Public())
+	}
+	return err
+}
+
+type signingKeyCommand struct{ delegateFlags }
+
+func (c signingKeyCommand) Run() error {
+	status, err := c.status(context.Background())
+	if err == nil {
+		_, err = fmt.Println(status.SigningKey)
+	}
+	return err
+}
+
+type routesCommand struct {
+	delegateFlags
+	JSON bool `help:"Print one JSON object."`
+}
+
+func (c routesCommand) Run() error {
+	status, err := c.status(context.Background())
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSONLine(status.Report())
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, r := range status.Routes {
+		fmt.Fprintf(table, "%s\t%s\n\t%s\n", r.Name, r.Title, r.Usage)
+		if r.Remaining != "" {
+			fmt.Fprintf(table, "\t%s left\n", r.Remaining)
+		}
+		if r.Problem != "" {
+			fmt.Fprintf(table, "\tNot available: %s\n", payload.EscapeMessage(r.Problem))
+		}
+	}
+	return table.Flush()
+}
+
+type mcpCommand struct {
+	delegateFlags
+	Wait seconds `default:"50s" help:"How long a tool call waits before it answers PENDING. Keep it below the MCP client's own timeout."`
+}
+
+func (c mcpCommand) Run() error {
+	ctx, stop := untilInterrupted()
+	defer stop()
+	return mcpserver.ServeStdio(ctx, c.connect, c.Wait.Duration)
+}

@@ -40,6 +40,13 @@ func Escape(text string) string {
 	return out.String()
 }
 
+// EscapeMessage makes a message or a program's output safe on a terminal. Unlike
+// [Escape] it keeps line breaks, tabs and backslashes, so text that is already
+// escaped stays as it is.
+func EscapeMessage(text string) string {
+	return strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t").Replace(Escape(text))
+}
+
 func isInvisible(r rune) bool {
 	const brailleBlank, objectReplacement, nullNotehead = 0x2800, 0xFFFC, 0x1D159
 	return !unicode.IsPrint(r) || r >= utf8.RuneSelf && (r == brailleBlank || r == objectReplacement || r == nullNotehead ||

@@ -12,24 +12,6 @@ import (
 	"unicode/utf8"
 )
 
-// FileInfo is what an act says of a file. The bytes stay on the workstation.
-type FileInfo struct {
-	Name   string
-	Size   int64
-	SHA256 [32]byte
-}
-
-func (i FileInfo) String() string { return fmt.Sprintf("%x %d %s", i.SHA256, i.Size, i.Name) }
-
-// CheckFileName refuses a name that is not one plain element of a path.
-func CheckFileName(name string) error {
-	if name == "" || name == "." || name == ".." || len(name) > 255 || !utf8.ValidString(name) ||
-		strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fmt.Errorf("%s is not a plain file name: rename the file", Quote(name))
-	}
-	return nil
-}
-
 // Value is a field's value in an act.
 type Value struct {
 	Field  Field

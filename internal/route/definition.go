@@ -62,8 +62,8 @@ func LoadFile(path string) (*Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	if err := CheckName(name); err != nil {
+	name, err := NameOf(path)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", payload.Escape(path), err)
 	}
 	src, err := readSource(path)
@@ -92,22 +92,13 @@ func LoadFile(path string) (*Route, error) {
 	return r, nil
 }
 
-// CheckName says why a route file cannot have this name.
-func CheckName(name string) error {
+// NameOf returns the name of the route in a file, or says why it will not do.
+func NameOf(path string) (string, error) {
+	name := strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	if slices.Contains([]string{Pay, SignGit, SignFile}, name) {
-		return fmt.Errorf("%s is a built-in route: choose another name", name)
+		return "", fmt.Errorf("%s is a built-in route: choose another name", name)
 	}
-	return payload.CheckRouteName(name)
-}
-
-// Pinned lists the files whose bytes are part of the route's hash.
-func (r *Route) Pinned() (paths []string) {
-	if r.program != nil {
-		for _, pin := range r.program.pins {
-			paths = append(paths, pin.path)
-		}
-	}
-	return paths
+	return name, payload.CheckRouteName(name)
 }
 
 func (d *definition) digest(r *Route) [32]byte {

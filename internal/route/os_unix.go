@@ -33,3 +33,9 @@ func othersCanWrite(info fs.FileInfo) bool {
 	ownGroup := stat.Gid == 0 || int(stat.Gid) == os.Getegid()
 	return info.Mode()&0o002 != 0 || info.Mode()&0o020 != 0 && !ownGroup
 }
+
+func freeBytes(dir string) (uint64, error) {
+	var stat syscall.Statfs_t
+	err := syscall.Statfs(dir, &stat)
+	return stat.Bavail * uint64(stat.Bsize), err
+}

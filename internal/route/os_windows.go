@@ -5,6 +5,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/windows"
 )
 
 func baseEnv() map[string]string {
@@ -22,3 +24,11 @@ func killGroup(p *os.Process) { _ = p.Kill() }
 func othersCanWrite(fs.FileInfo) bool { return false }
 
 func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
+
+func freeBytes(dir string) (free uint64, err error) {
+	path, err := windows.UTF16PtrFromString(dir)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(path, &free, nil, nil)
+	}
+	return free, err
+}

@@ -20,7 +20,7 @@ type pin struct {
 func (p pin) unchanged() error {
 	sum, err := hashFile(p.path)
 	if err == nil && sum != p.sum {
-		err = fmt.Errorf("%s has changed since the route was loaded: the operator must reload the routes, and the owner enrol the delegate again", p.path)
+		err = fmt.Errorf("%s has changed, and the owner approved the route as it was: get a new ticket", p.path)
 	}
 	return err
 }

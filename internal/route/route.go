@@ -90,6 +90,31 @@ func Load(dir string, signer ssh.PublicKey) (routes []*Route, problems []error) 
 	return routes, problems
 }
 
+// Pinned lists the files whose bytes are part of the route's hash.
+func (r *Route) Pinned() (paths []string) {
+	if r.program != nil {
+		for _, pin := range r.program.pins {
+			paths = append(paths, pin.path)
+		}
+	}
+	return paths
+}
+
+// Rehearse returns the program and arguments that an act would run, with
+// stand-ins for what only the gate knows. A built-in route has none.
+func (r *Route) Rehearse(act payload.Act) []string {
+	if r.program == nil {
+		return nil
+	}
+	values := map[string]string{idempotencyKey: "KEY"}
+	for _, v := range act.Values {
+		if values[v.Field.Name] = v.Text; v.File.Name != "" {
+			values[v.Field.Name] = filepath.Join("COPY", v.File.Name)
+		}
+	}
+	return r.program.act.expand(values)
+}
+
 // Ready says why an act could not run now, so that the owner is not asked in vain.
 func (r *Route) Ready(secret func(string) ([]byte, bool)) error {
 	if r.program == nil {

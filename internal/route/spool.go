@@ -1,7 +1,7 @@
 package route
 
 import (
-	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -53,7 +53,7 @@ func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Re
 		return payload.Arg{}, err
 	}
 	staged := stagedFile{payload.FileInfo{Name: name}, dir}
-	if err := staged.fill(from, FileLimit(field)); err != nil {
+	if err := staged.fill(from, fileLimit(field)); err != nil {
 		os.RemoveAll(dir)
 		return payload.Arg{}, fmt.Errorf("copying %s: %w", payload.Quote(name), err)
 	}
@@ -64,8 +64,7 @@ func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Re
 	return payload.Arg{Name: field.Name, File: &staged.FileInfo}, nil
 }
 
-// FileLimit is the size of the largest file that field takes.
-func FileLimit(field payload.Field) int64 {
+func fileLimit(field payload.Field) int64 {
 	if field.Max > 0 {
 		return min(field.Max, MaxFileBytes)
 	}
@@ -84,15 +83,24 @@ func (s *stagedFile) fill(from io.Reader, limit int64) error {
 		return err
 	}
 	defer file.Close()
-	hash := sha256.New()
-	s.Size, err = io.CopyBuffer(io.MultiWriter(file, hash), io.LimitReader(from, limit+1), make([]byte, 256<<10))
+	info, err := payload.DescribeFile(s.Name, io.LimitReader(from, limit+1), func(from io.Reader) error {
+		for {
+			// The journal is on this disk too, and must never find it full.
+			const reserve, step = 256 << 20, 16 << 20
+			if free, err := freeBytes(s.dir); err != nil || free < reserve {
+				return errors.Join(errors.New("the gate's disk is nearly full: the operator must make room"), err)
+			}
+			if n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, step), make([]byte, 256<<10)); err != nil || n < step {
+				return err
+			}
+		}
+	})
 	if err != nil {
 		return err
 	}
-	if s.Size > limit {
+	if s.FileInfo = *info; s.Size > limit {
 		return fmt.Errorf("the route takes at most %d bytes", limit)
 	}
-	hash.Sum(s.SHA256[:0])
 	return file.Close()
 }
 

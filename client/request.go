@@ -1,0 +1,201 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Request is one act.
+type Request struct {
+	Route string
+	// ID is up to 128 ASCII characters without spaces. If empty, one is made up.
+	ID string
+	// Values are written as people type them. A file field's value is a path,
+	// which this process reads and sends to the gate.
+	Values map[string]string
+	// A batch is either Lines, or CSV with a header row.
+	Lines []map[string]string
+	CSV   io.Reader
+	// Progress, if set, is told each stage that the request is seen to reach.
+	Progress func(Stage)
+}
+
+// Stage is how far a request has come.
+type Stage string
+
+// The stages, in order.
+const (
+	Queued      Stage = "queued"
+	Waiting     Stage = "waiting" // for the owner
+	Dispatching Stage = "dispatching"
+	Running     Stage = "running"
+)
+
+// Describe says the stage in a sentence.
+func (s Stage) Describe() string {
+	switch s {
+	case Queued:
+		return "Queued at the gate."
+	case Waiting:
+		return "Waiting for the owner to scan the workstation's screen and answer on their phone."
+	}
+	return "Approved, and running."
+}
+
+// NewID makes up a request's ID.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// Request asks for an act and waits for its outcome. If ctx ends before the
+// owner approves, the request is Withdrawn. If it ends later, the act goes on
+// and the state is Pending.
+func (c Client) Request(ctx context.Context, r Request) (Result, error) {
+	if r.ID = strings.TrimSpace(r.ID); r.ID == "" {
+		r.ID = NewID()
+	}
+	e := exchange{Request: r, key: c.Key}
+	var event wire.Event
+	conn, err := c.call(ctx, wire.Call{Op: wire.Request, Route: r.Route, ID: r.ID})
+	if err == nil {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() {
+			// The gate still answers, as only it knows whether this came in time.
+			_ = conn.CloseWrite()
+			_ = conn.SetReadDeadline(time.Now().Add(answerTime))
+		})()
+		e.conn = conn
+		event, err = e.run(ctx)
+	}
+	result := resultOf(event, err)
+	switch {
+	case result.State == Unavailable && e.signed:
+		result.State = Unknown
+		result.Reason = "the connection to the gate was lost, and the act may have run; do not ask anew, but fetch its outcome with: pulse-qr-agent result " + r.ID
+	case ctx.Err() != nil && !e.sent:
+		result = Result{State: Withdrawn, Reason: "the delegate withdrew the request before it was whole"}
+	}
+	result.ID = r.ID
+	return result, result.Err()
+}
+
+// exchange is the delegate's side of one request.
+type exchange struct {
+	Request
+	key  pulse.Key
+	conn *wire.Conn
+
+	form         payload.Form
+	args         []payload.Arg
+	sent, signed bool
+}
+
+// run returns the event that ends the request.
+func (e *exchange) run(ctx context.Context) (wire.Event, error) {
+	for {
+		var event wire.Event
+		err := e.conn.Receive(&event, wire.LongLine)
+		switch {
+		case err != nil:
+			err = fmt.Errorf("the connection to the gate was lost: %w", err)
+		case event.Result != nil:
+			return event, nil
+		case event.Form != nil && e.args == nil:
+			err = e.send(ctx, event.Form)
+		case event.Challenge != nil:
+			err = e.sign(*event.Challenge)
+		case event.Stage != "" && e.Progress != nil:
+			e.Progress(Stage(event.Stage))
+		}
+		if err != nil {
+			return event, err
+		}
+	}
+}
+
+// send returns only the delegate's own mistakes. If a write fails, the gate has
+// refused early, and its reason is the next event.
+func (e *exchange) send(ctx context.Context, form []byte) (err error) {
+	if e.form, err = payload.ParseForm(form); err != nil {
+		return err
+	}
+	if e.args, err = e.collect(); err != nil {
+		return refused(err)
+	}
+	files := make([]*os.File, len(e.args))
+	for i, arg := range e.args {
+		if !e.form.IsFile(arg) {
+			continue
+		}
+		if files[i], err = os.Open(arg.Value); err != nil {
+			return refused(fmt.Errorf("%s must be the path of a file: %w", arg.Name, err))
+		}
+		defer files[i].Close()
+		defer context.AfterFunc(ctx, func() { files[i].Close() })() // it may be a pipe
+		e.args[i].Value = filepath.Base(arg.Value)
+	}
+	if err := e.conn.Send(wire.Values{Args: e.args}); errors.Is(err, wire.ErrTooLong) {
+		return refused(fmt.Errorf("the request is far over the limit of %d KiB", payload.MaxBytes>>10))
+	} else if err != nil {
+		return nil
+	}
+	for i, file := range files {
+		if file == nil {
+			continue
+		}
+		e.args[i].File, err = payload.DescribeFile(e.args[i].Value, file, e.conn.SendFile)
+		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+			return refused(err)
+		} else if err != nil {
+			return nil
+		}
+	}
+	e.sent = true
+	return nil
+}
+
+func (e *exchange) collect() ([]payload.Arg, error) {
+	args := []payload.Arg{}
+	for line, values := range append([]map[string]string{e.Values}, e.Lines...) {
+		if line > 0 && len(values) == 0 {
+			return nil, fmt.Errorf("line %d of the batch is empty", line)
+		}
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if !utf8.ValidString(name + "=" + values[name]) {
+				return nil, fmt.Errorf("%s is not UTF-8 text", payload.Quote(name))
+			}
+			args = append(args, payload.Arg{Name: name, Value: values[name], Line: line})
+		}
+	}
+	if e.CSV == nil {
+		return args, nil
+	}
+	lines, err := e.form.ReadBatch(e.CSV)
+	return append(args, lines...), err
+}
+
+// sign answers a challenge only if it is for the very act that was asked for.
+func (e *exchange) sign(challenge pulse.Challenge) error {
+	asked, err := e.form.Compose(e.args)
+	if err != nil || !e.sent || challenge.Route != e.form.Route || challenge.PayloadHash != sha256.Sum256(asked) {
+		return &StateError{Forged, "the gate's challenge is for another act than the one asked for, so it was not signed"}
+	}
+	signed, err := pulse.SignRequest(e.key, challenge)
+	e.signed = true
+	_ = e.conn.Send(signed) // after a withdrawal this fails, and the answer says so
+	return err
+}

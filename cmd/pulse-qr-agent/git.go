@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/route"
+)
+
+// answerGit does not return if git has called this program in place of gpg
+// (gpg.program) or ssh-keygen (gpg.ssh.program). The gate signs, and all else
+// goes on to the real program.
+func answerGit(args []string) {
+	var err error
+	switch {
+	case len(args) == 0:
+		return
+	case strings.HasPrefix(args[0], "--status-fd=") && slices.Contains(args, "-bsau"):
+		err = signAsGPG()
+	case len(args) > 2 && args[0] == "-Y" && args[1] == "sign":
+		err = signAsSSHKeygen(args)
+	case args[0] == "-Y":
+		err = handOver("ssh-keygen", args)
+	case slices.Contains(args, "--status-fd=1") && slices.Contains(args, "--verify"):
+		err = handOver("gpg", args)
+	default:
+		return
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		os.Exit(exit.ExitCode())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pulse-qr-agent:", payload.EscapeMessage(err.Error()))
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// signAsGPG gives git an SSH signature where it expects gpg's. Git stores it as
+// it comes, and tells the kinds apart by their first line when it verifies. That
+// is why one setting is enough, without gpg.format or user.signingKey.
+func signAsGPG() error {
+	signature, err := signGitObject(os.Stdin)
+	if err != nil {
+		// Some versions of git drop a failing program's messages.
+		tellTerminal(payload.EscapeMessage(err.Error()))
+		return err
+	}
+	fmt.Fprint(os.Stderr, "\n[GNUPG:] SIG_CREATED \n")
+	_, err = os.Stdout.Write(signature)
+	return err
+}
+
+func signAsSSHKeygen(args []string) error {
+	if i := slices.Index(args, "-n"); i < 0 || i+2 >= len(args) || args[i+1] != "git" {
+		return errors.New("only git signs this way; sign a file with: pulse-qr-agent request sign-file file=PATH")
+	}
+	path := args[len(args)-1]
+	object, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	signature, err := signGitObject(object)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path+".sig", signature, 0o600)
+}
+
+func signGitObject(from io.Reader) ([]byte, error) {
+	object, err := io.ReadAll(io.LimitReader(from, payload.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	gate, err := delegateFlags{}.connect()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := untilInterrupted()
+	defer stop()
+	result, err := gate.Request(ctx, client.Request{
+		Route: route.SignGit, Values: map[string]string{"object": string(object)},
+		Progress: func(stage client.Stage) {
+			if stage == client.Waiting {
+				tellTerminal(stage.Describe())
+			}
+		},
+	})
+	return result.Output, err
+}
+
+// tellTerminal reaches the person at git, which keeps standard error for itself.
+func tellTerminal(text string) {
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		fmt.Fprintln(terminal, "Pulse QR:", text)
+		terminal.Close()
+	}
+}
+
+func handOver(program string, args []string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd.Run()
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+)
+
+// seconds is a duration for which a bare number will do.
+type seconds struct{ time.Duration }
+
+func (s *seconds) UnmarshalText(text []byte) (err error) {
+	typed := strings.TrimSpace(string(text))
+	if _, err := strconv.ParseFloat(typed, 64); err == nil {
+		typed += "s"
+	}
+	if s.Duration, err = time.ParseDuration(typed); err != nil || s.Duration < 0 {
+		return errors.New("give a time such as 90s or 5m")
+	}
+	return nil
+}
+
+// valueFlags are an act's values on a command line.
+type valueFlags struct {
+	Values []string `arg:"" optional:"" sep:"none" name:"name=value" help:"The route's fields. A file field takes a path."`
+	Batch  string   `placeholder:"FILE" help:"The lines of a batch: CSV with a header row, or - for standard input."`
+}
+
+func (f valueFlags) values() (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range f.Values {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s is not NAME=VALUE: put a value that has spaces in quotes", payload.Quote(pair))
+		}
+		if _, twice := values[name]; twice {
+			return nil, fmt.Errorf("%s is given twice: for a batch, use --batch FILE", payload.Quote(name))
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+func (f valueFlags) openBatch() (*os.File, error) {
+	if f.Batch == "-" {
+		return os.Stdin, nil
+	}
+	return os.Open(f.Batch)
+}
+
+// outcomeFlags are shared by the commands that end in an outcome.
+type outcomeFlags struct {
+	delegateFlags
+	JSON bool `help:"Print the outcome as one JSON object."`
+}
+
+type requestCommand struct {
+	outcomeFlags
+	Route string `arg:"" help:"One of those that the routes command lists."`
+	valueFlags
+	ID      *string `help:"Your name for this act. Asking again under it returns the first outcome, and never acts twice."`
+	Timeout seconds `placeholder:"TIME" help:"Withdraw the request after this long. Once its turn comes, the owner has 120s in any case."`
+}
+
+func (requestCommand) Help() string {
+	return `Example: pulse-qr-agent request pay to=Alice amount=12.50
+
+Exit status: 0 ALLOW (dispatched, and it succeeded), 10 FAILED, 11 UNKNOWN, 12 PENDING.
+Nothing ran: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25 FORGED, 26 REFUSED,
+27 WITHDRAWN, 28 BUSY, 29 STOPPED, 30 LOCKED, 31 ERROR, 32 UNAVAILABLE, 80 bad usage.`
+}
+
+func (c requestCommand) Run() error {
+	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) {
+		request, err := c.request()
+		if err != nil {
+			return client.Result{State: client.Refused, Reason: err.Error()}, nil
+		}
+		if c.Timeout.Duration > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, c.Timeout.Duration)
+			defer cancel()
+		}
+		return gate.Request(ctx, request)
+	})
+}
+
+func (c requestCommand) request() (request client.Request, err error) {
+	request.Route = c.Route
+	if c.ID != nil {
+		// An unset shell variable must not quietly turn the protection off.
+		if request.ID = strings.TrimSpace(*c.ID); request.ID == "" {
+			return request, errors.New("--id is empty: give one, or leave the option out")
+		}
+	}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		request.Progress = func(stage client.Stage) {
+			if stage != client.Dispatching {
+				fmt.Fprintln(os.Stderr, stage.Describe())
+			}
+		}
+	}
+	if request.Values, err = c.values(); err == nil && c.Batch != "" {
+		request.CSV, err = c.openBatch()
+	}
+	return request, err
+}
+
+type resultCommand struct {
+	outcomeFlags
+	ID string `arg:"" help:"The request's id."`
+}
+
+func (c resultCommand) Run() error {
+	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Result(ctx, c.ID) })
+}
+
+type reconcileCommand resultCommand
+
+func (reconcileCommand) Help() string {
+	return "Exit status: 0 if the act took effect, 10 if it did not, 11 if the route's reconcile command could not tell. The log keeps UNKNOWN."
+}
+
+func (c reconcileCommand) Run() error {
+	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Reconcile(ctx, c.ID) })
+}
+
+// report prints the outcome of ask, and returns an error with its exit status.
+func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Result, error)) error {
+	ctx, stop := untilInterrupted()
+	defer stop()
+	var result client.Result
+	gate, err := f.connect()
+	if err != nil {
+		result = client.ResultOf(err)
+	} else {
+		result, _ = ask(ctx, gate) // the result says the same
+	}
+	if f.JSON {
+		err = printJSONLine(result.Report())
+	} else {
+		err = printOutput(os.Stdout, result.Output)
+		_ = printOutput(os.Stderr, result.Errors)
+	}
+	result.Reason = payload.EscapeMessage(result.Reason)
+	switch {
+	case err != nil && result.State == client.Allow:
+		// No status that reads as "nothing ran" will do.
+		return &client.StateError{State: client.Unknown, Reason: fmt.Sprintf("the act succeeded, but its output could not be written (%v); fetch it with: pulse-qr-agent result %s", err, result.ID)}
+	case result.State == client.Unknown && !strings.Contains(result.Reason, "pulse-qr-agent "):
+		result.Reason += "; do not ask anew, but find out with: pulse-qr-agent reconcile " + result.ID
+	}
+	return result.Err()
+}
+
+// printOutput passes a program's output on as it is, but keeps it from driving a terminal.
+func printOutput(to *os.File, output []byte) error {
+	if len(output) == 0 {
+		return nil
+	}
+	if term.IsTerminal(int(to.Fd())) {
+		output = []byte(payload.EscapeMessage(string(output)))
+	}
+	_, err := to.Write(output)
+	return err
+}
+
+func printJSONLine(value any) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	return out.Encode(value)
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/assets"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+type routeCommands struct {
+	New   routeNewCommand   `cmd:"" help:"Start a route file from a template."`
+	Check routeCheckCommand `cmd:"" help:"Check route files. Given values, show what the phone would show and what would run. It runs nothing."`
+}
+
+type routeFlags struct {
+	State string `env:"PULSE_QR_STATE" placeholder:"DIR" help:"The gate's state folder."`
+}
+
+func (f routeFlags) folder() string {
+	return filepath.Join(cmp.Or(f.State, statedir.Default("agent")), workstation.RoutesFolder)
+}
+
+// file takes a route's name, or the path of a .toml file anywhere.
+func (f routeFlags) file(route string) string {
+	if strings.EqualFold(filepath.Ext(route), ".toml") || filepath.Base(route) != route {
+		return route
+	}
+	return filepath.Join(f.folder(), strings.ToLower(strings.TrimSpace(route))+".toml")
+}
+
+type routeNewCommand struct {
+	routeFlags
+	Route    string `arg:"" help:"The new route's name, or the path of a .toml file."`
+	Template string `short:"t" default:"command" enum:"command,payment,payouts,deploy,message" help:"One of: ${enum}."`
+}
+
+func (c routeNewCommand) Run() error {
+	path := c.file(c.Route)
+	if _, err := route.NameOf(path); err != nil {
+		return err
+	}
+	template, err := assets.Routes.ReadFile("routes/" + c.Template + ".toml")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s is already there: edit it, or choose another name", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(template)
+	if err = errors.Join(err, file.Close()); err == nil {
+		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\nThen ask the owner for a ticket that covers it: pulse-qr-agent ticket\n", path, c.Route)
+	}
+	return err
+}
+
+type routeCheckCommand struct {
+	routeFlags
+	Route string `arg:"" optional:"" help:"A route's name, or the path of a .toml file. Default: all routes."`
+	valueFlags
+}
+
+func (c routeCheckCommand) Run() error {
+	routes, problems := route.Load(c.folder(), nil)
+	if c.Route == "" {
+		for _, r := range routes {
+			describeRoute(r)
+		}
+		return errors.Join(problems...)
+	}
+	r, err := route.LoadFile(c.file(c.Route))
+	if i := slices.IndexFunc(routes, func(r *route.Route) bool { return r.Form.Route == c.Route }); i >= 0 {
+		r, err = routes[i], nil // it may be built in
+	}
+	if err != nil {
+		return err
+	}
+	describeRoute(r)
+	if len(c.Values) == 0 && c.Batch == "" {
+		return nil
+	}
+	return c.rehearse(r)
+}
+
+func describeRoute(r *route.Route) {
+	row := func(label string, values ...string) {
+		if text := strings.Join(values, ", "); text != "" {
+			fmt.Printf("  %-8s %s\n", label, payload.EscapeMessage(text))
+		}
+	}
+	fmt.Printf("%s: %s\n", r.Form.Route, r.Form.Title)
+	row("takes", r.Form.Usage())
+	if r.Form.HasAmount() {
+		row("budget", r.Form.FormatAmount(r.Form.SuggestedBudget())+" suggested")
+	}
+	row("secrets", r.Secrets...)
+	row("pinned", r.Pinned()...)
+	row("hash", fmt.Sprintf("%x", r.Form.Hash()))
+}
+
+func (c routeCheckCommand) rehearse(r *route.Route) error {
+	args, err := c.args(r.Form)
+	if err != nil {
+		return err
+	}
+	composed, err := r.Form.Compose(args)
+	if err != nil {
+		return err
+	}
+	act, err := r.Form.Parse(composed)
+	if err != nil {
+		return err
+	}
+	fmt.Println("\nThe phone would show:")
+	for i, lines := range append([][]payload.Line{act.Lines}, act.Batch...) {
+		if i > 0 {
+			fmt.Printf("  Line %d\n", i)
+		}
+		for _, line := range lines {
+			fmt.Printf("    %s: %s\n", line.Label, strings.ReplaceAll(line.Text, "\n", "\n      "))
+		}
+	}
+	if words := r.Rehearse(act); words != nil {
+		fmt.Printf("\nThe gate would run:\n    %q\n", words)
+	}
+	return nil
+}
+
+func (c routeCheckCommand) args(form payload.Form) (args []payload.Arg, err error) {
+	values, err := c.values()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		arg := payload.Arg{Name: name, Value: values[name]}
+		if form.IsFile(arg) {
+			file, err := os.Open(arg.Value)
+			if err != nil {
+				return nil, err
+			}
+			defer file.Close()
+			arg.File, err = payload.DescribeFile(filepath.Base(arg.Value), file, func(from io.Reader) error {
+				_, err := io.Copy(io.Discard, from)
+				return err
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		args = append(args, arg)
+	}
+	if c.Batch == "" {
+		return args, nil
+	}
+	batch, err := c.openBatch()
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	lines, err := form.ReadBatch(batch)
+	return append(args, lines...), err
+}

@@ -1,0 +1,140 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/pulse-qr/pulse-qr/client"
+)
+
+const maxOpen = 64
+
+// openRequest is a request whose outcome the model has not had yet.
+type openRequest struct {
+	client.Request
+	since    time.Time
+	withdraw context.CancelFunc
+	stage    atomic.Value // a client.Stage
+	done     chan struct{}
+	result   client.Result // set before done is closed
+}
+
+func (s *server) requestHandler(route string) mcp.ToolHandler {
+	return func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		request, err := readArguments(route, call.Params.Arguments)
+		var open *openRequest
+		if err == nil {
+			open, err = s.start(ctx, request)
+		}
+		if err != nil {
+			return answer(client.Result{State: client.Refused, Reason: err.Error()}), nil
+		}
+		return answer(s.await(ctx, call, open)), nil
+	}
+}
+
+// start opens a request, or returns the open one that it repeats under its id.
+func (s *server) start(call context.Context, request client.Request) (*openRequest, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, open := range s.open {
+		same := open.Route == request.Route && reflect.DeepEqual(open.Values, request.Values) && reflect.DeepEqual(open.Lines, request.Lines)
+		switch {
+		case same && request.ID == id:
+			return open, nil
+		case request.ID == id:
+			return nil, fmt.Errorf("%s %s is in use for another act", idArgument, id)
+		case same && request.ID == "":
+			return nil, fmt.Errorf("you already asked for this very act: call result with id %s. If you mean to do it twice, give the second its own %s", id, idArgument)
+		}
+	}
+	if len(s.open) >= maxOpen {
+		return nil, fmt.Errorf("%d requests are open: call result or withdraw for them first", maxOpen)
+	}
+	if err := call.Err(); err != nil {
+		return nil, err
+	}
+	request.ID = cmp.Or(request.ID, client.NewID())
+	ctx, withdraw := context.WithCancel(s.life)
+	open := &openRequest{Request: request, since: time.Now(), withdraw: withdraw, done: make(chan struct{})}
+	open.stage.Store(client.Queued)
+	request.Progress = func(stage client.Stage) { open.stage.Store(stage) }
+	s.open[request.ID] = open
+	s.running.Go(func() {
+		defer close(open.done)
+		defer withdraw()
+		open.result = s.ask(func(gate client.Client) (client.Result, error) { return gate.Request(ctx, request) })
+	})
+	return open, nil
+}
+
+// await waits for as long as one call may. Cancelling the call withdraws the request.
+func (s *server) await(ctx context.Context, call *mcp.CallToolRequest, open *openRequest) client.Result {
+	const (
+		glance = 200 * time.Millisecond
+		remind = 5 * time.Second // progress keeps some clients from giving up
+	)
+	timeUp, glances := time.After(s.wait), time.Tick(glance)
+	var told client.Stage
+	var toldAt time.Time
+	for {
+		select {
+		case <-open.done:
+			return s.collect(open)
+		case <-ctx.Done():
+			open.withdraw()
+			<-open.done
+			if open.result.State == client.Withdrawn {
+				return s.collect(open)
+			}
+			// It may have run, and nobody reads this answer: keep it against a blind retry.
+			return open.result
+		case <-timeUp:
+			return client.Result{State: client.Pending, ID: open.ID, Reason: open.stage.Load().(client.Stage).Describe()}
+		case now := <-glances:
+			stage, token := open.stage.Load().(client.Stage), call.Params.GetProgressToken()
+			if token != nil && (stage != told || now.Sub(toldAt) >= remind) {
+				told, toldAt = stage, now
+				_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+					ProgressToken: token, Progress: now.Sub(open.since).Seconds(), Message: stage.Describe(),
+				})
+			}
+		}
+	}
+}
+
+func (s *server) collect(open *openRequest) client.Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open[open.ID] == open {
+		delete(s.open, open.ID)
+	}
+	return open.result
+}
+
+func (s *server) find(id string) *openRequest {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.open[strings.TrimSpace(id)]
+}
+
+func (s *server) result(ctx context.Context, call *mcp.CallToolRequest, id string) client.Result {
+	if open := s.find(id); open != nil {
+		return s.await(ctx, call, open)
+	}
+	return s.ask(func(gate client.Client) (client.Result, error) { return gate.Result(ctx, id) })
+}
+
+func (s *server) withdraw(ctx context.Context, call *mcp.CallToolRequest, id string) client.Result {
+	if open := s.find(id); open != nil {
+		open.withdraw()
+	}
+	return s.result(ctx, call, id)
+}
