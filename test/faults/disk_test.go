@@ -1,0 +1,211 @@
+//go:build linux
+
+package faults
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// try has the owner approve an act if it comes up, for two seconds at most, and returns what the delegate is told.
+func (s *site) try(id string) audit.Outcome {
+	pending := s.ask(id)
+	for range 60 {
+		if s.Workstation.Views.Get().Stage == "" {
+			break
+		}
+		if act := s.Phone.Views.Get().Act; act != nil && act.Act.Values[0].Text == id {
+			_ = s.Phone.Approve(act.ID)
+		} else if act != nil {
+			s.Phone.Dismiss()
+		}
+		s.Step()
+	}
+	if s.Workstation.Views.Get().Running == 0 {
+		pending.Withdraw()
+	}
+	outcome := pending.Wait().Outcome
+	s.checkOutcome(id, outcome, s.effects()[id])
+	return outcome
+}
+
+// checkRecovery is for after a fault has passed: the act is accounted for, is not run again, and the next one works.
+func (s *site) checkRecovery(id string) {
+	s.t.Helper()
+	s.Advance(time.Minute)
+	reply, err := s.Workstation.Result(s.Delegate.Public(), id)
+	if err != nil && !errors.Is(err, workstation.ErrNoSuchRequest) {
+		s.t.Fatal(err)
+	}
+	s.checkOutcome(id, reply.Outcome, s.effects()[id])
+	s.try(id)
+	s.Advance(time.Minute)
+	s.Phone.Dismiss()
+	if s.mustAllow(id + "-next"); s.uses() < int64(len(s.effects())) {
+		s.t.Fatalf("%d acts ran, and %d were charged", len(s.effects()), s.uses())
+	}
+}
+
+// addFuse makes SQLite itself refuse writes once a number of rows have been written.
+func addFuse(db *sql.DB) (allow func(rows int)) {
+	must(db.Exec("CREATE TABLE fuse (rows INTEGER); INSERT INTO fuse VALUES (1e9)"))
+	for i, write := range []string{"INSERT ON documents", "INSERT ON receipts", "INSERT ON requests", "UPDATE ON requests", "INSERT ON decisions"} {
+		must(db.Exec(fmt.Sprintf(`CREATE TRIGGER fuse%d BEFORE %s BEGIN
+			SELECT RAISE(ABORT, 'injected write error') FROM fuse WHERE rows = 0; UPDATE fuse SET rows = rows - 1; END`, i, write)))
+	}
+	return func(rows int) { must(db.Exec("UPDATE fuse SET rows = ?", rows)) }
+}
+
+func TestWritesFailFromEveryRowOfAnActOn(t *testing.T) {
+	t.Parallel()
+	for _, app := range []string{"workstation", "phone"} {
+		for _, restart := range size([]bool{app == "workstation"}, []bool{false, true}) {
+			s := newSite(t, siteOptions{})
+			db := s.beside(app)
+			allow := addFuse(db)
+			// Well past the most rows that one write takes, a fuse that is left over shows that nothing failed.
+			for rows, left := 0, int64(0); left < 6; rows += size(2, 1) {
+				id := fmt.Sprint(rows)
+				allow(rows)
+				s.try(id)
+				left = number(db, "SELECT rows FROM fuse")
+				if allow(1e9); restart {
+					check(s.Restart(nil))
+				}
+				s.checkRecovery(id)
+				count("failed writes in the apps", 1)
+			}
+		}
+	}
+}
+
+func TestARevokeIsNotAcknowledgedWhileWritesFail(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, siteOptions{})
+	db := s.beside("workstation")
+	// Only a ticket's own record fails, so hears still reach the phone.
+	must(db.Exec("CREATE TRIGGER broken BEFORE INSERT ON documents WHEN new.key LIKE 'gate/ticket/%' BEGIN SELECT RAISE(ABORT, 'injected write error'); END"))
+	check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash))
+	for range 30 {
+		if s.Step(); s.Phone.Views.Get().Revoke.Acknowledged {
+			t.Fatal("the phone says that a revoke is stored, and it is not")
+		}
+	}
+	must(db.Exec("DROP TRIGGER broken"))
+	check(s.Until("the acknowledgement", func(_ workstation.View, p phone.View) bool { return p.Revoke.Acknowledged }))
+	check(s.Restart(nil))
+	if outcome := s.try("1"); outcome != audit.Revoked {
+		t.Fatalf("after a restart: %s", outcome)
+	}
+	count("failed writes in the apps", 1)
+}
+
+func TestADamagedDatabaseAllowsNothing(t *testing.T) {
+	t.Parallel()
+	truncate := func(share float64) func(string) error {
+		return func(path string) error { return os.Truncate(path, int64(float64(must(os.Stat(path)).Size())*share)) }
+	}
+	for name, damage := range map[string]func(path string) error{
+		"missing":            os.Remove,
+		"empty":              truncate(0),
+		"cut to a hundredth": truncate(0.01),
+		"cut to half":        truncate(0.5),
+		"without the gate's state, or its marker": func(path string) error {
+			db := must(sql.Open("sqlite", path))
+			must(db.Exec("DELETE FROM documents WHERE key LIKE 'gate%'"))
+			return errors.Join(db.Close(), os.Remove(filepath.Join(filepath.Dir(path), "gate-initialised")))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, siteOptions{})
+			s.mustAllow("1")
+			err := s.Restart(func() error { check(damage(s.database("workstation"))); return nil })
+			if err == nil || s.try("2") == audit.Allow {
+				t.Fatalf("the workstation carried on: %v", err)
+			}
+			count("damaged databases", 1)
+		})
+	}
+}
+
+// A gate cannot tell that its whole folder was put back. A phone that sees the shorter log can, and then signs nothing.
+func TestARestoredDatabaseAllowsNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, siteOptions{})
+	var copied []byte
+	check(s.Restart(func() (err error) { copied, err = os.ReadFile(s.database("workstation")); return err }))
+	pending := s.ask("1")
+	check(s.Approve())
+	approval := s.Phone.Views.Get().Frame.Text
+	must(s.Finish(pending))
+	s.mustAllow("2")
+	s.Step()
+
+	check(s.Restart(func() error { return os.WriteFile(s.database("workstation"), copied, 0o600) }))
+	pending = s.ask("1")
+	if verdict := s.Workstation.Receive(approval); verdict.State == pulse.Live {
+		t.Fatal("an approval was used twice")
+	}
+	pending.Withdraw()
+	pending.Wait()
+	// The phone goes on refusing once the restored log has outgrown the one that it saw.
+	for i := range 5 {
+		s.Advance(time.Minute)
+		if s.try(fmt.Sprint("after-", i)) == audit.Allow {
+			t.Fatal("the phone signed for a workstation whose history had gone backwards")
+		}
+	}
+	count("damaged databases", 1)
+}
+
+const mountsVariable = "PULSE_QR_TEST_OWN_MOUNTS"
+
+// TestAFullOrReadOnlyDisk runs itself again with mounts of its own, and puts both apps on a small tmpfs there.
+func TestAFullOrReadOnlyDisk(t *testing.T) {
+	if os.Getenv(mountsVariable) == "" {
+		t.Parallel()
+		again := exec.Command("unshare", "--map-root-user", "--mount", os.Args[0], "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), mountsVariable+"=1")
+		if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() != nil {
+			t.Skip("this system gives no user namespace in which to mount a tmpfs")
+		}
+		if output, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		count("full or read-only disks", 2)
+		return
+	}
+	dir := t.TempDir()
+	check(syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=16m,mode=700"))
+	t.Cleanup(func() { check(syscall.Unmount(dir, syscall.MNT_DETACH)) })
+	s := newSite(t, siteOptions{dir: dir})
+
+	filler := filepath.Join(dir, "filler")
+	if err := os.WriteFile(filler, make([]byte, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("the disk did not fill: %v", err)
+	}
+	if outcome := s.try("full"); outcome != audit.Error {
+		t.Fatalf("on a full disk: %s", outcome)
+	}
+	check(os.Remove(filler))
+	s.checkRecovery("full")
+
+	check(s.Phone.Close())
+	err := s.Restart(func() error { return syscall.Mount("", dir, "", syscall.MS_REMOUNT|syscall.MS_RDONLY, "") })
+	if err == nil || !strings.Contains(err.Error(), s.database("workstation")) {
+		t.Fatalf("on a read-only disk: %v", err)
+	}
+}

@@ -1,0 +1,96 @@
+//go:build linux
+
+package faults
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+type resources struct{ heapKB, goroutines, descriptors int }
+
+func inUse() resources {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties sync.Pools
+	runtime.ReadMemStats(&stats)
+	return resources{int(stats.HeapAlloc >> 10), runtime.NumGoroutine(), len(must(os.ReadDir("/proc/self/fd")))}
+}
+
+// It is not parallel, because it measures the whole process.
+func TestManyDelegatesAndActsLeakNothing(t *testing.T) {
+	const delegates = 64
+	// A RAM disk keeps this about the code; the other tests sync to a real one.
+	dir, err := os.MkdirTemp("/dev/shm", "pulse-qr-faults-")
+	if err != nil {
+		dir = t.TempDir()
+	}
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	s := newSite(t, siteOptions{dir: dir})
+	keys := []pulse.Key{s.Delegate}
+	for i := 1; i < delegates; i++ {
+		keys = append(keys, must(pulse.NewKey(rand.Reader)))
+		check(s.Workstation.AddDelegate(fmt.Sprint("agent-", i), keys[i].Public()))
+		s.grant(fmt.Sprint("agent-", i))
+	}
+
+	// All the delegates ask at once, each for its share. One act in 64 starts a real process.
+	round := func(number, share int) {
+		var asking sync.WaitGroup
+		for i, key := range keys {
+			asking.Go(func() {
+				for n := range share {
+					ask := rig.NewAsk(key, "pay", "to=José", "amount=1")
+					if i == 0 {
+						ask = rig.NewAsk(key, "count", fmt.Sprintf("id=%d-%d", number, n), "amount=1")
+					}
+					if reply := s.Workstation.Request(t.Context(), ask); reply.Outcome != audit.Allow {
+						t.Errorf("delegate %d: %s (%s)", i, reply.Outcome, reply.Reason)
+					}
+				}
+			})
+		}
+		for range delegates * share {
+			for view := range s.Workstation.Views.Watch(t.Context()) {
+				if view.Act != nil {
+					break
+				}
+			}
+			s.Phone.Dismiss()
+			check(s.Approve())
+			s.Workstation.Receive(s.Phone.Views.Get().Frame.Text)
+			if s.Settle(); t.Failed() {
+				t.FailNow()
+			}
+		}
+		asking.Wait()
+		count(fmt.Sprintf("acts from %d delegates", delegates), delegates*share)
+	}
+
+	share := size(1, 1562)
+	round(0, 1)
+	before := inUse()
+	round(1, share)
+	after := inUse()
+	for deadline := time.Now().Add(10 * time.Second); after.goroutines > before.goroutines && time.Now().Before(deadline); {
+		after = inUse()
+	}
+	t.Logf("before %+v, after %+v", before, after)
+	if after.heapKB > before.heapKB+1024 || after.goroutines > before.goroutines || after.descriptors > before.descriptors {
+		t.Errorf("before %+v, after %+v", before, after)
+	}
+	for _, d := range s.Workstation.Views.Get().Delegates {
+		if d.Lease.Spent.Uses != int64(1+share) || len(s.effects()) != 1+share {
+			t.Errorf("%s was charged for %d acts of %d, and %d programs ran", d.Name, d.Lease.Spent.Uses, 1+share, len(s.effects()))
+		}
+	}
+}
