@@ -1,6 +1,6 @@
-.PHONY: python-libraries lint-python conformance fuzz
+.PHONY: python-libraries lint-python conformance fuzz bench bench-dispatch bench-history test-faults fault-tools
 
-test: python-libraries
+test: python-libraries fault-tools
 lint: lint-python
 
 python-libraries:
@@ -32,3 +32,23 @@ fuzz:
 		echo "$$name in $${file%/*}"; \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s "$${file%/*}" || exit; \
 	done
+
+# Each prints its figures beside their targets, and fails on a miss. One at a time, even under -j.
+bench:
+	$(MAKE) -j1 --keep-going bench-dispatch bench-request bench-history
+
+bench-dispatch:
+	go run ./bench/acts dispatch
+
+bench-history:
+	@scripts/need time
+	CGO_ENABLED=0 go build -o dist/bench/ ./cmd/pulse-qr-agent
+	go run ./bench/acts history dist/bench/pulse-qr-agent
+
+SEED ?= 1
+fault-tools:
+	@scripts/need strace util-linux
+
+test-faults: fault-tools
+	@scripts/need gcc libc6-dev
+	test/faults/run -seed $(SEED)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/gatetest"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -26,15 +27,17 @@ func inUse() resources {
 	return resources{int(stats.HeapAlloc >> 10), runtime.NumGoroutine(), len(must(os.ReadDir("/proc/self/fd")))}
 }
 
-// It is not parallel, because it measures the whole process.
-func TestManyDelegatesAndActsLeakNothing(t *testing.T) {
-	const delegates = 64
-	// A RAM disk keeps this about the code; the other tests sync to a real one.
-	dir, err := os.MkdirTemp("/dev/shm", "pulse-qr-faults-")
-	if err != nil {
-		dir = t.TempDir()
-	}
+// These two are not parallel, because they measure the whole process.
+
+func TestManyDelegatesAtOnce(t *testing.T) { load(t, t.TempDir(), 64, size(1, 20)) }
+
+func TestALongRunLeaksNothing(t *testing.T) {
+	dir := must(gatetest.FastFolder())
 	t.Cleanup(func() { os.RemoveAll(dir) })
+	load(t, dir, 8, size(10, 12_499))
+}
+
+func load(t *testing.T, dir string, delegates, share int) {
 	s := newSite(t, siteOptions{dir: dir})
 	keys := []pulse.Key{s.Delegate}
 	for i := 1; i < delegates; i++ {
@@ -43,7 +46,7 @@ func TestManyDelegatesAndActsLeakNothing(t *testing.T) {
 		s.grant(fmt.Sprint("agent-", i))
 	}
 
-	// All the delegates ask at once, each for its share. One act in 64 starts a real process.
+	// All the delegates ask at once, each for its share. The first one's acts start a real process.
 	round := func(number, share int) {
 		var asking sync.WaitGroup
 		for i, key := range keys {
@@ -76,7 +79,6 @@ func TestManyDelegatesAndActsLeakNothing(t *testing.T) {
 		count(fmt.Sprintf("acts from %d delegates", delegates), delegates*share)
 	}
 
-	share := size(1, 1562)
 	round(0, 1)
 	before := inUse()
 	round(1, share)
