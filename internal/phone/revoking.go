@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/pulse-qr/pulse-qr/internal/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -44,11 +45,15 @@ func (p *Phone) Revoke(hash pulse.Hash) error {
 }
 
 func (p *Phone) beginRevoking(s *station, t *ticket, cause pulse.Tag) error {
-	if err := cmp.Or(p.owner.Revoke(t.Hash), p.refresh(s)); err != nil {
-		return errors.Join(errors.New("this phone has stopped signing for the ticket, but could not store the revoke; try again"), err)
+	unstored := p.owner.Revoke(t.Hash)
+	if unstored != nil {
+		unstored = fmt.Errorf("this phone has stopped signing for the ticket, but could not store that; show the revoke to the workstation now: %w", unstored)
+	}
+	if err := p.refresh(s); err != nil {
+		return cmp.Or(unstored, err)
 	}
 	p.task = &revoking{station: s, ticket: t, cause: cause}
-	return p.showRevokes(s)
+	return cmp.Or(p.showRevokes(s), unstored)
 }
 
 func (p *Phone) showRevokes(s *station) error {

@@ -44,7 +44,17 @@ func Create(path string) (*DB, error) {
 }
 
 // Open opens an existing database. It never creates one.
-func Open(path string) (*DB, error) { return connect(path, "rw", "") }
+func Open(path string) (*DB, error) {
+	db, err := connect(path, "rw", "")
+	if err != nil {
+		return nil, err
+	}
+	// A copy made by CopyTo has lost its journal mode.
+	if _, err := db.sql.Exec("PRAGMA journal_mode = WAL"); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
 
 // OpenToRead may be used while another process has the database open.
 func OpenToRead(path string) (*DB, error) { return connect(path, "ro", "") }

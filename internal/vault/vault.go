@@ -89,6 +89,10 @@ func Open(path, secret string) (*Vault, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parse(path, text, secret)
+}
+
+func parse(path string, text []byte, secret string) (*Vault, error) {
 	v := &Vault{path: path}
 	damaged := func(err error) error {
 		return fmt.Errorf("the key file %s is damaged; restore a backup: %w", path, err)

@@ -1,10 +1,12 @@
 package workstation
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -26,6 +28,9 @@ const (
 	ownerPin     = "owner"
 	secretPrefix = "secret/"
 )
+
+// MaxSecretBytes bounds one secret.
+const MaxSecretBytes = 32 << 10
 
 // Errors for a step that comes too early.
 var (
@@ -136,8 +141,12 @@ func (w *Workstation) unlock(opened *vault.Vault) (err error) {
 
 // openGate takes gate.Open or gate.Reset.
 func (w *Workstation) openGate(open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey) error {
+	var store gate.Store = w.folder.DB
+	if w.config.WrapStore != nil {
+		store = w.config.WrapStore(store)
+	}
 	opened, err := open(gate.Config{
-		Key: w.keys.executor, Issuer: owner, Store: w.folder.DB,
+		Key: w.keys.executor, Issuer: owner, Store: store,
 		// With an owner pinned, the gate has had state, whatever became of the marker.
 		Marker: gate.FileMarker(w.folder.File(gateMarker)), Initialize: w.keys.owner == pulse.PublicKey{},
 		AcceptTestSensors: w.config.AcceptTestSensors, Clock: w.config.Clock, Random: w.config.Random,
@@ -189,6 +198,9 @@ func (w *Workstation) ChangePassphrase(old, next string) error {
 // SetSecret seals a value for the routes that name it. A nil value removes it.
 func (w *Workstation) SetSecret(name string, value []byte) error {
 	return w.whenUnlocked(func() error {
+		if err := w.checkSecret(name, value); err != nil {
+			return err
+		}
 		if err := w.keys.vault.Set(secretPrefix+name, value); err != nil {
 			return err
 		}
@@ -198,6 +210,20 @@ func (w *Workstation) SetSecret(name string, value []byte) error {
 		}
 		return w.note(audit.Configured, audit.Entry{Reason: "secret " + name + " set"})
 	})
+}
+
+var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,127}$`)
+
+func (w *Workstation) checkSecret(name string, value []byte) error {
+	switch _, set := w.keys.secret(name); {
+	case !secretName.MatchString(name):
+		return fmt.Errorf("%s will not do as a secret's name: use letters, digits and underscores, as in API_TOKEN", payload.Quote(name))
+	case value == nil && !set:
+		return fmt.Errorf("no secret is named %s", name)
+	case value != nil && (len(value) == 0 || len(value) > MaxSecretBytes || bytes.IndexByte(value, 0) >= 0):
+		return fmt.Errorf("a secret is 1 to %d bytes, none of them NUL, since it reaches its route as an environment variable", MaxSecretBytes)
+	}
+	return nil
 }
 
 func (w *Workstation) heldKeys() (held *keys, err error) {

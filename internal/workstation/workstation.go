@@ -49,6 +49,8 @@ type Config struct {
 	Throwaway bool
 	// AcceptTestSensors admits tickets whose heartbeat comes from a test fixture.
 	AcceptTestSensors bool
+	// WrapStore, if set, stands between the gate and its database, so that a test can make storage fail.
+	WrapStore func(gate.Store) gate.Store
 
 	// These default to the system's. Clock is what the gate judges by; Uptime paces the screen and the queue.
 	OpenCamera func(id string) (camera.Source, error)
