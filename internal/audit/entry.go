@@ -3,7 +3,11 @@
 package audit
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -72,3 +76,13 @@ type Record struct {
 
 // Outcome is the receipt's.
 func (r Record) Outcome() Outcome { return Outcome(r.Receipt.Outcome) }
+
+// Summary is one line, safe to show, on what the record is about.
+func (r Record) Summary() string {
+	e := r.Entry
+	parts := []string{strings.Join(strings.Fields(e.Delegate+" "+e.Route+" "+e.Amount), " "), e.Reason}
+	if e.Owner != (pulse.PublicKey{}) {
+		parts = append(parts, "owner "+e.Owner.String())
+	}
+	return payload.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
+}
