@@ -1,0 +1,99 @@
+package terminal
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// editor holds the owner's changes to one proposal.
+type editor struct {
+	mu       sync.Mutex
+	proposal pulse.Hash
+	edited   phone.Terms
+}
+
+var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, drop ROUTE, uses N, hours N, band MIN MAX, band off, no")
+
+func (e *editor) terms(v *phone.ProposalView) phone.Terms {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.proposal != v.ID {
+		return v.Suggested.Clone()
+	}
+	return e.edited.Clone()
+}
+
+func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err error) {
+	terms := e.terms(v)
+	var numbers []int
+	for _, arg := range args {
+		if n, err := strconv.ParseInt(arg, 10, 20); err == nil {
+			numbers = append(numbers, int(n))
+		}
+	}
+	route := slices.IndexFunc(v.Forms, func(f payload.Form) bool { return len(args) > 0 && strings.EqualFold(f.Route, args[0]) })
+	switch {
+	case verb == "budget" && route >= 0 && v.Forms[route].HasAmount():
+		terms.Budgets[v.Forms[route].Route], err = v.Forms[route].ParseAmount(strings.Join(args[1:], " "))
+	case verb == "drop" && route >= 0:
+		delete(terms.Budgets, v.Forms[route].Route)
+	case verb == "uses" && len(numbers) == 1:
+		terms.MaxUses = int64(numbers[0])
+	case verb == "hours" && len(numbers) == 1:
+		terms.Lifetime = time.Duration(numbers[0]) * time.Hour
+	case verb == "band" && len(numbers) == 2:
+		terms.Band = &pulse.Band{Min: numbers[0], Max: numbers[1]}
+	case verb == "band" && len(args) == 1 && strings.EqualFold(args[0], "off"):
+		terms.Band = nil
+	default:
+		err = errEditorWords
+	}
+	if err == nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.proposal, e.edited = v.ID, terms
+	}
+	return err
+}
+
+func (e *editor) describe(pg *page, v *phone.ProposalView) {
+	switch pg.footer = "done "; {
+	case v.Enrolled:
+		pg.say("%s has the ticket for %s.", v.Workstation, v.Delegate)
+		return
+	case v.Granted:
+		pg.say("Granted. Show this code to the camera of %s.", v.Workstation)
+		return
+	}
+	terms := e.terms(v)
+	pg.say("%s proposes a ticket for %s. Each act will still need your approval.", v.Workstation, v.Delegate)
+	if v.NewDelegate {
+		pg.warn("This delegate was added after pairing.")
+	}
+	for _, form := range v.Forms {
+		if budget, chosen := terms.Budgets[form.Route]; chosen && form.HasAmount() {
+			pg.field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, form.FormatAmount(budget)))
+		} else if chosen {
+			pg.field(form.Route, form.Title)
+		}
+	}
+	pg.say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), mode(terms.Band != nil))
+	if band := terms.Band; band != nil {
+		pg.say("  Your band is %d to %d. A borrowed watch can pass, and a compromised device can invent readings.", band.Min, band.Max)
+	}
+	for _, change := range v.Changes(terms) {
+		pg.say("  * %s", change)
+	}
+	pg.warn(v.Problem)
+	pg.footer = "grant, budget, drop, uses, hours, band, no "
+}

@@ -1,0 +1,193 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// Phone shows an unlocked phone and takes the owner's commands, until ctx ends or the owner quits.
+func Phone(ctx context.Context, p *phone.Phone, mirror string) error {
+	ctx, quit := context.WithCancel(ctx)
+	screen := &phoneScreen{Phone: p}
+	return app[phone.View]{views: p.Views.Watch(ctx), draw: screen.page, obey: screen.obey, mirror: mirror}.run(ctx, quit, Stdin)
+}
+
+type phoneScreen struct {
+	*phone.Phone
+	editor editor
+}
+
+func (s *phoneScreen) obey(shown phone.View, words []string) error {
+	switch verb := strings.ToLower(words[0]); {
+	case qrwire.Ours(words[0]):
+		s.Receive(words[0])
+	case verb == "done" || verb == "no":
+		s.Dismiss()
+	case verb == "again":
+		s.Reopen()
+	case verb == "strap":
+		return s.pickStrap(shown, words[1:])
+	case verb == "revoke":
+		ticket, err := pick(tickets(shown), words[1:], "revoke")
+		if err != nil {
+			return err
+		}
+		return s.Revoke(ticket.Hash)
+	case shown.Pairing != nil && isYes(verb):
+		return s.ConfirmPairing(shown.Pairing.Code)
+	case shown.Act != nil && verb == "approve":
+		return s.Approve(shown.Act.ID)
+	case shown.Act != nil && verb == "deny":
+		return s.Deny(shown.Act.ID)
+	case shown.Proposal != nil && verb == "grant":
+		return s.Grant(shown.Proposal.ID, s.editor.terms(shown.Proposal))
+	case shown.Proposal != nil:
+		return s.editor.edit(shown.Proposal, verb, words[1:])
+	default:
+		return errors.New("that does nothing here; the words that do are at the prompt")
+	}
+	return nil
+}
+
+func (s *phoneScreen) pickStrap(shown phone.View, number []string) error {
+	defer s.Tick()
+	if len(number) == 0 {
+		s.Strap.Search()
+		return nil
+	}
+	strap, err := pick(shown.Strap.Straps, number, "strap")
+	if err == nil {
+		s.Strap.Use(strap)
+	}
+	return err
+}
+
+func pick[T any](listed []T, number []string, verb string) (chosen T, err error) {
+	n, err := strconv.Atoi(strings.Join(number, " "))
+	if err != nil || n < 1 || n > len(listed) {
+		return chosen, fmt.Errorf("type %s and a number from the list", verb)
+	}
+	return listed[n-1], nil
+}
+
+func tickets(v phone.View) (all []phone.TicketView) {
+	for _, w := range v.Workstations {
+		all = append(all, w.Tickets...)
+	}
+	return all
+}
+
+func (s *phoneScreen) page(v phone.View) page {
+	pg := page{frame: v.Frame}
+	switch {
+	case v.Pairing != nil:
+		pg.say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
+		if v.Pairing.NameTaken {
+			pg.warn("Another workstation that you paired has this name.")
+		}
+		pg.footer = "yes, no "
+	case v.Proposal != nil:
+		s.editor.describe(&pg, v.Proposal)
+	case v.Act != nil:
+		describeAct(&pg, v.Act)
+	case v.Revoke != nil && v.Revoke.Acknowledged:
+		pg.say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
+		pg.footer = "done "
+	case v.Revoke != nil:
+		pg.say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.", v.Revoke.Workstation)
+		pg.footer = "done "
+	default:
+		describeScanning(&pg, v)
+	}
+	if v.Strap.Message != "" && (v.Sample != nil || len(v.Strap.Straps) > 0 || v.Proposal != nil && s.editor.terms(v.Proposal).Band != nil) {
+		pg.say("Strap: %s", v.Strap.Message)
+	}
+	for i, strap := range v.Strap.Straps {
+		pg.say("  strap %d: %s", i+1, strap.Label)
+	}
+	if sight := s.Eye.Sights.Get(); sight.Err != nil {
+		pg.warn(sight.Err.Error())
+	} else if advice := sight.Advice.String(); advice != "" {
+		pg.footer = advice + " " + pg.footer
+	}
+	pg.warn(v.Notice)
+	return pg
+}
+
+func describeScanning(pg *page, v phone.View) {
+	pg.say("Pulse QR: scanning. Point the camera at the workstation's code.")
+	number := 0
+	for _, w := range v.Workstations {
+		pg.say("%s", w.Name)
+		pg.warn(w.Problem)
+		for _, t := range w.Tickets {
+			state := fmt.Sprintf("%s, %d uses and %s left. %s", mode(t.Band != nil), t.UsesLeft, renewal.Span(t.Left), t.Warning)
+			if t.Acknowledged {
+				state = "revoked, acknowledged"
+			} else if t.Revoked {
+				state = "revoked, not yet acknowledged"
+			}
+			number++
+			pg.say("  ticket %d, for %s: %s", number, t.Delegate, state)
+		}
+	}
+	if pg.footer = "revoke N, strap [N], quit "; v.SetAside {
+		pg.footer = "again, " + pg.footer
+	}
+	if v.Need > 0 {
+		pg.footer = fmt.Sprintf("Read %d of %d. ", v.Have, v.Need)
+	}
+}
+
+func describeAct(pg *page, a *phone.ActView) {
+	seconds := int(a.Left.Seconds())
+	switch pg.footer = "done "; {
+	case a.Stage == phone.Approved:
+		pg.say("Approved. Show this code to the camera of %s.", a.Workstation)
+		pg.footer = fmt.Sprintf("%d s left. deny, done ", seconds)
+	case a.Stage == phone.Denied:
+		pg.say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
+	case a.Stage == phone.Ended && a.Outcome != "":
+		pg.say("Receipt from %s: %s.", a.Workstation, a.Outcome)
+	case a.Stage == phone.Ended:
+		pg.say("%s no longer waits for this request.", a.Workstation)
+	default:
+		describeReview(pg, a)
+		pg.footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
+	}
+	pg.warn(a.Problem)
+}
+
+func describeReview(pg *page, a *phone.ActView) {
+	pg.say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
+	for i, row := range a.Act.Batch {
+		pg.say(" Line %d", i+1)
+		for _, line := range row {
+			pg.field(line.Label, line.Text)
+		}
+	}
+	for _, line := range a.Act.Lines {
+		pg.field(line.Label, line.Text)
+	}
+	left := fmt.Sprintf("%s. %d uses left", mode(a.Heartbeat), a.UsesLeft)
+	if a.Form.HasAmount() {
+		left += ", and " + a.Form.FormatAmount(a.BudgetLeft)
+	}
+	pg.say("%s.", left)
+	if a.Form.Practice {
+		pg.say("Practice: the money is simulated.")
+	}
+	if a.Earlier != nil {
+		pg.warn("You have answered this very payload before.")
+	}
+	if a.Lapsed {
+		pg.warn("Your approval ran out with no receipt seen. Approving again costs nothing, and the act still runs at most once.")
+	}
+}

@@ -1,0 +1,107 @@
+package terminal
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// maxTyped is room for the longest code that a scanner can type.
+const maxTyped = 8 << 10
+
+// app is a screen that shows values of one type and takes typed lines.
+type app[V any] struct {
+	views iter.Seq[V]
+	draw  func(V) page
+	// obey gets the view that was on the screen when the line was typed.
+	obey func(shown V, words []string) error
+	// mirror, if set, is a PNG file that follows the code on show.
+	mirror string
+}
+
+// run draws and obeys until the views end or the user quits. The end of the input does not end it.
+func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Reader) error {
+	if state, err := term.MakeRaw(int(os.Stdin.Fd())); err == nil {
+		fmt.Print("\x1b[2J")
+		defer fmt.Println()
+		defer func() { _ = term.Restore(int(os.Stdin.Fd()), state) }()
+	}
+	var (
+		mu      sync.Mutex
+		shown   V
+		typed   []rune
+		refusal error
+	)
+	painter, picture := painter{out: os.Stdout}, mirror{path: a.mirror}
+	redraw := func(change func()) page {
+		mu.Lock()
+		defer mu.Unlock()
+		change()
+		pg := a.draw(shown)
+		if refusal != nil {
+			pg.warn(refusal.Error())
+		}
+		if ctx.Err() == nil {
+			painter.paint(pg, string(typed))
+		}
+		return pg
+	}
+	listen := sync.OnceFunc(func() {
+		go readKeys(in, quit, func(line []rune, entered bool) {
+			if !entered {
+				redraw(func() { typed = line })
+				return
+			}
+			var seen V
+			redraw(func() { seen, typed, refusal = shown, nil, nil })
+			if words := strings.Fields(string(line)); len(words) == 1 && strings.EqualFold(words[0], "quit") {
+				quit()
+			} else if len(words) > 0 {
+				err := a.obey(seen, words)
+				redraw(func() { refusal = err })
+			}
+		})
+	})
+	defer quit()
+	for view := range a.views {
+		if err := picture.show(redraw(func() { shown = view }).frame); err != nil {
+			return err
+		}
+		listen()
+	}
+	return nil
+}
+
+// readKeys is a line editor with only a backspace, since the screen keeps redrawing over any other's echo.
+func readKeys(in *bufio.Reader, interrupt func(), edited func(line []rune, entered bool)) {
+	const controlC, controlD, backspace, del = 3, 4, 8, 127
+	var line []rune
+	for {
+		key, _, err := in.ReadRune()
+		switch {
+		case err != nil:
+			return
+		case key == controlC || key == controlD:
+			interrupt()
+			return
+		case key == '\r' || key == '\n':
+			edited(line, true)
+			line = nil
+			continue
+		case key == backspace || key == del:
+			line = line[:max(0, len(line)-1):max(0, len(line)-1)]
+		case unicode.IsPrint(key) && len(line) < maxTyped:
+			line = append(line, key)
+		}
+		if in.Buffered() == 0 {
+			edited(line, false)
+		}
+	}
+}
