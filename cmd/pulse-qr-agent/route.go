@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/assets"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/route"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
 
@@ -24,30 +22,23 @@ type routeCommands struct {
 	Check routeCheckCommand `cmd:"" help:"Check route files. Given values, show what the phone would show and what would run. It runs nothing."`
 }
 
-type routeFlags struct {
-	State string `env:"PULSE_QR_STATE" placeholder:"DIR" help:"The gate's state folder."`
-}
+func (h *home) routeFolder() string { return filepath.Join(h.dir(), workstation.RoutesFolder) }
 
-func (f routeFlags) folder() string {
-	return filepath.Join(cmp.Or(f.State, statedir.Default("agent")), workstation.RoutesFolder)
-}
-
-// file takes a route's name, or the path of a .toml file anywhere.
-func (f routeFlags) file(route string) string {
+// routeFile takes a route's name, or the path of a .toml file anywhere.
+func (h *home) routeFile(route string) string {
 	if strings.EqualFold(filepath.Ext(route), ".toml") || filepath.Base(route) != route {
 		return route
 	}
-	return filepath.Join(f.folder(), strings.ToLower(strings.TrimSpace(route))+".toml")
+	return filepath.Join(h.routeFolder(), strings.ToLower(strings.TrimSpace(route))+".toml")
 }
 
 type routeNewCommand struct {
-	routeFlags
 	Route    string `arg:"" help:"The new route's name, or the path of a .toml file."`
 	Template string `short:"t" default:"command" enum:"command,payment,payouts,deploy,message" help:"One of: ${enum}."`
 }
 
-func (c routeNewCommand) Run() error {
-	path := c.file(c.Route)
+func (c routeNewCommand) Run(h *home) error {
+	path := h.routeFile(c.Route)
 	if _, err := route.NameOf(path); err != nil {
 		return err
 	}
@@ -72,20 +63,19 @@ func (c routeNewCommand) Run() error {
 }
 
 type routeCheckCommand struct {
-	routeFlags
 	Route string `arg:"" optional:"" help:"A route's name, or the path of a .toml file. Default: all routes."`
 	valueFlags
 }
 
-func (c routeCheckCommand) Run() error {
-	routes, problems := route.Load(c.folder(), nil)
+func (c routeCheckCommand) Run(h *home) error {
+	routes, problems := route.Load(h.routeFolder(), nil)
 	if c.Route == "" {
 		for _, r := range routes {
 			describeRoute(r)
 		}
 		return errors.Join(problems...)
 	}
-	r, err := route.LoadFile(c.file(c.Route))
+	r, err := route.LoadFile(h.routeFile(c.Route))
 	if i := slices.IndexFunc(routes, func(r *route.Route) bool { return r.Form.Route == c.Route }); i >= 0 {
 		r, err = routes[i], nil // it may be built in
 	}

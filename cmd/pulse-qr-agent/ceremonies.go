@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+type pairCommand struct{}
+
+func (pairCommand) Run(h *home) error {
+	end, err := ceremony(h, operator.Command{Verb: operator.Pair})
+	switch {
+	case err != nil:
+		return err
+	case end.Phase != workstation.Ready:
+		return errors.New("no phone was paired")
+	case end.Last.Outcome != audit.Enrolled:
+		return report(nil, "Paired. Propose a ticket with: pulse-qr-agent ticket")
+	}
+	return report(nil, "Paired, with a ticket for the practice route. Try: pulse-qr-agent request pay to=Me amount=1")
+}
+
+type ticketCommand struct {
+	Delegate string   `arg:"" optional:"" help:"Needed only if there are several."`
+	Routes   []string `arg:"" optional:"" help:"The routes to propose; all if left out."`
+}
+
+func (c *ticketCommand) Run(h *home) error {
+	before, err := h.running().Do(operator.Command{Verb: operator.Look})
+	if err != nil {
+		return err
+	}
+	after, err := ceremony(h, operator.Command{Verb: operator.Propose, Name: c.Delegate, Routes: c.Routes})
+	if err != nil {
+		return err
+	}
+	held := map[string]operator.Ticket{}
+	for _, d := range before.Delegates {
+		if d.Ticket != nil {
+			held[d.Name] = *d.Ticket
+		}
+	}
+	for _, d := range after.Delegates {
+		if d.Ticket != nil && d.Ticket.Hash != held[d.Name].Hash {
+			return report(nil, "Delegate "+d.Name+" has its ticket.")
+		}
+	}
+	return errors.New("no ticket was granted")
+}
+
+// ceremony starts a pairing or a proposal, and shows it here until it is over.
+func ceremony(h *home, start operator.Command) (last operator.Status, err error) {
+	if last, err = h.running().Do(start); err != nil {
+		return last, err
+	}
+	over := func(status operator.Status) bool {
+		last = status
+		return status.Phase != workstation.Pairing && status.ProposedFor == ""
+	}
+	if err = terminal.Workstation(launch.Context(), h.running(), "", over); !over(last) {
+		_, _ = h.running().Do(operator.Command{Verb: operator.Cancel}) // the app may be what ended
+	}
+	return last, err
+}
+
+type unpairCommand struct{}
+
+func (unpairCommand) Run(h *home) error {
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	return h.tell(operator.Command{Verb: operator.Unpair, Passphrase: passphrase},
+		"Unpaired. Every ticket has ended; routes and history are kept. Pair the new phone with: pulse-qr-agent pair")
+}

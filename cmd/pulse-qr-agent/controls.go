@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/doctor"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// controlCommand passes its own name to the running app.
+type controlCommand struct{}
+
+func (controlCommand) Run(h *home, parsed *kong.Context) error {
+	status, err := h.running().Do(operator.Command{Verb: operator.Verb(parsed.Selected().Name)})
+	return report(err, "The workstation is "+string(status.Phase)+".")
+}
+
+type statusCommand struct {
+	JSON bool `help:"Print one JSON object."`
+}
+
+func (c *statusCommand) Run(h *home) error {
+	status, err := h.running().Do(operator.Command{Verb: operator.Look})
+	if c.JSON {
+		return errors.Join(err, printJSONLine(status))
+	}
+	return report(err, terminal.Describe(status))
+}
+
+type watchCommand struct{}
+
+func (watchCommand) Run(h *home) error {
+	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
+		return err
+	}
+	return terminal.Workstation(launch.Context(), h.running(), "", nil)
+}
+
+type resetClockCommand struct {
+	Yes bool `help:"Do not ask."`
+}
+
+func (c *resetClockCommand) Run(h *home) error {
+	if !c.Yes && !terminal.Confirm("This ends every ticket for good. Is the clock right now?") {
+		return errors.New("nothing was changed")
+	}
+	return h.tell(operator.Command{Verb: operator.ResetClock}, "The gate has taken the clock as it is. Propose new tickets with: pulse-qr-agent ticket")
+}
+
+type doctorCommand struct {
+	JSON   bool   `help:"Print one JSON line for each finding."`
+	Camera string `placeholder:"ID|PATH" help:"Check this camera, and not the chosen one."`
+}
+
+func (c *doctorCommand) Run(h *home) error {
+	subject := doctor.Subject{Dir: h.dir(), OpenCamera: launch.Display{Camera: c.Camera}.OpenCamera}
+	if key, err := client.LoadKey(client.DefaultKeyPath()); err == nil {
+		subject.OwnDelegate = key.Public()
+	}
+	var err error
+	if subject.Status, err = h.running().Do(operator.Command{Verb: operator.Look}); errors.Is(err, operator.ErrNotRunning) {
+		err = h.opened(func(w *workstation.Workstation) error {
+			if subject.Status = operator.StatusOf(w.Views.Get(), w.Eye.Sights.Get()); subject.Status.Phase == workstation.Locked {
+				subject.Status.Phase = operator.NotRunning
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		subject.Status.Fault = err.Error()
+	}
+	err = nil
+	for _, finding := range doctor.Check(launch.Context(), subject) {
+		if finding.Level == doctor.Problem {
+			err = errors.New("the doctor found problems")
+		}
+		if c.JSON {
+			err = errors.Join(err, printJSONLine(finding))
+			continue
+		}
+		fmt.Printf("%-8s %-12s %s\n", finding.Level, finding.Topic, payload.EscapeMessage(finding.Detail))
+		if finding.Fix != "" {
+			fmt.Printf("%21s %s\n", "fix:", finding.Fix)
+		}
+	}
+	return err
+}

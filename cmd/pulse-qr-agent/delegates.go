@@ -1,0 +1,90 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// typedKey is a public key as people paste it.
+type typedKey struct{ pulse.PublicKey }
+
+func (k *typedKey) UnmarshalText(text []byte) error {
+	return k.PublicKey.UnmarshalText(bytes.ToLower(bytes.Join(bytes.Fields(text), nil)))
+}
+
+type delegateAdminCommands struct {
+	Add    delegateAddCommand    `cmd:"" help:"Add a delegate. It needs a ticket before it can ask."`
+	Remove delegateRemoveCommand `cmd:"" help:"Refuse a delegate from now on."`
+	List   delegateListCommand   `cmd:"" help:"List delegates and their keys."`
+}
+
+type delegateAddCommand struct {
+	Name      string   `arg:"" help:"What the owner's phone calls it."`
+	User      string   `xor:"key" required:"" help:"The OS user that it runs as. Its key is made in that user's own folder, through sudo."`
+	KeyFile   string   `xor:"key" required:"" type:"path" placeholder:"FILE" help:"Make its key in this file, say for a container."`
+	PublicKey typedKey `xor:"key" required:"" placeholder:"KEY" help:"The key that the delegate printed with: pulse-qr-agent key"`
+}
+
+func (c *delegateAddCommand) Run(h *home) error {
+	name, err := workstation.DelegateName(c.Name)
+	if err == nil {
+		err = c.findKey()
+	}
+	if err != nil {
+		return err
+	}
+	return h.tell(operator.Command{Verb: operator.AddDelegate, Name: name, Key: c.PublicKey.PublicKey},
+		"Added. Propose its ticket with: pulse-qr-agent ticket "+name)
+}
+
+func (c *delegateAddCommand) findKey() error {
+	if c.KeyFile != "" {
+		key, err := client.CreateKey(c.KeyFile)
+		if err == nil {
+			c.PublicKey.PublicKey = key.Public()
+		}
+		return err
+	}
+	if c.User == "" {
+		return nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	asUser := exec.Command("sudo", "--set-home", "--user", c.User, "--", self, "key")
+	asUser.Stdin, asUser.Stderr = os.Stdin, os.Stderr
+	printed, err := asUser.Output()
+	if err = errors.Join(err, c.PublicKey.UnmarshalText(printed)); err != nil {
+		return fmt.Errorf("cannot make a key as user %s; run `pulse-qr-agent key` as that user, and pass what it prints as --public-key: %s",
+			c.User, strings.SplitN(err.Error(), "\n", 2)[0])
+	}
+	return nil
+}
+
+type delegateRemoveCommand struct {
+	Name string `arg:""`
+}
+
+func (c *delegateRemoveCommand) Run(h *home) error {
+	return h.tell(operator.Command{Verb: operator.RemoveDelegate, Name: c.Name}, "Removed.")
+}
+
+type delegateListCommand struct{}
+
+func (delegateListCommand) Run(h *home) error {
+	status, err := h.do(operator.Command{Verb: operator.Look})
+	for _, d := range status.Delegates {
+		fmt.Printf("%s\t%s\n", d.Name, d.Key)
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+type initCommand struct {
+	Name string `help:"What the owner's phone calls this workstation. Defaults to the host's name."`
+}
+
+func (c *initCommand) Run(h *home) error {
+	err := h.opened(func(w *workstation.Workstation) error { return c.setUp(h, w) })
+	return report(err, "Next, start pulse-qr-agent and pair a phone.")
+}
+
+func (c *initCommand) setUp(h *home, w *workstation.Workstation) error {
+	if w.Views.Get().Phase != workstation.NotSetUp {
+		return fmt.Errorf("%s is already set up", h.dir())
+	}
+	passphrase, err := h.AskNew()
+	if err != nil {
+		return err
+	}
+	host, _ := os.Hostname()
+	recoveryKey, err := w.SetUp(cmp.Or(c.Name, host, "Workstation"), passphrase)
+	return report(err, "Your recovery key opens the workstation if you forget the passphrase.\nWrite it down now; it is not shown again.\n\n    "+recoveryKey+"\n")
+}
+
+type unlockCommand struct{}
+
+func (unlockCommand) Run(h *home) error {
+	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
+		return err
+	}
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	status, err := h.running().Do(operator.Command{Verb: operator.Unlock, Passphrase: passphrase})
+	return report(err, "Unlocked; the workstation is "+string(status.Phase)+".")
+}
+
+type passphraseCommand struct{}
+
+func (passphraseCommand) Run(h *home) error {
+	old, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	next, err := h.AskNew()
+	if err != nil {
+		return err
+	}
+	// A locked app must unlock to change it, and whoever knows the old one may do that.
+	if _, err := h.running().Do(operator.Command{Verb: operator.Unlock, Passphrase: old}); err != nil && !errors.Is(err, operator.ErrNotRunning) {
+		return err
+	}
+	return h.tell(operator.Command{Verb: operator.ChangePassphrase, Passphrase: old, Value: []byte(next)},
+		"The passphrase is changed. The recovery key stays, and older backups keep the old passphrase.")
+}
+
+type backupCommand struct {
+	File string `arg:"" type:"path" help:"A new file."`
+}
+
+func (c *backupCommand) Run(h *home) error {
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(workstation.Backup(h.dir(), file, passphrase), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(c.File))
+	}
+	return report(nil, "Backed up. Today's passphrase, or the recovery key, opens it.")
+}
+
+type restoreCommand struct {
+	File *os.File `arg:"" help:"A file that backup wrote."`
+}
+
+func (c *restoreCommand) Run(h *home) error {
+	passphrase, err := h.askOnce()
+	if err == nil {
+		err = workstation.Restore(h.dir(), c.File, passphrase)
+	}
+	if err == nil {
+		err = h.opened(h.unlock)
+	}
+	return report(err, "Restored. Every ticket has ended: start pulse-qr-agent, and pair the phone again.")
+}

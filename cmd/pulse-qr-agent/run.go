@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/pulse-qr/pulse-qr/internal/ipc"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// These are set in a build that has windows.
+var (
+	openWindow func(context.Context, *workstation.Workstation) error
+	openLab    func(context.Context, *demoCommand) error
+)
+
+type runCommand struct {
+	launch.Display `embed:""`
+	Socket         string `type:"path" placeholder:"PATH" env:"PULSE_QR_SOCKET" help:"Where delegates reach the gate."`
+
+	throwaway bool
+}
+
+func (c *runCommand) Run(h *home) (err error) {
+	config := h.config()
+	config.OpenCamera, config.Throwaway = c.OpenCamera, c.throwaway
+	w, err := workstation.Open(config)
+	if err != nil {
+		return err
+	}
+	// Closing first lets each waiting delegate hear why, before its socket goes.
+	closeOnce := sync.OnceValue(w.Close)
+	defer func() { err = errors.Join(err, closeOnce()) }()
+	console, windowed := operator.Local{Workstation: w}, openWindow != nil && c.WantsWindow()
+	if err := c.enter(h, w, windowed); err != nil {
+		return err
+	}
+	delegates, err := ipc.Listen(cmp.Or(c.Socket, ipc.DefaultSocket()), w)
+	if err != nil {
+		return err
+	}
+	return launch.Together(launch.Context(),
+		func(ctx context.Context) error {
+			defer closeOnce() //nolint:errcheck // reported above
+			if windowed {
+				return openWindow(ctx, w)
+			}
+			return terminal.Workstation(ctx, console, c.Screen, nil)
+		},
+		launch.Forever(w.Run),
+		launch.Forever(delegates.Serve),
+		func(ctx context.Context) error { return operator.Serve(ctx, console) })
+}
+
+// enter sets up or unlocks, unless the window will ask. With nobody to ask, the gate starts locked.
+func (c *runCommand) enter(h *home, w *workstation.Workstation, windowed bool) error {
+	fresh := w.Views.Get().Phase == workstation.NotSetUp
+	switch {
+	case c.throwaway:
+		_, err := w.SetUp("Demo workstation", "")
+		return cmp.Or(err, w.StartPairing())
+	case windowed && (fresh || h.PassphraseFile == ""), !h.Available():
+		return nil
+	case !fresh:
+		return h.unlock(w)
+	case !terminal.Interactive():
+		return workstation.ErrNotSetUp
+	}
+	if err := new(initCommand).setUp(h, w); err != nil {
+		return err
+	}
+	fmt.Print("Press Enter once you have written it down. ")
+	if _, err := terminal.Stdin.ReadString('\n'); err != nil {
+		return err
+	}
+	return w.StartPairing()
+}

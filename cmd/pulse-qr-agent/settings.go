@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+type secretCommands struct {
+	Set    secretSetCommand    `cmd:"" help:"Seal a secret, typed unseen or read from standard input."`
+	Remove secretRemoveCommand `cmd:"" help:"Remove a secret."`
+	List   secretListCommand   `cmd:"" help:"List the secrets' names. Nothing shows their values."`
+}
+
+type secretSetCommand struct {
+	Name string `arg:"" help:"As a route file names it."`
+}
+
+func (c *secretSetCommand) Run(h *home) error {
+	var value []byte
+	var err error
+	if terminal.Interactive() {
+		var typed string
+		typed, err = terminal.AskHidden("Value of " + c.Name)
+		value = []byte(typed)
+	} else if value, err = io.ReadAll(io.LimitReader(terminal.AsText(terminal.Stdin), 2*workstation.MaxSecretBytes)); bytes.Count(value, []byte("\n")) == 1 {
+		// The line break that echo or an editor adds is no part of a one-line secret.
+		value = bytes.TrimRight(value, "\r\n")
+	}
+	if err != nil {
+		return err
+	}
+	return h.tell(operator.Command{Verb: operator.SetSecret, Name: strings.TrimSpace(c.Name), Value: value}, "Sealed.")
+}
+
+type secretRemoveCommand struct {
+	Name string `arg:""`
+}
+
+func (c *secretRemoveCommand) Run(h *home) error {
+	return h.tell(operator.Command{Verb: operator.RemoveSecret, Name: strings.TrimSpace(c.Name)}, "Removed.")
+}
+
+type secretListCommand struct{}
+
+func (secretListCommand) Run(h *home) error {
+	status, err := h.do(operator.Command{Verb: operator.Look})
+	if status.Phase == workstation.Locked {
+		return workstation.ErrLocked
+	}
+	for _, name := range status.Secrets {
+		fmt.Println(name)
+	}
+	return err
+}
+
+type sameUserCommand struct {
+	Choice string `arg:"" enum:"allow,deny" help:"allow or deny."`
+}
+
+func (c *sameUserCommand) Run(h *home) error {
+	if c.Choice == "deny" {
+		return h.tell(operator.Command{Verb: operator.DenySameUser}, "A delegate that runs as this user, or as root, gets only the practice route.")
+	}
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	return h.tell(operator.Command{Verb: operator.AllowSameUser, Passphrase: passphrase},
+		"A delegate that runs as this user, or as root, may ask for real routes. It could also take the credentials.")
+}
+
+type cameraCommand struct {
+	ID string `arg:"" optional:"" help:"The camera to use from now on, or auto."`
+}
+
+func (c *cameraCommand) Run(h *home) error {
+	if c.ID != "" {
+		if strings.EqualFold(c.ID, "auto") {
+			c.ID = ""
+		}
+		return h.tell(operator.Command{Verb: operator.SetCamera, Name: c.ID}, "The camera is chosen.")
+	}
+	devices, err := camera.Devices()
+	if err == nil && len(devices) == 0 {
+		err = fmt.Errorf("%w; plug one in, or use a USB scanner that types", camera.ErrMissing)
+	}
+	for _, device := range devices {
+		fmt.Printf("%s\t%s\n", payload.Escape(device.ID), payload.Escape(device.Name))
+	}
+	return err
+}

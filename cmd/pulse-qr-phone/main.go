@@ -1,0 +1,63 @@
+// Command pulse-qr-phone is the owner's side of Pulse QR: it shows each act
+// that a workstation asks for, and signs what the owner approves.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+)
+
+type flags struct {
+	State                string `type:"path" placeholder:"DIR" env:"PULSE_QR_PHONE_STATE" help:"The state folder."`
+	launch.Display       `embed:""`
+	terminal.Passphrases `embed:""`
+	Version              kong.VersionFlag `help:"Print the release, commit and format versions."`
+}
+
+// openWindow is set in a build that has windows.
+var openWindow func(context.Context, phone.Config) error
+
+func main() {
+	var f flags
+	parser := kong.Must(&f, kong.Name("pulse-qr-phone"), kong.Vars{"version": launch.Version()},
+		kong.Description("Shows each act that a workstation asks for, and signs what you approve."))
+	_, err := parser.Parse(os.Args[min(1, len(os.Args)):]) // a handset may give no arguments at all
+	parser.FatalIfErrorf(err)
+
+	config := phone.Config{Dir: f.State, OpenCamera: f.OpenCamera}
+	if openWindow != nil && f.WantsWindow() {
+		parser.FatalIfErrorf(openWindow(launch.Context(), config))
+		return
+	}
+	config.Dir = cmp.Or(config.Dir, statedir.Default("phone"))
+	parser.FatalIfErrorf(f.inTerminal(config))
+}
+
+func (f *flags) inTerminal(config phone.Config) (err error) {
+	p, err := phone.Open(config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.Close()) }()
+	ask, enter := f.AskNew, p.SetUp
+	if p.Views.Get().Phase == phone.Locked {
+		ask, enter = func() (string, error) { return f.Ask("Passphrase") }, p.Unlock
+	}
+	passphrase, err := ask()
+	if err == nil {
+		err = enter(context.Background(), passphrase)
+	}
+	if err != nil {
+		return err
+	}
+	return launch.Together(launch.Context(), func(ctx context.Context) error { return terminal.Phone(ctx, p, f.Screen) }, launch.Forever(p.Run))
+}
