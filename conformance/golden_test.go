@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"crypto/ed25519"
+	"encoding/hex"
 	"flag"
 	"os"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -46,6 +48,8 @@ type goldenFile struct {
 	Note    string            `json:"note"`
 	Keys    map[string]object `json:"keys"`
 	Private object            `json:"private"`
+	Form    string            `json:"form"`
+	Payload string            `json:"payload"`
 	Objects []object          `json:"objects"`
 }
 
@@ -74,10 +78,16 @@ func golden(t *testing.T) []byte {
 	}
 	owner, executor, delegate := key("owner"), key("executor"), key("delegate")
 	const now = gatetest.Start
-	named, payload := kitSeed.bytes, "an opaque payload for José"
-	scope := pulse.Scope{{Route: "pay", RouteHash: named("route"), MaxAmount: 25000}}
+	named := kitSeed.bytes
+	form := payload.Form{
+		Route: "pay", Title: "Pay", Amount: "amount", Currency: "EUR", Decimals: 2, Digest: named("route"),
+		Fields: []payload.Field{{Name: "to", Label: "Payee", Max: 200}, {Name: "amount", Type: payload.Money}},
+	}
+	act := gatetest.Must(form.Compose([]payload.Arg{{Name: "to", Value: "José"}, {Name: "amount", Value: "12.5"}}))
+	file.Form, file.Payload = hex.EncodeToString(form.Encode()), string(act)
+	scope := pulse.Scope{{Route: form.Route, RouteHash: form.Hash(), MaxAmount: 25000}}
 	band, reading := pulse.Band{Min: 45, Max: 160}, pulse.Reading{BPM: 64, ObservedAt: now - 500, Contact: true}
-	file.Private = object{"band": band, "bandSalt": kitSeed.hex("band"), "reading": reading, "readingSalt": kitSeed.hex("reading"), "payload": payload}
+	file.Private = object{"band": band, "bandSalt": kitSeed.hex("band"), "reading": reading, "readingSalt": kitSeed.hex("reading")}
 
 	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Proposal{
 		Executor: executor.ID(), Delegate: delegate.ID(), DelegateName: "agent", Scope: scope, MaxUses: 20, Lifetime: 3_600_000, Nonce: named("ticket"),
@@ -91,7 +101,7 @@ func golden(t *testing.T) []byte {
 	})))
 	challenge := add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Challenge{
 		Executor: executor.ID(), TicketHash: binding.TicketHash, Session: named("session"), Nonce: named("challenge"),
-		Route: "pay", PayloadHash: pulse.Sum([]byte(payload)), Amount: 1250, ExpiresAt: now + 120_000,
+		Route: "pay", PayloadHash: pulse.Sum(act), Amount: 1250, ExpiresAt: now + 120_000,
 	})))
 	challengeHash := pulse.HashOf(challenge)
 	add(file, "delegate", gatetest.Must(pulse.SignRequest(delegate, challenge)))
@@ -106,8 +116,9 @@ func golden(t *testing.T) []byte {
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, beat)))
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Denial{Binding: binding, ChallengeHash: challengeHash})))
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Revoke{Binding: binding})))
-	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Receipt{
+	receipt := add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Receipt{
 		Executor: executor.ID(), Sequence: 1, IssuedAt: now + 1000, Outcome: "ALLOW", Subject: challengeHash, EntryHash: named("entry"),
 	})))
+	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Checkpoint{ExecutorKey: executor.Public(), ChainLength: 1, ChainHead: pulse.HashOf(receipt)})))
 	return append(gatetest.Must(json.Marshal(file, json.Deterministic(true), jsontext.WithIndent("  "))), '\n')
 }

@@ -171,20 +171,14 @@ func TestARestoredDatabaseAllowsNothing(t *testing.T) {
 	count("damaged databases", 1)
 }
 
-const mountsVariable = "PULSE_QR_TEST_OWN_MOUNTS"
-
 // TestAFullOrReadOnlyDisk runs itself again with mounts of its own, and puts both apps on a small tmpfs there.
 func TestAFullOrReadOnlyDisk(t *testing.T) {
-	if os.Getenv(mountsVariable) == "" {
+	if !isRerun() {
 		t.Parallel()
-		again := exec.Command("unshare", "--map-root-user", "--mount", os.Args[0], "-test.run=^"+t.Name()+"$")
-		again.Env = append(os.Environ(), mountsVariable+"=1")
 		if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() != nil {
 			t.Skip("this system gives no user namespace in which to mount a tmpfs")
 		}
-		if output, err := again.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
+		rerun(t, "unshare", "--map-root-user", "--mount")
 		count("full or read-only disks", 2)
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -47,8 +48,26 @@ func count(what string, n int) {
 	counts[what] += n
 }
 
+const rerunVariable = "PULSE_QR_TEST_RERUN"
+
+func isRerun() bool { return os.Getenv(rerunVariable) != "" }
+
+// rerun runs this one test again, in a process of its own under a wrapping command.
+func rerun(t *testing.T, wrapper ...string) {
+	again := exec.Command(wrapper[0], append(wrapper[1:], os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-full=", *full))...)
+	again.Env = append(os.Environ(), rerunVariable+"=1")
+	output, err := again.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "--- PASS") {
+		t.Fatalf("%v: %s", err, output)
+	}
+	t.Logf("%s", output)
+}
+
 func TestMain(m *testing.M) {
 	status := m.Run()
+	if isRerun() {
+		os.Exit(status)
+	}
 	var line []string
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		line = append(line, fmt.Sprint(counts[what], " ", what))
