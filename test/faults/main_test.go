@@ -48,6 +48,9 @@ func count(what string, n int) {
 	counts[what] += n
 }
 
+// scratch is a folder that all the tests share.
+var scratch = sync.OnceValue(func() string { return must(os.MkdirTemp("", "faults")) })
+
 const rerunVariable = "PULSE_QR_TEST_RERUN"
 
 func isRerun() bool { return os.Getenv(rerunVariable) != "" }
@@ -65,6 +68,7 @@ func rerun(t *testing.T, wrapper ...string) {
 
 func TestMain(m *testing.M) {
 	status := m.Run()
+	check(os.RemoveAll(scratch()))
 	if isRerun() {
 		os.Exit(status)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -73,6 +74,7 @@ func newSite(t *testing.T, options siteOptions) *site {
 	}
 	s.Rig = must(rig.New(s.dir, options.Options))
 	t.Cleanup(func() { _ = s.Close() })
+	s.SetWorkstationClock(-time.Hour) // so that simulated time never gets ahead of a real process's
 	routes := filepath.Join(s.Workstation.Dir(), workstation.RoutesFolder)
 	check(os.WriteFile(filepath.Join(routes, "count"), []byte(countProgram), 0o700))
 	check(os.WriteFile(filepath.Join(routes, "count.toml"), fmt.Appendf(nil, countRoute, s.effectsFile), 0o600))
