@@ -42,7 +42,7 @@ func withCountingRoute(t *testing.T) (d *apps.Desk, effects func() string) {
 func photograph(t *testing.T, d *apps.Desk, note string) string {
 	t.Helper()
 	d.PointWebcamAt(d.Path("nothing.png"))
-	d.Answer("note: "+note, "approve")
+	d.Answer("Note: "+note, "approve")
 	d.Phone.Says("Approved")
 	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(5 * time.Millisecond) {
 		picture, _ := os.ReadFile(d.Path("phone.png"))
