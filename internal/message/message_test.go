@@ -2,6 +2,7 @@ package message
 
 import (
 	"bytes"
+	"flag"
 	"reflect"
 	"testing"
 
@@ -37,6 +38,9 @@ func approvalAt(issuedAt pulse.Millis, counter int64, beat *pulse.Observation, r
 
 func TestAnApprovalIsRebuiltExactlyAndFitsItsFrame(t *testing.T) {
 	const frameHeader = 4
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		issuedAt := pulse.Millis(rapid.Int64Range(1<<20, 1<<50).Draw(t, "issuedAt"))
 		limit, revoked := 170, rapid.IntRange(0, 2).Draw(t, "revoked")

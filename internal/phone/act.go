@@ -187,7 +187,7 @@ func (p *Phone) Approve(id pulse.Hash) error {
 			return err
 		}
 		a.reserved = true
-		if err := cmp.Or(p.refresh(a.station), p.decide(a, true)); err != nil {
+		if err := cmp.Or(p.refreshTicket(a.ticket), p.decide(a, true)); err != nil {
 			return err
 		}
 		a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -88,6 +89,10 @@ func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
 		return err
 	}
 	uptime := p.config.Uptime()
+	if p.task == nil && s.hear != nil && hear.IssuedAt > s.hear.IssuedAt && uptime-s.heardAt >= inView {
+		// Between visits the workstation's clocks may have stood still, as in a paused virtual machine.
+		s.anchor = owner.Anchor{}
+	}
 	s.anchor.Hear(hear, uptime)
 	s.hear, s.heardAt, p.heard = &hear, uptime, s
 	s.ClockOffset = hear.IssuedAt - pulse.MillisOf(p.config.Clock())

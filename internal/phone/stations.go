@@ -100,15 +100,21 @@ func (p *Phone) loadForms(t *ticket) error {
 // refresh reads what the owner's store says of a station's tickets.
 func (p *Phone) refresh(s *station) error {
 	for _, t := range s.Tickets {
-		holding, err := p.owner.Holding(t.Hash)
-		if err != nil {
+		if err := p.refreshTicket(t); err != nil {
 			return err
 		}
-		t.holding = holding
 	}
 	pending, err := p.owner.Unacknowledged(s.Key.ID())
 	if err == nil {
 		s.unacknowledged = pending
+	}
+	return err
+}
+
+func (p *Phone) refreshTicket(t *ticket) error {
+	holding, err := p.owner.Holding(t.Hash)
+	if err == nil {
+		t.holding = holding
 	}
 	return err
 }

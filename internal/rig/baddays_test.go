@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 func TestAClockSetBackRefusesUntilItCatchesUp(t *testing.T) {
@@ -23,6 +24,15 @@ func TestAClockSetBackRefusesUntilItCatchesUp(t *testing.T) {
 	b.Advance(time.Minute)
 	b.Phone.Dismiss()
 	b.allowed("1")
+}
+
+func TestASmallStepBackWhileIdleDoesNotLeaveThePhoneAhead(t *testing.T) {
+	b := plain(t)
+	b.Advance(2 * time.Second)
+	b.SetWorkstationClock(-time.Second)
+	pending, approval := b.held()
+	b.verdict(approval, pulse.Live)
+	b.ends(pending, audit.Allow)
 }
 
 func TestAClockOnceYearsAheadIsResetAtTheCostOfEveryTicket(t *testing.T) {

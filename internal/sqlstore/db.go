@@ -14,7 +14,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	_ "modernc.org/sqlite" // the database/sql driver
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"github.com/pulse-qr/pulse-qr/internal/ledger"
 )
@@ -62,7 +63,7 @@ func OpenToRead(path string) (*DB, error) { return connect(path, "ro", "") }
 func connect(path, mode, setUp string) (_ *DB, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("cannot use the database %s: %w", path, err)
+			err = fmt.Errorf("cannot use the database %s: %w%s", path, err, advice(err))
 		}
 	}()
 	if _, err := os.Stat(path); err != nil {
@@ -86,6 +87,21 @@ func connect(path, mode, setUp string) (_ *DB, err error) {
 		return nil, errors.Join(err, handle.Close())
 	}
 	return db, nil
+}
+
+func advice(err error) string {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch failure.Code() & 0xff {
+		case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_FULL, codes.SQLITE_IOERR:
+			return "; check that its folder is this user's, on a disk that is writable and not full"
+		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+			return "; it is damaged or cut short, so restore a backup"
+		}
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return "; put it back, or restore a backup"
+	}
+	return ""
 }
 
 func (db *DB) prepare(setUp string) (err error) {

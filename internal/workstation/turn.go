@@ -83,12 +83,12 @@ func (w *Workstation) lapse() {
 func (w *Workstation) checkStillOpen(r *request, waited time.Duration) error {
 	lease := w.leases[r.challenge.TicketHash]
 	switch {
-	case lease == nil || r.challenge.Session != w.session:
-		return &verdictError{audit.Stopped, errors.New("the operator stopped the gate or ended the ticket; ask again")}
-	case lease.Over(w.now()) != nil:
-		return lease.Over(w.now())
 	case errors.Is(w.fault, gate.ErrClockRollback):
 		return failure(w.fault)
+	case lease == nil || r.challenge.Session != w.session:
+		return &verdictError{audit.Stopped, errors.New("the gate's session ended, by a stop or a change of its clock; ask again")}
+	case lease.Over(w.now()) != nil:
+		return lease.Over(w.now())
 	case r.stage == Signing && waited >= signingLife:
 		return &verdictError{audit.Withdrawn, errors.New("the delegate did not sign its challenge in time")}
 	case w.now() >= r.challenge.ExpiresAt:

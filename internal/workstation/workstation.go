@@ -84,8 +84,10 @@ type Workstation struct {
 	closed   bool
 	fault    error
 	retryAt  time.Duration
-	leases   map[pulse.Hash]*gate.Lease
-	routes   routeSet
+	// clockLead is the furthest that Clock has been ahead of Uptime in this session.
+	clockLead pulse.Millis
+	leases    map[pulse.Hash]*gate.Lease
+	routes    routeSet
 
 	pairing  *pairing
 	proposal *proposal
@@ -167,7 +169,7 @@ func (w *Workstation) now() pulse.Millis { return pulse.MillisOf(w.config.Clock(
 
 // settle follows every event.
 func (w *Workstation) settle() time.Duration {
-	w.recover()
+	w.keepConnected()
 	w.lapse()
 	w.nextTurn()
 	wait := w.advanceScreen()
@@ -175,27 +177,4 @@ func (w *Workstation) settle() time.Duration {
 	w.Eye.Want(view.CameraOn, w.settings.Camera)
 	w.Views.Set(view)
 	return wait
-}
-
-// recover connects a gate that should be connected, and clears a fault that has passed.
-func (w *Workstation) recover() {
-	if w.gate == nil || w.stopped || w.config.Uptime() < w.retryAt {
-		return
-	}
-	switch {
-	case w.session == pulse.Nonce{}:
-		session, err := w.gate.Connect()
-		w.session = session
-		w.setFault(err)
-	case w.fault != nil:
-		_, err := w.gate.Now()
-		w.setFault(err)
-	}
-}
-
-// setFault records how the store or the clock last answered.
-func (w *Workstation) setFault(err error) {
-	if w.fault = err; err != nil {
-		w.retryAt = w.config.Uptime() + time.Second
-	}
 }
