@@ -28,7 +28,7 @@ func TestAClockSetBackRefusesUntilItCatchesUp(t *testing.T) {
 
 func TestASmallStepBackWhileIdleDoesNotLeaveThePhoneAhead(t *testing.T) {
 	b := plain(t)
-	b.Advance(2 * time.Second)
+	b.Advance(time.Minute)
 	b.SetWorkstationClock(-time.Second)
 	pending, approval := b.held()
 	b.verdict(approval, pulse.Live)
