@@ -94,7 +94,7 @@ type Report struct {
 	State    State  `json:"state"`
 	Reason   string `json:"reason,omitempty"`
 	ID       string `json:"id,omitempty"`
-	Receipt  int64  `json:"receipt,omitempty"`
+	Receipt  int64  `json:"receipt,omitzero"`
 	ExitCode *int   `json:"exitCode,omitempty"`
 	Output   string `json:"output"`
 	// OutputBase64 has the exact bytes of an output that is not UTF-8.

@@ -5,11 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"text/tabwriter"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
 	"github.com/pulse-qr/pulse-qr/internal/mcpserver"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 )
@@ -23,8 +22,8 @@ type delegateCommands struct {
 	SigningKey signingKeyCommand `cmd:"" group:"For a delegate:" help:"Print the public key that verifies the gate's git and file signatures."`
 	MCP        mcpCommand        `cmd:"" group:"For a delegate:" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, on standard input and output."`
 
-	Route      routeCommands     `cmd:"" help:"Write and check routes."`
-	Completion completionCommand `cmd:"" help:"Print the script that completes commands, routes and fields in a shell."`
+	Route      routeCommands     `cmd:"" group:"Setting up:" help:"Write and check routes."`
+	Completion completionCommand `cmd:"" group:"Setting up:" help:"Print the script that completes commands, routes and fields in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
@@ -53,13 +52,6 @@ func (f delegateFlags) status(ctx context.Context) (client.Status, error) {
 		return client.Status{}, err
 	}
 	return c.Status(ctx)
-}
-
-// untilInterrupted ends at the first Ctrl-C, and lets a second one kill the process.
-func untilInterrupted() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 type keyCommand struct{ keyFlag }
@@ -114,7 +106,5 @@ type mcpCommand struct {
 }
 
 func (c mcpCommand) Run() error {
-	ctx, stop := untilInterrupted()
-	defer stop()
-	return mcpserver.ServeStdio(ctx, c.connect, c.Wait.Duration)
+	return mcpserver.ServeStdio(launch.Context(), c.connect, c.Wait.Duration)
 }

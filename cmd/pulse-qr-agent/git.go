@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/route"
 )
@@ -84,9 +85,7 @@ func signGitObject(from io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := untilInterrupted()
-	defer stop()
-	result, err := gate.Request(ctx, client.Request{
+	result, err := gate.Request(launch.Context(), client.Request{
 		Route: route.SignGit, Values: map[string]string{"object": string(object)},
 		Progress: func(stage client.Stage) {
 			if stage == client.Waiting {

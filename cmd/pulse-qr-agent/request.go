@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/launch"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 )
 
@@ -30,10 +33,33 @@ func (s *seconds) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
+// pairs are NAME=VALUE arguments. Unlike kong's own lists, they go on after an
+// option, and keep bytes that are not UTF-8 for the client to refuse.
+type pairs []string
+
+func (p *pairs) Decode(ctx *kong.DecodeContext) error {
+	var options []kong.Token
+	for wantsValue := false; !ctx.Scan.Peek().IsEOL(); {
+		token := ctx.Scan.Pop()
+		word := token.String()
+		isOption := strings.HasPrefix(word, "-") && !wantsValue
+		if isOption || wantsValue {
+			options = append(options, token)
+		} else {
+			*p = append(*p, word)
+		}
+		wantsValue = isOption && !strings.Contains(word, "=") && !slices.Contains([]string{"--json", "--help", "-h", "--"}, word)
+	}
+	for _, token := range slices.Backward(options) {
+		ctx.Scan.PushToken(token)
+	}
+	return nil
+}
+
 // valueFlags are an act's values on a command line.
 type valueFlags struct {
-	Values []string `arg:"" optional:"" sep:"none" name:"name=value" help:"The route's fields. A file field takes a path."`
-	Batch  string   `placeholder:"FILE" help:"The lines of a batch: CSV with a header row, or - for standard input."`
+	Values pairs  `arg:"" optional:"" name:"name=value" help:"The route's fields. A file field takes a path."`
+	Batch  string `placeholder:"FILE" help:"The lines of a batch: CSV with a header row, or - for standard input."`
 }
 
 func (f valueFlags) values() (map[string]string, error) {
@@ -137,14 +163,12 @@ func (c reconcileCommand) Run() error {
 
 // report prints the outcome of ask, and returns an error with its exit status.
 func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Result, error)) error {
-	ctx, stop := untilInterrupted()
-	defer stop()
 	var result client.Result
 	gate, err := f.connect()
 	if err != nil {
 		result = client.ResultOf(err)
 	} else {
-		result, _ = ask(ctx, gate) // the result says the same
+		result, _ = ask(launch.Context(), gate) // the result says the same
 	}
 	if f.JSON {
 		err = printJSONLine(result.Report())
@@ -157,7 +181,7 @@ func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Re
 	case err != nil && result.State == client.Allow:
 		// No status that reads as "nothing ran" will do.
 		return &client.StateError{State: client.Unknown, Reason: fmt.Sprintf("the act succeeded, but its output could not be written (%v); fetch it with: pulse-qr-agent result %s", err, result.ID)}
-	case result.State == client.Unknown && !strings.Contains(result.Reason, "pulse-qr-agent "):
+	case result.State == client.Unknown && !strings.Contains(result.Reason, "reconcile ") && !strings.Contains(result.Reason, "pulse-qr-agent result"):
 		result.Reason += "; do not ask anew, but find out with: pulse-qr-agent reconcile " + result.ID
 	}
 	return result.Err()

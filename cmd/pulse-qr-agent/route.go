@@ -57,7 +57,7 @@ func (c routeNewCommand) Run(h *home) error {
 	}
 	_, err = file.Write(template)
 	if err = errors.Join(err, file.Close()); err == nil {
-		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\nThen ask the owner for a ticket that covers it: pulse-qr-agent ticket\n", path, c.Route)
+		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\nThen ask the owner for a ticket that covers it: pulse-qr-agent ticket DELEGATE\n", path, c.Route)
 	}
 	return err
 }

@@ -79,8 +79,8 @@ func fieldSchema(form payload.Form, field payload.Field) schema {
 // readArguments leaves checking to the gate. A number keeps its digits, and never passes through a float.
 func readArguments(route string, arguments []byte) (client.Request, error) {
 	var given struct {
-		ID     string                      `json:"'request-id'"`
-		Lines  []map[string]jsontext.Value `json:"'batch-lines'"`
+		ID     string                      `json:"request-id"`
+		Lines  []map[string]jsontext.Value `json:"batch-lines"`
 		Values map[string]jsontext.Value   `json:",embed"`
 	}
 	if len(arguments) > 0 {

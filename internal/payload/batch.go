@@ -124,7 +124,7 @@ func (r reader) readRow(fields []Field, header, row []string) (args []Arg, err e
 		}
 		i := slices.IndexFunc(fields, func(f Field) bool { return f.isCalled(header[column]) })
 		if i < 0 || given[i] != "" {
-			return nil, fmt.Errorf("column %s is repeated or is not a field of the route, and would be lost: remove it", Quote(header[column]))
+			return nil, fmt.Errorf("column %s is repeated or is not a field of the route, and the owner would not see it: remove it", Quote(header[column]))
 		}
 		given[i] = cell
 	}

@@ -19,6 +19,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Limits on forms and payloads.
@@ -233,6 +236,16 @@ func (f Field) Caption() string {
 		return f.Label
 	}
 	return strings.ToUpper(f.Name[:1]) + strings.ReplaceAll(f.Name[1:], "_", " ")
+}
+
+// TidyCaption drops from a title or label what an editor or a paste put there unseen.
+func TidyCaption(text string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if isInvisible(r) && !unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, norm.NFC.String(text))), " ")
 }
 
 // isCaption reports whether text can be shown as it is.

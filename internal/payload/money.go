@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/bojanz/currency"
+	"golang.org/x/text/width"
 )
 
 // FormatAmount writes minor units for a person, as in "1,234.50 USD".
@@ -40,7 +41,7 @@ func (f Form) ParseAmount(typed string) (int64, error) {
 		f.Currency != "" && typed == f.FormatAmount(minor) {
 		return minor, nil
 	}
-	number := strings.ToUpper(typed)
+	number := strings.ToUpper(width.Fold.String(typed))
 	symbol, _ := currency.GetSymbol(f.Currency, currency.NewLocale("en"))
 	for _, unit := range []string{f.Currency, symbol} {
 		number = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(number, unit), unit))
@@ -62,6 +63,8 @@ var (
 	// and starts the fraction in others.
 	twoReadings = regexp.MustCompile(`^([1-9]\d{0,2})[.,](\d{3})$`)
 
+	scientific = regexp.MustCompile(`^[\d.,]+[eE][+-]?\d+$`)
+
 	// Each spelling captures the whole part and the fraction. Indian usage
 	// groups by two above the thousands.
 	spellings = []*regexp.Regexp{
@@ -78,6 +81,9 @@ func parseNumber(number string, decimals int) (int64, error) {
 	number = strings.TrimPrefix(number, "+")
 	if strings.HasPrefix(number, "-") || strings.HasPrefix(number, "−") {
 		return 0, errors.New("is below zero")
+	}
+	if scientific.MatchString(number) {
+		return 0, errors.New("is in scientific notation, which may have lost digits: write it in full")
 	}
 	if m := twoReadings.FindStringSubmatch(number); m != nil {
 		fraction := strings.TrimRight(m[2], "0")

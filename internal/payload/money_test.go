@@ -7,7 +7,7 @@ import (
 
 func TestParseAmount(t *testing.T) {
 	for want, typed := range map[int64][]string{
-		1250:      {"12.50", "12,50", " 12.5 ", "+12.5", "012.5000", "12.50 eur", "EUR12,50", "€ 12,50", "12,50\u00a0€"},
+		1250:      {"12.50", "12,50", " 12.5 ", "+12.5", "１２．５", "012.5000", "12.50 eur", "EUR12,50", "€ 12,50", "12,50\u00a0€"},
 		50:        {".5", "0,500"},
 		0:         {"0"},
 		123450:    {"1,234.50", "1.234,50", "1 234,5", "1'234.50", "1\u202f234,50", "1234.500"},
@@ -24,9 +24,10 @@ func TestParseAmount(t *testing.T) {
 		"two ways: write 12500 or 12.5": {"12.500", "12,500"},
 		"could be 1234":                 {"1,234", "1.234"},
 		"more than 2 decimals":          {"0.001", "1234.567"},
+		"scientific":                    {"1e3", "1.2345E+03"},
 		"below zero":                    {"-1"},
 		"too large":                     {"90071992547409.92", strings.Repeat("9", 400)},
-		"not an amount":                 {"", ".", "1e3", "12 USD", "$12", "1,2,3", "1.234.56", "12 50", "1,234,56", "0x10", "١٢", "NaN", "(5)"},
+		"not an amount":                 {"", ".", "12 USD", "$12", "1,2,3", "1.234.56", "12 50", "1,234,56", "0x10", "١٢", "NaN", "(5)"},
 	} {
 		for _, text := range typed {
 			if _, err := invoice.ParseAmount(text); err == nil || !strings.Contains(err.Error(), reason) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Value is a field's value in an act.
@@ -30,7 +32,7 @@ func (f Form) reader() reader { return reader{f, map[string]*regexp.Regexp{}} }
 
 // tidy turns a typed value into the one spelling that a payload allows.
 func (r reader) tidy(field Field, arg Arg) (string, error) {
-	text := strings.TrimSpace(arg.Value)
+	text := strings.TrimSpace(strings.ReplaceAll(arg.Value, "\u00a0", " "))
 	switch {
 	case arg.File != nil && field.Type == File:
 		return arg.File.String(), nil
@@ -48,13 +50,13 @@ func (r reader) tidy(field Field, arg Arg) (string, error) {
 		minor, err := r.ParseAmount(text)
 		return r.Decimal(minor), err
 	case Integer:
-		n, err := parseNumber(text, 0)
+		n, err := parseNumber(width.Fold.String(text), 0)
 		if err != nil {
 			return "", fmt.Errorf("%s %w", Quote(text), err)
 		}
 		return strconv.FormatInt(n, 10), nil
 	case Choice:
-		alike := slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return !strings.EqualFold(c, text) })
+		alike := slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return !strings.EqualFold(TidyCaption(c), TidyCaption(text)) })
 		if len(alike) == 1 {
 			return alike[0], nil
 		}

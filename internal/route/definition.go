@@ -134,7 +134,7 @@ func (d *definition) check(form payload.Form, src source) error {
 
 func (d *definition) form(name string, src source) (form payload.Form, err error) {
 	form = payload.Form{
-		Route: name, Title: cmp.Or(strings.TrimSpace(d.Title), name),
+		Route: name, Title: cmp.Or(payload.TidyCaption(d.Title), name),
 		Amount: strings.ToLower(strings.TrimSpace(d.Amount)), Currency: strings.ToUpper(strings.TrimSpace(d.Currency)),
 	}
 	switch digits, known := currency.GetDigits(form.Currency); {
@@ -177,7 +177,7 @@ func (d *definition) form(name string, src source) (form payload.Form, err error
 
 func (d fieldDefinition) field(form payload.Form) (field payload.Field, key string, err error) {
 	field = payload.Field{
-		Name: strings.ToLower(strings.TrimSpace(d.Name)), Label: strings.TrimSpace(d.Label),
+		Name: strings.ToLower(strings.TrimSpace(d.Name)), Label: payload.TidyCaption(d.Label),
 		Optional: d.Optional, Choices: d.Choices, Pattern: d.Pattern,
 	}
 	if field.Name == idempotencyKey {

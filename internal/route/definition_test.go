@@ -42,6 +42,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{"program = 'sh'\nargs = ['{to}']" + to, ":2: {to} would be run as code"},
 		{"program = 'sh'\nargs = ['-ec', 'echo {to}']" + to, ":2: {to} would be run as code"},
 		{"program = 'env'\nargs = ['bash', '-o', 'pipefail', '-c', 'echo {to}']" + to, ":2: {to} would be run as code"},
+		{"program = 'env'\nargs = ['A={to}', 'nice', '-n', '5', '{to}']" + to, ":2: {to} would choose the program"},
 		{"program = 'env'\nargs = ['ssh', 'host', 'deploy', '{to}']" + to, ":2: this program hands its arguments to a shell"},
 		{strings.Repeat("#\n", maxSourceBytes), "at most 64 KiB"},
 	} {
@@ -59,7 +60,7 @@ func TestHashCoversMeaningOnly(t *testing.T) {
 	const base = "program = 'echo'\nargs = ['a', 'b']\n"
 	hash := func(text string) [32]byte { return must(LoadFile(write(t, t.TempDir(), "r.toml", text))).Form.Hash() }
 	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(base))
-	for _, same := range []string{"\ufeff# note\r\nARGS = [\"a\",\"b\"]\r\nprogram='echo'", utf16, base + "timeout = 60\ndescription = 'x'"} {
+	for _, same := range []string{"\ufeff# note\r\nARGS = [\"a\",\"b\"]\r\nprogram='echo'", utf16, base + "timeout = 60\ndescription = 'x'\ntitle = '\u00a0r\u200d'"} {
 		if hash(same) != hash(base) {
 			t.Errorf("%q has another hash", same)
 		}
@@ -89,6 +90,8 @@ func TestWhatIsPinned(t *testing.T) {
 		"program = 'sh'\nargs = ['-e', 'run.sh', 'ledger.txt']":             "sh run.sh",
 		"program = 'sh'\nargs = ['-c', 'cat >> $1', 'sh', 'ledger.txt']":    "sh",
 		"program = 'env'\nargs = ['A=1', 'sh', 'run.sh']\npin = ['lib.sh']": "env sh run.sh lib.sh",
+		"program = 'env'\nargs = ['cat', 'ledger.txt']":                     "env cat",
+		"program = 'sh'\nargs = ['--rcfile', 'lib.sh', 'run.sh']":           "sh lib.sh run.sh",
 		"program = 'env'\nargs = ['./run.sh']":                              "env run.sh sh",
 	} {
 		var names []string

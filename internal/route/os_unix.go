@@ -26,7 +26,7 @@ func othersCanWrite(info fs.FileInfo) bool {
 	if stat.Uid != 0 && stat.Uid != root.Uid && int(stat.Uid) != os.Geteuid() {
 		return true
 	}
-	if info.IsDir() && info.Mode()&fs.ModeSticky != 0 {
+	if info.Mode()&fs.ModeSymlink != 0 || info.IsDir() && info.Mode()&fs.ModeSticky != 0 {
 		return false
 	}
 	// Many systems give each user a group of their own, and a umask of 002.

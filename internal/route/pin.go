@@ -76,7 +76,7 @@ func checkPrivate(path string) error {
 	}
 	for _, path := range []string{path, target} {
 		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-			info, err := os.Stat(path)
+			info, err := os.Lstat(path)
 			if err != nil {
 				return err
 			}

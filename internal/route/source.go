@@ -62,7 +62,8 @@ func (s source) decode(into any) error {
 				message = fmt.Sprintf("expected %s here, not this %s", want, m[1])
 			}
 		}
-		return fmt.Errorf("%s:%d: %s", s.path, line, payload.Escape(message))
+		lines := append(strings.Split(string(s.text), "\n"), "")
+		return fmt.Errorf("%s:%d: %s, in %s", s.path, line, payload.EscapeMessage(message), payload.Quote(lines[line-1]))
 	case err != nil:
 		return fmt.Errorf("%s: %w", s.path, err)
 	}

@@ -1,0 +1,35 @@
+// Drives the server named on the command line with the official TypeScript client.
+// The test plays the owner: it approves, denies, and then only looks.
+const assert = require("node:assert/strict");
+const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
+const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
+
+async function main() {
+  const [command, ...args] = process.argv.slice(2);
+  const client = new Client({ name: "interop", version: "1" });
+  await client.connect(new StdioClientTransport({ command, args }));
+  const call = (name, values, options) => client.callTool({ name, arguments: values }, undefined, options);
+
+  const { tools } = await client.listTools();
+  assert.deepEqual(tools.find((tool) => tool.name === "request_pay").inputSchema.required, ["to", "amount"]);
+  assert.equal((await call("status", {})).structuredContent.delegate, "agent");
+
+  const paid = await call("request_pay", { to: "José", amount: 12.5 });
+  assert.ok(!paid.isError);
+  assert.match(paid.structuredContent.output, /12\.50 USD to José/);
+
+  const denied = await call("request_pay", { to: "Mallory", amount: "1" });
+  assert.ok(denied.isError);
+  assert.match(denied.content[0].text, /DENIED.*Do not ask again/);
+
+  const cancel = new AbortController();
+  const onprogress = ({ message }) => message.startsWith("Waiting for the owner") && cancel.abort();
+  await assert.rejects(call("request_pay", { to: "Nobody", amount: "2", "request-id": "cancelled" }, { signal: cancel.signal, onprogress }));
+  assert.equal((await call("result", { id: "cancelled" })).structuredContent.state, "WITHDRAWN");
+  await client.close();
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});
