@@ -6,3 +6,8 @@ import _ "embed"
 //
 //go:embed icon.png
 var Icon []byte
+
+// IconSVG is the icon's source.
+//
+//go:embed icon.svg
+var IconSVG []byte

@@ -12,15 +12,28 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
 
-// Run shows the window until it is closed or ctx ends. It must be called on the main goroutine.
+// Run shows the workstation until its window is closed or ctx ends. Call it on the main goroutine.
 func Run(ctx context.Context, w *workstation.Workstation) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	a := app.NewWithID("io.github.pulseqr.agent")
+	return Show(ctx, "Pulse QR", fyne.NewSize(1100, 720), func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+		return Content(ctx, window, w, Options{})
+	})
+}
+
+// Show is Run for any content, whose context ends with the window.
+func Show(ctx context.Context, title string, size fyne.Size, content func(context.Context, fyne.Window) fyne.CanvasObject) error {
+	open, closed := context.WithCancel(ctx)
+	defer closed()
+	// Without this migration, Fyne reads a stack trace at each refresh to check its goroutine.
+	app.SetMetadata(fyne.AppMetadata{ID: "io.github.pulseqr.agent", Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
+	a := app.New()
 	look.Apply(a)
-	window := a.NewWindow("Pulse QR")
-	window.SetContent(Content(ctx, window, w))
-	window.Resize(fyne.NewSize(1100, 720))
+	restoreAppearance(a)
+	window := a.NewWindow(title)
+	window.SetPadded(false)
+	window.SetOnClosed(closed)
+	window.Resize(size)
+	window.SetContent(content(open, window))
+	window.CenterOnScreen()
 	defer context.AfterFunc(ctx, func() { fyne.Do(a.Quit) })()
 	window.ShowAndRun()
 	return nil

@@ -22,9 +22,23 @@ type Panel struct {
 }
 
 // Card is content on a raised surface.
-func Card(content fyne.CanvasObject) *Panel {
-	p := &Panel{content: Pad(16, content), fill: ColorSurface, border: theme.ColorNameSeparator, radius: 12}
+func Card(content fyne.CanvasObject) *Panel { return card(Pad(16, content)) }
+
+// SlimCard is a Card for where height is scarce.
+func SlimCard(content fyne.CanvasObject) *Panel {
+	return card(container.New(layout.NewCustomPaddedLayout(10, 10, 16, 16), content))
+}
+
+func card(content fyne.CanvasObject) *Panel {
+	p := &Panel{content: content, fill: ColorSurface, border: theme.ColorNameSeparator, radius: 12}
 	p.ExtendBaseWidget(p)
+	return p
+}
+
+// Well is content sunk into a Card.
+func Well(content fyne.CanvasObject) *Panel {
+	p := Fill(theme.ColorNameBackground, container.New(layout.NewCustomPaddedLayout(4, 4, Gap, 4), content))
+	p.radius = 8
 	return p
 }
 

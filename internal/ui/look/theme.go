@@ -16,8 +16,11 @@ import (
 	"github.com/pulse-qr/pulse-qr/assets"
 )
 
-// Icon is the apps' icon.
-var Icon = fyne.NewStaticResource("pulse-qr.png", assets.Icon)
+// Icon is the apps' icon for the system, and Mark is the same for a screen, where it is sharp at any size.
+var (
+	Icon = fyne.NewStaticResource("pulse-qr.png", assets.Icon)
+	Mark = fyne.NewStaticResource("pulse-qr.svg", assets.IconSVG)
+)
 
 // Our additions to Fyne's theme names.
 const (

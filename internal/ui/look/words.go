@@ -9,6 +9,8 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // Sentence gives a reason of our own a capital and a full stop.
@@ -28,8 +30,13 @@ func Problem(err error) string {
 	if err == nil {
 		return ""
 	}
+	return Reason(err.Error())
+}
+
+// Reason is an error's text as a sentence that is safe to show.
+func Reason(text string) string {
 	// errors.Join puts each error on a line.
-	return Sentence(payload.Escape(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	return Sentence(payload.EscapeMessage(strings.ReplaceAll(text, "\n", "; ")))
 }
 
 // Countdown writes time left as in "1:05".
@@ -46,24 +53,13 @@ func Count[N int | int64](n N, thing string) string {
 	return fmt.Sprintf("%d %s", n, thing)
 }
 
-// Span writes a duration in its largest fitting unit, rounded down, as in "3 hours".
-func Span(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d >= 2*day:
-		return Count(int64(d/day), "day")
-	case d >= 2*time.Hour:
-		return Count(int64(d/time.Hour), "hour")
-	case d >= time.Minute:
-		return Count(int64(d/time.Minute), "minute")
-	}
-	return Count(int64(max(d, 0)/time.Second), "second")
-}
+// Span writes a duration in the words of a ticket's warnings, as in "3 hours".
+func Span(d time.Duration) string { return renewal.Span(d) }
 
-// OutcomeTone is the tone of a receipt's outcome.
+// OutcomeTone is the tone of a receipt's outcome, or of a lease's state.
 func OutcomeTone(outcome audit.Outcome) Tone {
 	switch outcome {
-	case audit.Allow:
+	case audit.Allow, audit.Outcome(pulse.Live):
 		return Good
 	case audit.Failed, audit.Forged, audit.Error:
 		return Bad

@@ -1,0 +1,174 @@
+// Package lab is the field demo without its window: a real workstation and a
+// real phone on throwaway state, and experiments that try to make the gate err.
+//
+// The lab changes nothing inside either app. It asks as a delegate does, stands
+// between the webcam and its picture (webcam.go), sets the clocks, and hands the
+// workstation codes as a scanner would. Every verdict that it shows is the gate's own.
+package lab
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/feed"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// Passphrase unlocks the lab's workstation.
+const Passphrase = "practice"
+
+// Options choose a lab.
+type Options struct {
+	// RealPhone leaves the owner's part to a real phone, seen through OpenCamera, which defaults to camera.Open.
+	RealPhone  bool
+	OpenCamera func(id string) (camera.Source, error)
+	// Unpaired leaves pairing and the first ticket to the audience. A real phone always does.
+	Unpaired bool
+	// Skew is how far the simulated phone's clock is out at first.
+	Skew time.Duration
+}
+
+// View is what the lab has to say. Nothing in it ever changes.
+type View struct {
+	// Title and Story tell what is being tried, and what to make of it.
+	Title, Story string
+	// Busy means that an experiment is under way. Starting another ends it.
+	Busy, Failed bool
+
+	Covered, ClockBack bool
+	// Trail is the gate's answers, oldest first; Dropped counts those before it.
+	Trail   []Answer
+	Dropped int64
+}
+
+// Answer is a verdict on a scanned code or, if Receipt is set, an entry of the log.
+type Answer struct {
+	At           time.Time
+	Word, Reason string
+	Receipt      int64
+}
+
+const trailLength = 200
+
+// Lab is one demo. Its methods are safe to call from any goroutine, and return at once.
+type Lab struct {
+	*rig.Rig
+	Views feed.Feed[View]
+
+	options Options
+	dir     string
+	webcam  webcam
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu           sync.Mutex
+	view         View
+	interrupt    context.CancelFunc
+	ended        chan struct{} // closed when the latest experiment has cleaned up
+	skews, asked int
+}
+
+// Open starts a lab in a temporary folder. Pairing goes on in the background.
+func Open(options Options) (l *Lab, err error) {
+	l = &Lab{options: options, interrupt: func() {}, ended: make(chan struct{})}
+	close(l.ended)
+	if l.dir, err = os.MkdirTemp("", "pulse-qr-demo-"); err != nil {
+		return nil, err
+	}
+	config := rig.Options{Live: true, Skew: options.Skew}
+	config.Workstation.OpenCamera, config.Phone.KeyStore = l.openWebcam, openStore{}
+	if l.Rig, err = rig.New(l.dir, config); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(l.dir))
+	}
+	if options.RealPhone {
+		l.Phone.Lock()
+	}
+	l.ctx, l.stop = context.WithCancel(context.Background())
+	l.running.Go(l.follow)
+	l.try("Setting up", l.setUp)
+	return l, nil
+}
+
+// Close ends both apps, and deletes their state.
+func (l *Lab) Close() error {
+	l.stop()
+	l.running.Wait()
+	return errors.Join(l.Rig.Close(), os.RemoveAll(l.dir))
+}
+
+// openStore stands in for a handset's key store. It protects nothing.
+type openStore struct{}
+
+func (openStore) Seal(_ context.Context, secret []byte) ([]byte, error)   { return secret, nil }
+func (openStore) Unseal(_ context.Context, sealed []byte) ([]byte, error) { return sealed, nil }
+
+func (l *Lab) change(edit func(*View)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	edit(&l.view)
+	l.Views.Set(l.view)
+}
+
+func (l *Lab) say(story string) { l.change(func(v *View) { v.Story = story }) }
+
+// try runs an experiment, once the one before it has given up.
+func (l *Lab) try(title string, experiment func(context.Context) error) {
+	ctx, cancel := context.WithCancel(l.ctx)
+	ended := make(chan struct{})
+	var before chan struct{}
+	l.change(func(v *View) {
+		l.interrupt()
+		before, l.interrupt, l.ended = l.ended, cancel, ended
+		v.Busy = true
+	})
+	l.running.Go(func() {
+		defer close(ended)
+		defer cancel()
+		<-before
+		l.change(func(v *View) { v.Title, v.Story, v.Failed = title, "", false })
+		err := experiment(ctx)
+		l.change(func(v *View) {
+			if v.Busy = l.ended != ended; err != nil && ctx.Err() == nil {
+				v.Story, v.Failed = err.Error(), true
+			}
+		})
+	})
+}
+
+// follow adds each new verdict and log entry to the trail.
+func (l *Lab) follow() {
+	var verdict workstation.Verdict
+	var logged int64
+	for v := range l.Workstation.Views.Watch(l.ctx) {
+		// A camera reads one code many times over.
+		const sameSight = 2000
+		if next := v.Verdict; next != verdict {
+			if next.Reason != verdict.Reason || next.At-verdict.At > sameSight {
+				l.note(Answer{Word: string(next.State), Reason: next.Reason})
+			}
+			verdict = next
+		}
+		if v.Last != nil && v.Last.Receipt.Sequence != logged {
+			records, _ := l.Workstation.History(logged+1, v.Last.Receipt.Sequence)
+			for _, r := range records {
+				l.note(Answer{Word: r.Receipt.Outcome, Reason: r.Summary(), Receipt: r.Receipt.Sequence})
+			}
+			logged = v.Last.Receipt.Sequence
+		}
+	}
+}
+
+func (l *Lab) note(answer Answer) {
+	answer.At = time.Now()
+	l.change(func(v *View) {
+		drop := max(0, len(v.Trail)+1-trailLength)
+		v.Trail, v.Dropped = append(slices.Clone(v.Trail[drop:]), answer), v.Dropped+int64(drop)
+	})
+}

@@ -1,0 +1,137 @@
+package agentui
+
+import (
+	"cmp"
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// cameraCard is the preview with its coaching while the camera is wanted, and one line while it is not.
+type cameraCard struct {
+	*ui
+	content, on, off fyne.CanvasObject
+	preview          *qrview.Preview
+	frame            *canvas.Rectangle
+	picture          fyne.CanvasObject
+	heading, advice  *look.Text
+	offText          *look.Text
+	progress         *look.Bar
+	turnOn, turnOff  *look.Button
+	sight            eye.Sight
+}
+
+func newCameraCard(u *ui) *cameraCard {
+	c := &cameraCard{
+		ui: u, preview: qrview.NewPreview(true), frame: &canvas.Rectangle{}, progress: look.NewBar(),
+		heading: look.Strong(""), advice: look.Caption(""), offText: look.Body("").Toned(look.Muted),
+		turnOn:  look.NewButton("Scan a revoke", theme.MediaVideoIcon(), u.watch(true)),
+		turnOff: look.NewButton("Off", nil, u.watch(false)),
+	}
+	c.picture = look.Fill(theme.ColorNameBackground, container.New(sized{c.frame}, c.preview))
+	controls := look.Row(8, u.cameraPicker("Camera"), c.turnOff)
+	c.on = look.Row(look.Gap, c.picture, look.Grow(look.Column(6, c.heading, c.progress, c.advice, controls)))
+	c.off = look.Row(look.Gap, look.Grow(c.offText), c.turnOn)
+	c.content = look.SlimCard(look.Column(0, c.on, c.off))
+	look.Follow(u.ctx, &u.w.Eye.Sights, func(sight eye.Sight) {
+		if c.sight = sight; u.sheet == nil && u.tab == nowTab || sight.Preview == nil {
+			c.preview.SetSight(sight)
+			c.update(u.view)
+		}
+	})
+	return c
+}
+
+// fit sizes the preview for a page of this height.
+func (c *cameraCard) fit(pageHeight float32) {
+	height := min(max(pageHeight*0.22, 104), 200)
+	if size := fyne.NewSize(height*16/9, height); size != c.frame.MinSize() {
+		c.frame.SetMinSize(size)
+		c.on.Refresh()
+	}
+}
+
+func (c *cameraCard) update(v workstation.View) {
+	look.Show(c.on, v.CameraOn)
+	look.Show(c.off, !v.CameraOn)
+	look.Show(c.turnOn, c.paired())
+	look.Show(c.turnOff, v.Act == nil && v.Proposal == nil && v.Phase != workstation.Pairing)
+	look.Show(c.picture, c.sight.Err == nil)
+	look.Show(c.progress, v.Need > 0)
+	c.progress.Set(look.Accent, float64(v.Have), float64(v.Need))
+
+	notice := look.Reason(v.Notice)
+	c.offText.Set(cmp.Or(notice, "The camera is off."))
+
+	tone, heading, advice := look.Plain, "Looking for a code", "A scan proves neither presence nor distance."
+	switch s := c.sight; {
+	case notice != "":
+		tone, heading, advice = look.Bad, cmp.Or(string(v.Verdict.State), "Not accepted"), notice
+	case v.Need > 0:
+		heading, advice = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need), cmp.Or(s.Advice.String(), "Hold the phone still.")
+	case s.Err != nil:
+		tone, heading = look.Bad, "The camera is not working"
+		advice = look.Problem(s.Err) + " It is tried again by itself. A USB scanner that types works too."
+	case s.Preview == nil:
+		heading = "Starting the camera…"
+	case s.Advice.String() != "":
+		tone, heading, advice = look.Warn, "Cannot read it yet", s.Advice.String()
+	case len(s.Outline) > 0:
+		tone, heading = look.Good, "Code in view"
+	}
+	c.heading.Toned(tone).Set(heading)
+	c.advice.Set(advice)
+}
+
+// sized gives its object the size of a frame, whatever the object asks for.
+type sized struct{ frame fyne.CanvasObject }
+
+func (s sized) MinSize([]fyne.CanvasObject) fyne.Size            { return s.frame.MinSize() }
+func (sized) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// watch keeps the camera on for a code that the workstation does not expect, or stops doing so.
+func (u *ui) watch(on bool) func() {
+	return func() { u.doNow(func() error { return u.w.Look(on) }) }
+}
+
+// cameraPicker lists the cameras when it is pressed, so one that was just plugged in is there.
+func (u *ui) cameraPicker(label string) *look.Button {
+	button := dropDownButton(label)
+	button.OnTapped = func() {
+		var devices []camera.Device
+		look.Go(func() (err error) {
+			devices, err = u.Cameras()
+			return err
+		}, func(err error) {
+			u.header.problem.SetError(err)
+			menu := fyne.NewMenu("")
+			for _, d := range append([]camera.Device{{Name: "The best one found"}}, devices...) {
+				menu.Items = append(menu.Items, &fyne.MenuItem{Label: d.Name, Checked: d.ID == u.view.Camera, Action: func() {
+					u.do(func() error { return u.w.SetCamera(d.ID) })
+				}})
+			}
+			u.dropDown(button, menu)
+		})
+	}
+	return button
+}
+
+func dropDownButton(label string) *look.Button {
+	button := look.NewButton(label, theme.MenuDropDownIcon(), nil)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	return button
+}
+
+func (u *ui) dropDown(from fyne.CanvasObject, menu *fyne.Menu) {
+	widget.ShowPopUpMenuAtRelativePosition(menu, u.window.Canvas(), fyne.NewPos(0, from.Size().Height), from)
+}

@@ -1,0 +1,150 @@
+package agentui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// nowPage has the code on the left, and beside it the task, the gate and the camera.
+type nowPage struct {
+	*ui
+	code *qrview.Code
+	// blank stands in for the code while there is none.
+	blank *look.Slot
+
+	status  *look.Note
+	clock   *look.Text
+	task    *look.Slot
+	hint    *look.Text
+	actions *look.Slot
+	scroll  *container.Scroll
+	gate    *gateCard
+	camera  *cameraCard
+	// outdated is a result from before the latest act.
+	outdated *audit.Record
+}
+
+func newNowPage(u *ui) *page {
+	p := &nowPage{
+		ui: u, code: qrview.NewCode(), blank: look.NewSlot(), status: look.NewBadge(), clock: look.Caption("").Unwrapped(),
+		task: look.NewSlot(), hint: look.Caption(""), actions: look.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
+	}
+	p.scroll = container.NewVScroll(p.task)
+	task := look.Card(look.Column(10, look.Row(8, p.status, look.Grow(), p.clock), look.Grow(p.scroll), p.hint, p.actions))
+	side := look.Column(10, look.Grow(task), p.gate.content, p.camera.content)
+	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
+	return &page{content: look.Pad(margin, content), update: p.update, scroll: p.scroll}
+}
+
+func (p *nowPage) update(v workstation.View) {
+	if v.Act != nil {
+		p.outdated = v.Result
+	}
+	if v.Result == p.outdated {
+		v.Result = nil
+	}
+	t := p.taskOf(v)
+	p.next, p.confirm = nil, nil
+	if len(t.actions) > 0 && t.actions[0].primary {
+		if p.next = t.actions[0].do; v.PairingCode != "" {
+			p.next, p.confirm = nil, p.next
+		}
+	}
+
+	showCode := v.Frame.Text != "" && v.Phase != workstation.Stopped
+	p.code.SetFrame(v.Frame)
+	look.Show(p.code, showCode)
+	look.Show(p.blank, !showCode)
+	if !showCode {
+		b := blankOf(v)
+		p.blank.Set(b, b.build)
+	}
+
+	p.status.Set(t.tone, t.status)
+	p.clock.Set(clockOf(v))
+	if p.task.Set(t.key, t.build) {
+		p.scroll.ScrollToTop()
+		p.scroll.Refresh()
+	}
+	p.hint.SetOrHide(t.hint)
+	labels := ""
+	for _, a := range t.actions {
+		labels += a.label + "\n"
+	}
+	p.fill(p.actions, [2]any{t.key, labels}, func() fyne.CanvasObject { return buttons(t.actions) })
+	look.Show(p.actions, len(t.actions) > 0)
+	p.gate.update()
+	p.camera.update(v)
+}
+
+func clockOf(v workstation.View) string {
+	text := ""
+	if v.Act != nil {
+		text = look.Countdown((v.Act.ExpiresAt - v.Now).Duration()) + " left"
+	}
+	if v.Queued > 0 {
+		if text != "" {
+			text = " · " + text
+		}
+		text = fmt.Sprintf("%d more in line%s", v.Queued, text)
+	}
+	return text
+}
+
+// blank is what the code's place says while there is no code.
+type blank struct{ title, text, pairingCode string }
+
+func blankOf(v workstation.View) blank {
+	switch {
+	case v.PairingCode != "":
+		return blank{pairingCode: v.PairingCode, text: "The phone must show these same six groups."}
+	case v.Phase == workstation.Unpaired:
+		return blank{title: "No phone is paired", text: "The pairing code will appear here."}
+	case v.Phase == workstation.Stopped:
+		return blank{title: "Stopped", text: "No code is shown, and no approval counts."}
+	case v.Fault != "":
+		return blank{title: "The gate cannot work", text: "It fails closed until the fault above is mended."}
+	}
+	return blank{title: "Nothing is waiting", text: "When a delegate asks for something, its code appears here."}
+}
+
+func (b blank) build() fyne.CanvasObject {
+	text := look.Body(b.text).Toned(look.Muted).Centered()
+	column := look.Column(look.Gap, logo(88), look.Title(b.title).Centered(), text)
+	switch {
+	case b.pairingCode != "":
+		column = look.Column(look.Wide, groups(b.pairingCode, look.Hero), text)
+	case b.title == "Stopped":
+		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.MediaStopIcon()), 88)
+	}
+	return look.Card(look.Middle(380, column))
+}
+
+// stage gives the code the largest square that leaves the side readable.
+type stage struct{ camera *cameraCard }
+
+const (
+	leastSide = 410
+	leastCode = 420
+)
+
+func (stage) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(leastCode+margin+leastSide, max(leastCode, objects[1].MinSize().Height))
+}
+
+func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
+	code, side := objects[0], objects[1]
+	width := min(room.Height, room.Width-margin-leastSide)
+	code.Resize(fyne.NewSize(width, room.Height))
+	s.camera.fit(room.Height)
+	side.Move(fyne.NewPos(width+margin, 0))
+	side.Resize(fyne.NewSize(room.Width-width-margin, room.Height))
+}

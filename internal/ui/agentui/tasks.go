@@ -1,0 +1,198 @@
+package agentui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// A task is what the Now page asks of the operator. It is built anew when its key changes.
+type task struct {
+	key     any
+	tone    look.Tone
+	status  string
+	build   func() fyne.CanvasObject
+	actions []action
+	// hint stays in view below a task that may scroll.
+	hint string
+}
+
+// An action is a button. Enter presses the primary one.
+type action struct {
+	label   string
+	primary bool
+	do      func()
+}
+
+func buttons(actions []action) fyne.CanvasObject {
+	row := look.Row(look.Gap)
+	for _, a := range actions {
+		if button := look.NewButton(a.label, nil, a.do); a.primary {
+			row.Add(look.Grow(button.As(widget.HighImportance)))
+		} else {
+			row.Add(button)
+		}
+	}
+	return row
+}
+
+// says is a task of a title, a text and any numbered steps.
+func says(tone look.Tone, status, title, text string, steps ...string) task {
+	return task{key: title + text, tone: tone, status: status, build: func() fyne.CanvasObject {
+		column := look.Column(10, look.Title(title))
+		if text != "" {
+			column.Add(look.Body(text).Toned(look.Muted))
+		}
+		for i, step := range steps {
+			number := look.Strong(fmt.Sprintf("%d. ", i+1)).Toned(look.Accent).Unwrapped()
+			column.Add(container.NewBorder(nil, nil, number, nil, look.Body(step)))
+		}
+		return column
+	}}
+}
+
+func (t task) offers(actions ...action) task {
+	t.actions = actions
+	return t
+}
+
+func (u *ui) taskOf(v workstation.View) task {
+	cancel := action{label: "Cancel", do: func() { u.do(u.w.Cancel) }}
+	const showIt = "Turn the phone round, and hold its code up to this computer's camera."
+	switch {
+	case v.Phase == workstation.Unpaired:
+		return says(look.Accent, "Not paired", "Pair your phone",
+			"The phone is where you read and approve each act. It needs no network: the two talk by QR codes alone.").
+			offers(action{"Start pairing", true, func() { u.do(u.w.StartPairing) }})
+	case v.PairingCode != "":
+		t := says(look.Accent, "Pairing", "Do the codes match?",
+			"Compare all six groups with the phone's, then confirm on both. If any differs, another device answered: start again.")
+		t.key = v.PairingCode
+		return t.offers(action{"The codes match", true, func() { u.do(func() error { return u.w.ConfirmPairing(v.PairingCode) }) }},
+			action{label: "They differ", do: cancel.do})
+	case v.Phase == workstation.Pairing:
+		return says(look.Accent, "Pairing", "Pair your phone", "", "Open Pulse QR on the phone, and point it at this code.", showIt).offers(cancel)
+	case v.Phase == workstation.Stopped:
+		return says(look.Bad, "Stopped", "The gate is stopped",
+			"Every request is refused until you resume. Tickets are kept. An act that was already dispatched cannot be undone.").
+			offers(action{label: "Resume", do: func() { u.do(u.w.Resume) }})
+	case v.Act != nil:
+		return actTask(v.Act, v.Stage)
+	case v.Proposal != nil:
+		return says(look.Accent, "New ticket", "A ticket for "+v.Proposal.DelegateName,
+			"It lets this delegate ask for "+routeNames(v.Proposal.Scope)+". Each act still needs your approval.",
+			"Point the phone at this code, and set the limits there.", showIt).offers(cancel)
+	case v.Running > 0 && v.Result == nil:
+		return says(look.Accent, "Running", "Approved, and under way", "The outcome will show here, and in History.")
+	case v.Result != nil:
+		return resultTask(v.Result).offers(u.nextStep(v).actions...)
+	case v.CameraOn && v.Stage == "":
+		return says(look.Accent, "Scanning", "Show the phone's code", "For a revoke:",
+			"Hold the phone's code up to this computer's camera.", "Point the phone at this screen, so that it can show “acknowledged”.")
+	}
+	return u.nextStep(v)
+}
+
+func actTask(act *workstation.ActView, stage workstation.Stage) task {
+	t := task{key: [2]string{act.Delegate, act.ID}, tone: look.Accent, status: "Waiting for the owner"}
+	if stage == workstation.Dispatching {
+		t.tone, t.status = look.Good, "Approval read"
+	}
+	t.build = func() fyne.CanvasObject {
+		return look.Column(10,
+			look.Column(2, look.Heading(act.Form.Title), look.Body(act.Delegate+" asks, on the route "+act.Form.Route).Toned(look.Muted)),
+			look.Fields(act.Act.Lines, act.Act.Batch))
+	}
+	t.hint = "Scan this code with the phone. Approve or deny there, then show the phone's code to the camera."
+	return t
+}
+
+func resultTask(record *audit.Record) task {
+	return task{key: record, tone: look.OutcomeTone(record.Outcome()), status: string(record.Outcome()), build: func() fyne.CanvasObject {
+		column := look.Column(8, look.Title(headline(*record)))
+		for _, line := range []*look.Text{look.Strong(subject(*record)), look.Body(reason(*record))} {
+			if line.String() != "" {
+				column.Add(line)
+			}
+		}
+		switch record.Outcome() {
+		case audit.Allow:
+			column.Add(look.Caption(allowLimit + " The code is the receipt; scanning it is optional."))
+		case audit.Killed:
+			column.Add(look.Body("Point the phone at this code, so that it can show “acknowledged”.").Toned(look.Muted))
+		case audit.Enrolled:
+			column.Add(look.Body("The delegate may now ask. Each act still needs your approval.").Toned(look.Muted))
+		default:
+			column.Add(look.Caption("The code is the receipt; scanning it is optional."))
+		}
+		return column
+	}}
+}
+
+const allowLimit = "ALLOW means that the gate permitted dispatch. It is not legal authority."
+
+// nextStep is the task while nothing is under way: a ticket, a first act, a renewal, or rest.
+func (u *ui) nextStep(v workstation.View) task {
+	if len(v.Delegates) == 0 {
+		return says(look.Accent, "Next step", "Add a delegate", "A delegate is an agent or script that may ask for acts.").
+			offers(action{"Add a delegate…", true, func() { u.open(u.addDelegateSheet()) }})
+	}
+	if !slices.ContainsFunc(v.Delegates, func(d workstation.DelegateView) bool { return usable(d, v) }) {
+		return says(look.Accent, "Next step", "Get a ticket", "No delegate has a ticket that it can use, so every request is refused.").
+			offers(action{"Get a ticket…", true, u.chooseTicket})
+	}
+	for _, d := range v.Delegates {
+		if d.Warning != "" {
+			return says(look.Warn, "Running out", "Renew the ticket of "+d.Name, d.Warning).
+				offers(action{"Renew the ticket…", true, func() { u.open(u.ticketSheet(d)) }})
+		}
+	}
+	ready := says(look.Good, "Ready", "Ready for requests", "")
+	ready.build = func() fyne.CanvasObject {
+		return look.Column(10, look.Title("Ready for requests"),
+			look.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(look.Muted),
+			u.command("pulse-qr-agent request pay to=Ada amount=12.50"))
+	}
+	for _, d := range v.Delegates {
+		if !usable(d, v) || d.Name != "local" {
+			continue
+		}
+		if _, practice := d.Lease.Terms.Ticket.Scope.Find(route.Pay); practice {
+			first := d.Lease.Spent.Uses == 0
+			return ready.offers(action{"Try a practice payment", first, u.practise})
+		}
+	}
+	return ready
+}
+
+func usable(d workstation.DelegateView, v workstation.View) bool {
+	return d.Lease != nil && d.Lease.Over(v.Now) == nil && !d.Lease.Spent.Exhausted(d.Lease.Terms.Ticket)
+}
+
+// practise asks as a delegate would, with simulated money.
+func (u *ui) practise() {
+	u.doNow(func() error {
+		key, err := u.Delegate()
+		if err != nil {
+			return err
+		}
+		ask := rig.NewAsk(key, route.Pay, "to=Ada's Bakery", "amount=12.50", "memo=Practice. No real money moves.")
+		ask.SharesUser = true
+		shown := false
+		ask.Progress = func(string, workstation.Stage) { shown = true }
+		if reply := u.w.Request(u.ctx, ask); !shown && reply.Outcome != audit.Allow {
+			return errors.New(reply.Reason)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,29 @@
+//go:build cgo
+
+package labui
+
+import (
+	"context"
+	"errors"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/pulse-qr/pulse-qr/internal/lab"
+	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
+)
+
+// Run shows a lab until its window is closed or ctx ends, and then deletes its state. Call it on the main goroutine.
+func Run(ctx context.Context, options Options) error {
+	l, err := lab.Open(options)
+	if err != nil {
+		return err
+	}
+	size := fyne.NewSize(1320, 840)
+	if options.RealPhone {
+		size = fyne.NewSize(1100, 900)
+	}
+	err = agentui.Show(ctx, "Pulse QR lab", size, func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+		return content(ctx, window, l, options)
+	})
+	return errors.Join(err, l.Close())
+}
