@@ -34,7 +34,7 @@ func hardProfile(random *rand.Rand, version int) optics.Profile {
 		Width: 1280, Height: 720,
 		Fill: pixelsPerModule * float64(17+4*version+8) / 720,
 		Tilt: 30, Roll: 180, Shake: between(0.5, 3), Barrel: between(0, 0.04),
-		Defocus: between(0.4, 1.3), Brightness: between(0.5, 1.25), Black: between(0.01, 0.12),
+		Defocus: between(0.5, 1.6), Brightness: between(0.5, 1.35), Black: between(0.01, 0.12),
 		Bloom: between(0, 0.1), Glare: between(0, 0.2), Moire: max(0, between(-0.15, 0.15)),
 		Gamma: between(1, 1.8), Noise: between(2, 7), JPEG: 55 + random.IntN(40),
 		Exposure: 10 * time.Millisecond, Readout: 20 * time.Millisecond,

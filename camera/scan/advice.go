@@ -26,3 +26,71 @@ func (a Advice) String() string {
 	}
 	return ""
 }
+
+// Limits past which the user is advised, in gray levels and pixels.
+const (
+	saturated = 240
+	dim       = 60
+	tinyPitch = 2.2
+)
+
+// adviseOnCode explains why a code that was found could not be read.
+func adviseOnCode(frame *plane, c *code) Advice {
+	slack := c.pitch()
+	for _, corner := range c.outline {
+		if min(corner.x, corner.y) < -slack || corner.x > float32(frame.width)+slack || corner.y > float32(frame.height)+slack {
+			return TooNear
+		}
+	}
+	f := &c.finders[topLeft]
+	side := c.outline[1].minus(c.outline[0]).length()
+	dark, light := f.levels()
+	switch blurred := f.leak > 0.17; {
+	case light > saturated && (c.washed || dark > 150):
+		return TooBright
+	case light < dim:
+		return TooDark
+	case blurred && side > 0.5*float32(min(frame.width, frame.height)):
+		return TooNear // for a lens with a fixed focus
+	case blurred || c.pitch() < tinyPitch:
+		return TooFar
+	}
+	return None
+}
+
+// adviseOnScene explains why no code was found, from the light and from the best lone finder.
+func adviseOnScene(frame *plane, strays []finder) Advice {
+	const side = 32
+	var lit, blown, flickers int
+	for j := range side {
+		row, wasBlown := frame.row(j*frame.height/side), false
+		for i := range side {
+			gray := row[i*frame.width/side]
+			if gray >= dim {
+				lit++
+			}
+			if gray > saturated {
+				blown++
+			}
+			if i > 0 && wasBlown != (gray > saturated) {
+				flickers++
+			}
+			wasBlown = gray > saturated
+		}
+	}
+	var pitch float32
+	if len(strays) > 0 && strays[0].flaw < plainFinder {
+		pitch = strays[0].pitch()
+	}
+	switch {
+	case 50*pitch > float32(min(frame.width, frame.height)):
+		return TooNear
+	case lit < side*side/200:
+		return TooDark
+	case blown > side*side/25 && 5*flickers > 2*blown:
+		return TooBright // a washed-out code is speckled, and a window or a lamp is not
+	case pitch > 0 && pitch < tinyPitch:
+		return TooFar
+	}
+	return None
+}

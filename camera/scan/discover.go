@@ -1,78 +1,164 @@
 package scan
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
+
+// Patience bounds the work spent on look-alikes. A look at a timing pattern
+// costs 1. Each code that is read earns more, as a sheet of codes offers many false trios.
+const (
+	patiencePerFrame = 300
+	patiencePerCode  = 100
+	patiencePerGrid  = 8
+)
+
+// Rows from one searched row to the next. A sparse sweep misses some small
+// finders, but one is enough to lead to the others.
+const (
+	sparse = 5
+	dense  = 2
+)
+
+// Costs of a trio: one this good is read at once, and one this poor never.
+const (
+	fineTrio  = 2
+	worstTrio = 4
+	worstPair = 1.5
+)
+
+// smallPicture is the area, in pixels, below which the hardest search is still cheap.
+const smallPicture = 400 * 400
 
 // discover searches the whole frame for codes that are not being followed.
+// Each step after the first runs only on a sign that a code was missed.
 func (s *Scanner) discover() {
+	s.searches++
+	s.patience = patiencePerFrame
+	s.sweep(sparse)
+	s.readStrays()
+	whole := s.frame.level(0)
+	emptyAndSmall := func() bool { return len(s.codes) == 0 && whole.width*whole.height < smallPicture }
+	if best := s.bestFinders(1); emptyAndSmall() || len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre) {
+		s.sweep(dense)
+	}
+	if emptyAndSmall() {
+		// A generated picture can have one pixel a module.
+		s.searcher.search(whole, sweep{step: 1, reach: 1, margin: 6, narrowest: 7})
+		s.readTrios(worstTrio)
+	}
+	s.readPairs(true)
+}
+
+// sweep reads big codes first, so that the finer planes can skip them.
+func (s *Scanner) sweep(step int) {
 	for level := s.frame.depth - 1; level >= 0; level-- {
 		p := s.frame.level(level)
-		step := 2
+		how := sweep{top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 14}
 		if level == 0 {
-			step = 3
+			how.narrowest = 11 // there is no finer plane to leave them to
 		}
-		s.searcher.search(p, step, 2, noiseMargin(p))
+		s.searcher.search(p, how)
+		s.readTrios(fineTrio)
 	}
-	s.readTrios()
-	s.readPairs()
-	if p := s.frame.level(0); len(s.codes) == 0 && p.width*p.height < 400*400 {
-		s.searcher.search(p, 1, 1, 6)
-		s.readTrios()
+	s.readTrios(worstTrio)
+	s.readPairs(false)
+}
+
+// readStrays looks harder for the partners of the best finders that are in no code.
+func (s *Scanner) readStrays() {
+	var strays [2]finder
+	for _, stray := range strays[:copy(strays[:], s.bestFinders(len(strays)))] {
+		// Blur spoils a true finder's looks, and makes its partners likelier to be missed.
+		if stray.flaw > 0.6+5*max(0, stray.leak-0.13) || s.inCode(stray.centre) {
+			continue
+		}
+		before := len(s.searcher.found)
+		if s.searcher.searchAlong(stray, &s.reader.matcher); len(s.searcher.found) > before {
+			s.readTrios(worstTrio)
+			s.readPairs(false)
+		}
 	}
 }
 
-func (s *Scanner) readTrios() {
+// bestFinders drops the claimed finders, and returns up to n of the rest, with allowance for blur.
+func (s *Scanner) bestFinders(n int) []finder {
+	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed })
+	slices.SortFunc(found, func(a, b finder) int { return cmp.Compare(a.flaw-2*a.leak, b.flaw-2*b.leak) })
+	s.searcher.found = found
+	return found[:min(len(found), n)]
+}
+
+func (s *Scanner) inCode(at point) bool {
+	return slices.ContainsFunc(s.codes, func(c code) bool { return c.outline.contains(at) })
+}
+
+func (s *Scanner) readTrios(worstCost float32) {
 	found := s.searcher.found
-	for _, t := range s.grouper.findTrios(found) {
-		if s.patience > 0 && !found[t.corner].claimed && !found[t.right.other].claimed && !found[t.down.other].claimed {
-			s.attempt(t.corners(found))
+	trios := s.grouper.findTrios(found)
+	// Finders of neighbouring codes make fine trios, but have no timing pattern between them.
+	for _, needTiming := range [2]bool{true, false} {
+		for _, t := range trios {
+			if t.cost > worstCost || s.patience <= 0 {
+				break
+			}
+			if found[t.corner].claimed || found[t.right.other].claimed || found[t.down.other].claimed {
+				continue
+			}
+			c := t.corners(found)
+			if needTiming && len(trios) > 1 && !s.reader.plainlyCode(&s.frame, &c) {
+				s.patience--
+				continue
+			}
+			s.attempt(c)
 		}
 	}
 }
 
-// readPairs looks for the third finder where two say it should be. If glare or
-// a thumb hides it, two can be enough.
-func (s *Scanner) readPairs() {
-	s.searcher.found = slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed })
-	found := s.searcher.found
-	slices.SortFunc(found, func(a, b finder) int { return int(1000 * (a.flaw - b.flaw)) })
-	found = found[:min(len(found), 6)]
+// readPairs looks for the third finder where two say it should be, or takes it
+// to be hidden there by glare or a thumb.
+func (s *Scanner) readPairs(thirdHidden bool) {
+	found := s.bestFinders(6)
 	for first := range found {
 		for second := range found {
+			a, b := &found[first], &found[second]
+			if a.flaw+b.flaw+unlikeness(a, b) > worstPair {
+				continue
+			}
 			s.guesses = completions(s.guesses[:0], found, first, second)
 			for _, c := range s.guesses {
-				if s.patience <= 0 || found[first].claimed || found[second].claimed {
+				if s.patience <= 0 || a.claimed || b.claimed || s.inCode(a.centre) && s.inCode(b.centre) {
 					break
 				}
-				if third, ok := s.reader.seekFinder(&s.frame, c.finders[c.guessed], 10); ok {
+				if thirdHidden {
+					s.attempt(c)
+				} else if third, ok := s.reader.seekFinder(&s.frame, c.finders[c.guessed], 10); ok {
 					c.finders[c.guessed], c.guessed = third, noGuess
+					s.attempt(c)
 				}
-				s.attempt(c)
 			}
 		}
 	}
 }
 
+// attempt reads the code with the given finders, unless this frame has tried them before.
 func (s *Scanner) attempt(c corners) {
-	read := s.reader.read(&s.frame, c)
-	s.record(read)
-}
-
-// record keeps a code that was read or is likely, and claims its finders.
-func (s *Scanner) record(c code) {
-	if c.text == "" {
-		s.patience--
-	}
-	if !c.likely {
+	if slices.ContainsFunc(s.tried, c.same) {
 		return
 	}
-	s.codes = append(s.codes, c)
-	if c.text == "" {
+	s.tried = append(s.tried, c)
+	result := s.reader.read(&s.frame, c)
+	if result.text != "" {
+		s.patience += patiencePerCode
+		s.searcher.exclude(result.outline)
+		s.codes = slices.DeleteFunc(s.codes, func(old code) bool {
+			return old.text == "" && result.outline.contains(old.outline.middle())
+		})
+		s.codes = append(s.codes, result)
 		return
 	}
-	s.searcher.read = append(s.searcher.read, c.outline)
-	for i := range s.searcher.found {
-		if f := &s.searcher.found[i]; c.outline.contains(f.centre) {
-			f.claimed = true
-		}
+	s.patience -= 1 + patiencePerGrid*s.reader.effort
+	if result.certain && !s.inCode(result.outline.middle()) {
+		s.codes = append(s.codes, result)
 	}
 }

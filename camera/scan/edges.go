@@ -56,35 +56,60 @@ func (e *edgeFinder) loadLine(upper, lower []byte) {
 	width := len(upper)
 	e.line = resized(e.line, width+64+2*linePad)
 	line := e.line[linePad:]
-	mean := func(x int) {
-		a, b := load8(upper, x), load8(lower, x)
-		binary.LittleEndian.PutUint64(line[x:x+8:x+8], (a&b+(a^b)>>1&lowBits)>>1&lowBits)
+	x := 0
+	for ; x+32 <= width; x += 32 {
+		a, b, to := (*[32]byte)(upper[x:]), (*[32]byte)(lower[x:]), (*[32]byte)(line[x:])
+		binary.LittleEndian.PutUint64(to[0:], mean7(load8(a[:], 0), load8(b[:], 0)))
+		binary.LittleEndian.PutUint64(to[8:], mean7(load8(a[:], 8), load8(b[:], 8)))
+		binary.LittleEndian.PutUint64(to[16:], mean7(load8(a[:], 16), load8(b[:], 16)))
+		binary.LittleEndian.PutUint64(to[24:], mean7(load8(a[:], 24), load8(b[:], 24)))
 	}
-	for x := 0; x < width-8; x += 8 {
-		mean(x)
+	for ; x < width; x++ {
+		line[x] = byte(mean7(uint64(upper[x]), uint64(lower[x])))
 	}
-	mean(width - 8)
 	binary.LittleEndian.PutUint64(e.line, 0x40*eachByte)
 	binary.LittleEndian.PutUint64(line[width:], 0x40*eachByte)
 }
 
+// mean7 averages eight pairs of pixels into 7 bits each.
+func mean7(a, b uint64) uint64 { return (a&b + (a^b)>>1&lowBits) >> 1 & lowBits }
+
 // compare64 marks the light and the dark among 64 pixels, which start at line[reach].
 func compare64(line []byte, reach int, margins uint64) (light, dark uint64) {
-	const gather = 0x0002040810204081 // moves each byte's high bit into the top byte
 	before, here, after := (*[64]byte)(line), (*[64]byte)(line[reach:]), (*[64]byte)(line[2*reach:])
-	for x := 56; x >= 0; x -= 8 {
+	// Word n leaves its verdicts in bit n of each byte.
+	compare := func(x int) {
 		around := (load8(before[:], x) + load8(after[:], x)) >> 1 & lowBits
 		excess := load8(here[:], x) | highBits - around // 128 + the difference
-		light = light<<8 | (excess&(excess|highBits-margins)&highBits)*gather>>56
-		dark = dark<<8 | (^(excess|(excess&lowBits+margins))&highBits)*gather>>56
+		light = light>>1 | excess&(excess|highBits-margins)&highBits
+		dark = dark>>1 | highBits&^(excess|(excess&lowBits+margins))
 	}
-	return light, dark
+	compare(0) // unrolled, so that the compiler drops the bounds checks
+	compare(8)
+	compare(16)
+	compare(24)
+	compare(32)
+	compare(40)
+	compare(48)
+	compare(56)
+	return transpose(light), transpose(dark)
+}
+
+// transpose swaps the rows and columns of 8 by 8 bits.
+func transpose(x uint64) uint64 {
+	t := (x ^ x>>7) & 0x00aa00aa00aa00aa
+	x ^= t ^ t<<7
+	t = (x ^ x>>14) & 0x0000cccc0000cccc
+	x ^= t ^ t<<14
+	t = (x ^ x>>28) & 0x00000000f0f0f0f0
+	return x ^ t ^ t<<28
 }
 
 // noiseMargin picks a margin that the plane's noise seldom crosses, in the line's 7-bit levels.
 func noiseMargin(p *plane) int {
-	const side = 24
+	const side = 16
 	var counts [32]int
+	darkest, lightest := byte(255), byte(0)
 	for j := range side {
 		y := j * (p.height - 2) / side
 		upper, lower := p.row(y), p.row(y+1)
@@ -92,6 +117,7 @@ func noiseMargin(p *plane) int {
 			x := 2 + i*(p.width-5)/side
 			sum := func(x int) int { return int(upper[x]) + int(lower[x]) }
 			excess := 2*sum(x) - sum(x-2) - sum(x+2)
+			darkest, lightest = min(darkest, upper[x]), max(lightest, upper[x])
 			counts[min(max(excess, -excess)/2, len(counts)-1)]++
 		}
 	}
@@ -99,5 +125,6 @@ func noiseMargin(p *plane) int {
 	for seen := counts[0]; seen < side*side*2/5; seen += counts[typical] {
 		typical++
 	}
-	return clamp(int(float32(typical)*1+0.5), 2, 6)
+	least := clamp(int(lightest-darkest)/32, 1, 3) // lower in a dim or faded frame
+	return clamp(int(float32(typical)*1.6+0.5), least, 6)
 }

@@ -3,102 +3,146 @@ package scan
 // finder is a finder pattern: a dark core 3 modules wide, a light ring 2
 // modules from the centre, a dark ring at 3, and light again at 4.
 type finder struct {
-	axes            // in the frame's pixels
-	ink     float32 // 1 for a dark code on light, -1 for an inverted one
-	core    float32 // gray level
-	paper   float32 // gray level
-	leak    float32 // the share of a module's light that blur moves into each neighbour
-	flaw    float32 // 0 for a perfect pattern, 1 for the worst accepted
-	claimed bool    // part of a code that has been read or tried in full
+	axes             // in the frame's pixels
+	ink      float32 // 1 for a dark code on light, -1 for an inverted one
+	paper    float32 // gray level, as if the code were not inverted
+	contrast float32 // in gray levels
+	leak     float32 // the share of a module's light that blur moves into each neighbour
+	flaw     float32 // 0 for a perfect pattern, 1 for the worst accepted
+	claimed  bool    // part of a code that has been read
+}
+
+// plainFinder is a flaw that hardly anything but a true finder gets below.
+const plainFinder = 0.35
+
+// levels returns the gray of the pattern's darker and lighter parts.
+func (f *finder) levels() (dark, light float32) {
+	if f.ink < 0 {
+		return 255 - f.paper, 255 - f.paper + f.contrast
+	}
+	return f.paper - f.contrast, f.paper
 }
 
 // fit moves, turns and stretches the axes onto the pattern, and reports whether one is there.
-func (f *finder) fit(p *plane) bool {
+func (f *finder) fit(frame *pyramid) bool {
+	p := frame.forPitch(f.pitch())
 	a := f.scaled(p.scale)
-	for round := range 5 {
-		moved, ok := settle(p, &a, f.ink)
-		if !ok {
+	var r rays
+	// A real pattern improves quickly, so the bar rises each round.
+	for round, worst := range [...]float32{2.5, 1.6, 1.1, 1} {
+		if !r.cast(p, a, f.ink) {
 			return false
 		}
-		if moved < 0.12 && round > 0 {
+		f.judge(&r)
+		if f.flaw > worst {
+			return false
+		}
+		// A sharp edge overstates a small offset, so the steps get more careful.
+		var moved float32
+		if a, moved = r.settle(a, 0.42/(1+0.2*float32(round))); moved < 0.1 {
 			break
 		}
 	}
-	long, area := max(a.across.squaredLength(), a.down.squaredLength()), a.across.cross(a.down)
-	if !(area > 0.6 && long < 3.5*area) {
-		return false
-	}
 	f.axes = a.scaled(1 / p.scale)
-	f.judge(p, a)
-	return f.flaw < 1
+	long, area := max(a.across.squaredLength(), a.down.squaredLength()), a.across.cross(a.down)
+	return f.flaw < 1 && area > 0.6 && long < 3.5*area
 }
 
-// settle measures how far each side's rings lie from where the axes put them,
-// corrects the axes, and returns the largest correction in modules.
-//
-// Along a ray through a side, the rings are a wave with a period of two modules.
-// Its phase is the offset, and neither blur nor bloom shifts a phase.
-func settle(p *plane, a *axes, ink float32) (moved float32, ok bool) {
-	var offsets [4][2]float32
-	var ray [7]int32 // at 1, 1.5 ... 4 modules from the centre
-	side, misses := *a, 0
-	for i := range offsets {
-		for j, along := range [2]float32{-0.9, 0.9} {
-			p.line(ray[:], side.at(1, along), side.across.times(0.5))
-			aligned := ink * float32(3*(ray[2]-ray[4])+ray[6]-ray[0]) / 2
-			shifted := ink * float32(2*ray[3]-ray[1]-ray[5])
-			if aligned <= 0 {
+// rays holds the light along three lines out through each side of a finder,
+// at 1, 1.5 ... 4 modules from the centre.
+type rays [4][3][7]int32
+
+// rayGap is the distance between a side's rays, in modules.
+const rayGap = 1.1
+
+// The rings are a wave with a period of two modules. These are its two phases.
+func aligned(ray *[7]int32) int32 { return (3*(ray[2]-ray[4]) + ray[6] - ray[0]) / 2 }
+func shifted(ray *[7]int32) int32 { return 2*ray[3] - ray[1] - ray[5] }
+
+// cast samples the rays, and gives up once several have met no rings.
+func (r *rays) cast(p *plane, a axes, ink float32) bool {
+	misses := 0
+	for side := range r {
+		for i := range r[side] {
+			ray := &r[side][i]
+			p.line(ray[:], a.at(1, rayGap*float32(i-1)), a.across.times(0.5))
+			if ink < 0 {
+				for j, gray := range ray {
+					ray[j] = 255*grayUnit - gray
+				}
+			}
+			if ray[2]+max(ray[2], ray[6])-2*ray[4] <= 0 {
 				misses++
 			}
-			// Close to atan2(shifted, aligned)/pi while aligned is positive.
-			offsets[i][j] = 0.42 * shifted / (max(aligned, 0) + 0.75*abs(shifted) + 1)
-			moved = max(moved, abs(offsets[i][j]))
 		}
-		if misses > 2 {
-			return 0, false
-		}
-		side = side.turned(1)
-	}
-	out := func(i int) float32 { return (offsets[i][0] + offsets[i][1]) / 2 }
-	lean := func(i int) float32 { return (offsets[i][1] - offsets[i][0]) / 1.8 }
-	const radius = 2.5
-	*a = axes{
-		a.at((out(0)-out(2))/2, (out(1)-out(3))/2),
-		a.step(1+(out(0)+out(2))/(2*radius), -(lean(1)+lean(3))/2),
-		a.step((lean(0)+lean(2))/2, 1+(out(1)+out(3))/(2*radius)),
-	}
-	return moved, true
-}
-
-// judge measures the pattern's levels, and how even its rings are.
-func (f *finder) judge(p *plane, a axes) {
-	const rays = 12
-	var sums, squares [4]float32 // core, light ring, dark ring, border
-	for range 4 {
-		for _, along := range [3]float32{-1.3, 0, 1.3} {
-			var ray [3]int32
-			p.line(ray[:], a.at(2, along), a.across)
-			grays := [4]float32{p.gray(a.at(0.5, along/3)),
-				float32(ray[0]) / grayUnit, float32(ray[1]) / grayUnit, float32(ray[2]) / grayUnit}
-			for ring, gray := range grays {
-				sums[ring] += f.ink * gray / rays
-				squares[ring] += gray * gray / rays
-			}
+		if misses > 3+side/2 {
+			return false
 		}
 		a = a.turned(1)
 	}
-	core, light, dark, border := sums[0], sums[1], sums[2], max(sums[3], sums[1])
-	contrast := border - core
-	f.core, f.paper, f.flaw = f.ink*core, f.ink*border, 1
-	dip := ((light+border)/2 - dark) / contrast
-	if contrast < 5 || light-core < 0.25*contrast || dip < 0.05 {
+	return true
+}
+
+// settle corrects the axes by how far each side's wave is out of phase, which
+// neither blur nor bloom changes. It returns the largest correction, in modules.
+func (r *rays) settle(a axes, gain float32) (settled axes, moved float32) {
+	var out, lean [4]float32
+	for side := range r {
+		for i := range r[side] {
+			ray := &r[side][i]
+			// Close to atan2(shifted, aligned)/pi while aligned is positive.
+			y := float32(shifted(ray))
+			offset := gain * y / (float32(max(aligned(ray), 0)) + 0.75*abs(y) + 1)
+			out[side] += offset / 3
+			lean[side] += offset * float32(i-1) / (2 * rayGap)
+		}
+	}
+	const radius = 2.5
+	shift := point{out[0] - out[2], out[1] - out[3]}.times(0.5)
+	across := point{(out[0] + out[2]) / radius, -lean[1] - lean[3]}.times(0.5)
+	down := point{lean[0] + lean[2], (out[1] + out[3]) / radius}.times(0.5)
+	moved = sqrt(shift.squaredLength() + radius*radius*(across.squaredLength()+down.squaredLength()))
+	return axes{a.at(shift.x, shift.y), a.step(1+across.x, across.y), a.step(down.x, 1+down.y)}, moved
+}
+
+// judge measures the pattern's levels, and how far it is from having even rings.
+func (f *finder) judge(r *rays) {
+	const count = 12
+	var sums, squares [3]int // core, light ring, dark ring
+	var rises [4]int32       // from the dark ring to what is outside it
+	for side := range r {
+		for i := range r[side] {
+			ray := &r[side][i]
+			for ring := range sums {
+				gray := int(ray[2*ring])
+				sums[ring] += gray
+				squares[ring] += gray * gray
+			}
+			rises[side] += ray[6] - ray[4]
+		}
+	}
+	rise := float32(separatorRise(rises)) / 3
+	core, light, dark := float32(sums[0])/count, float32(sums[1])/count, float32(sums[2])/count
+	paper := max(light, dark+rise)
+	contrast, dip := paper-core, (light+paper)/2-dark
+	f.paper, f.contrast, f.flaw = paper/grayUnit, contrast/grayUnit, 9
+	if f.contrast < 5 || light-core < 0.2*contrast || dip < 0.05*contrast {
 		return
 	}
-	var variance float32
-	for ring := range 3 {
-		variance += (squares[ring] - sums[ring]*sums[ring]) / 3
+	variance := 0
+	for ring := range sums {
+		variance += count*squares[ring] - sums[ring]*sums[ring]
 	}
-	f.flaw = sqrt(max(variance, 0)) / contrast / (0.12 + 0.15*min(dip, 1))
+	// Data modules and print make rings uneven, or leave the dark ring open to what is outside.
+	unevenness := sqrt(float32(variance)/3) / count / (0.16*contrast + 0.18*min(dip, contrast))
+	openness := max(light-dark-rise, 0) / contrast * 2
+	f.flaw = sqrt(unevenness*unevenness + openness*openness)
 	sharpness := clamp((light-dark)/(light-core), 0, 1)
-	f.leak = (1 - sharpness) / (4 - 2*sharpness)
+	f.leak = (1 - sharpness) / (4 - 2.6*sharpness)
+}
+
+// separatorRise is the rise in light past the dark ring on the best two adjacent
+// sides. Even a code with no border has those, and the hole in a letter has not.
+func separatorRise(rises [4]int32) int32 {
+	return min(max(rises[0], rises[2]), max(rises[1], rises[3]))
 }

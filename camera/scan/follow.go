@@ -9,7 +9,7 @@ func (s *Scanner) follow(last *code) {
 		guess := c.finders[corner]
 		guess.centre = guess.centre.plus(moved)
 		f, ok := s.reader.seekFinder(&s.frame, guess, 3)
-		if !ok {
+		if !ok { // a jolt
 			f, ok = s.reader.seekFinder(&s.frame, guess, 14)
 		}
 		if !ok {
@@ -20,5 +20,7 @@ func (s *Scanner) follow(last *code) {
 		}
 		moved, c.finders[corner] = f.centre.minus(c.finders[corner].centre), f
 	}
-	s.record(s.reader.read(&s.frame, c))
+	if !s.searcher.inReadCode(c.finders[topLeft].centre) {
+		s.attempt(c)
+	}
 }

@@ -57,6 +57,8 @@ func (a axes) turned(quarters int) axes {
 // quad is a code's corners, clockwise from its top left.
 type quad [4]point
 
+func (q *quad) middle() point { return q[0].plus(q[2]).times(0.5) }
+
 func (q *quad) contains(p point) bool {
 	for i, corner := range q {
 		if q[(i+1)%4].minus(corner).cross(p.minus(corner)) < 0 {

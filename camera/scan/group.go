@@ -5,27 +5,11 @@ import (
 	"slices"
 )
 
-// The corners of a code that hold a finder.
+// Bounds on the modules between two finders of one code, with room for error.
 const (
-	topLeft = iota
-	topRight
-	bottomLeft
+	nearestFinder  = 12
+	farthestFinder = 195
 )
-
-// corners is the finders of one code, their axes turned to the code's. At most
-// one is only a guess.
-type corners struct {
-	finders [3]finder
-	guessed int // a corner, or noGuess
-}
-
-const noGuess = -1
-
-// modulesBetween counts modules from one finder's centre to another's. The
-// geometric mean of the two views is exact under perspective.
-func modulesBetween(a, b *finder) float32 {
-	return sqrt(a.modulesTo(b.centre).length() * b.modulesTo(a.centre).length())
-}
 
 // link says that another finder lies along one of a finder's axes.
 type link struct {
@@ -52,6 +36,12 @@ func alike(a, b *finder) bool {
 	return a.ink == b.ink && ratio < 7 && ratio > 1.0/7
 }
 
+// unlikeness is 0 for two finders of one size, contrast and sharpness.
+func unlikeness(a, b *finder) float32 {
+	differ := func(x, y float32) float32 { return abs(x-y) / (x + y) }
+	return differ(a.pitch(), b.pitch()) + differ(a.contrast, b.contrast)/2 + 2*abs(a.leak-b.leak)
+}
+
 func linkTo(finders []finder, from, to int) (l link, ok bool) {
 	a, b := &finders[from], &finders[to]
 	if from == to || b.claimed || !alike(a, b) {
@@ -62,9 +52,9 @@ func linkTo(finders []finder, from, to int) (l link, ok bool) {
 		return l, false
 	}
 	back, backSlope := b.heading(a.centre)
-	l = link{to, turn, back, modulesBetween(a, b), slope + backSlope + b.flaw/4}
+	l = link{to, turn, back, modulesBetween(a, b), slope + backSlope + b.flaw + unlikeness(a, b)}
 	l.cost += l.modules / 300 // in a sheet of codes, the nearest finders belong together
-	return l, backSlope < 0.3 && l.modules > 11 && l.modules < 200
+	return l, backSlope < 0.3 && l.modules > nearestFinder && l.modules < farthestFinder
 }
 
 // trio is a finder with links along two adjacent axes.
@@ -92,7 +82,7 @@ func (g *grouper) findTrios(finders []finder) []trio {
 			for _, down := range links {
 				unequal := abs(right.modules-down.modules) / (right.modules + down.modules)
 				if down.turn == (right.turn+1)%4 && unequal < 0.15 {
-					g.trios = append(g.trios, trio{i, right, down, right.cost + down.cost + 4*unequal + finders[i].flaw/4})
+					g.trios = append(g.trios, trio{i, right, down, right.cost + down.cost + 4*unequal + finders[i].flaw})
 				}
 			}
 		}
@@ -101,7 +91,7 @@ func (g *grouper) findTrios(finders []finder) []trio {
 	return g.trios
 }
 
-// linksFrom returns a finder's best few links.
+// linksFrom returns a finder's best few links in each direction.
 func (g *grouper) linksFrom(finders []finder, from int) []link {
 	g.links = g.links[:0]
 	for to := range finders {
@@ -110,7 +100,11 @@ func (g *grouper) linksFrom(finders []finder, from int) []link {
 		}
 	}
 	slices.SortFunc(g.links, func(a, b link) int { return cmp.Compare(a.cost, b.cost) })
-	return g.links[:min(len(g.links), 10)]
+	var kept [4]int
+	return slices.DeleteFunc(g.links, func(l link) bool {
+		kept[l.turn]++
+		return kept[l.turn] > 3
+	})
 }
 
 func (t trio) corners(finders []finder) corners {
@@ -137,6 +131,7 @@ func completions(out []corners, finders []finder, first, second int) []corners {
 	if first == second || !alike(&a, &b) {
 		return out
 	}
+	// Turn both until b lies left of a and below it.
 	for range 3 {
 		if m := a.modulesTo(b.centre); m.x > 0 || m.y < 0 {
 			a.axes = a.turned(1)
@@ -146,7 +141,9 @@ func completions(out []corners, finders []finder, first, second int) []corners {
 		}
 	}
 	there, back := a.modulesTo(b.centre), b.modulesTo(a.centre)
-	square := func(m point) bool { return abs(m.x+m.y) < 0.2*abs(m.x-m.y) && abs(m.x) > 11 && abs(m.x) < 200 }
+	square := func(m point) bool {
+		return abs(m.x+m.y) < 0.2*abs(m.x-m.y) && abs(m.x) > nearestFinder && abs(m.x) < farthestFinder
+	}
 	if !square(there) || !square(back) {
 		return out
 	}

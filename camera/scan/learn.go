@@ -49,6 +49,7 @@ func (d *deblurrer) learnBlur() float32 {
 		fit.add([]float64{float64(d.ink[at])/full - 0.5, pair(1), pair(stride), pair(stride + 1), pair(stride - 1), 1, seen * seen}, seen, 1)
 		power, count = power+seen*seen, count+1
 	}
+	// The unknowns: five of the kernel, an offset, and the curve.
 	x := fit.solve(7)
 	for i, value := range x[:7] {
 		power -= value * fit[i][8]

@@ -1,46 +1,6 @@
 package scan
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/pulse-qr/pulse-qr/camera/scan/internal/symbol"
-)
-
-// centreOf is the module at the middle of a corner's finder.
-func centreOf(corner, version int) point {
-	far := float32(symbol.Size(version) - 4)
-	return [...]point{{3, 3}, {far, 3}, {3, far}}[corner]
-}
-
-// equations ties a homography to the finders. Their shapes hint at the perspective.
-func (c *corners) equations(version int) (m leastSquares) {
-	for corner, f := range c.finders {
-		centre := centreOf(corner, version)
-		if corner == c.guessed {
-			m.match(centre, f.centre, 0.002)
-			continue
-		}
-		for _, d := range [...]point{{-2, -2}, {2, -2}, {2, 2}, {-2, 2}} {
-			m.match(centre.plus(d), f.at(d.x, d.y), 0.5)
-		}
-	}
-	return m
-}
-
-// roughVersion is what the finders' spacing suggests.
-func (c *corners) roughVersion() float32 {
-	f := &c.finders
-	right, down := modulesBetween(&f[topLeft], &f[topRight]), modulesBetween(&f[topLeft], &f[bottomLeft])
-	return ((right+down)/2 - 10) / 4
-}
-
-// candidate is a version that a code might be.
-type candidate struct {
-	version  int
-	evidence float32 // from the timing and version modules: 1 at best, 0 for chance
-	rank     float32
-}
+import "github.com/pulse-qr/pulse-qr/camera/scan/internal/symbol"
 
 // locator works out where a code's modules are, given its finders.
 type locator struct {
@@ -52,81 +12,10 @@ type locator struct {
 // anchor is a pattern's centre, in the code and in the frame.
 type anchor struct{ module, pixel point }
 
-// versions returns the versions near the rough one, likeliest first.
-func (l *locator) versions(p *plane, c *corners) []candidate {
-	rough := c.roughVersion()
-	doubt := 0.9 + rough/8
-	l.candidates = l.candidates[:0]
-	for v := max(1, int(rough-doubt+1)); v <= min(symbol.MaxVersion, int(rough+doubt)); v++ {
-		evidence, off := c.evidence(p, v), (float32(v)-rough)/doubt
-		l.candidates = append(l.candidates, candidate{v, evidence, evidence - 0.25*off*off})
-	}
-	slices.SortFunc(l.candidates, func(a, b candidate) int { return cmp.Compare(b.rank, a.rank) })
-	return l.candidates
-}
-
-// evidence compares neighbouring modules whose colours a version would make
-// differ: along the timing lines, and in the version blocks.
-func (c *corners) evidence(p *plane, version int) float32 {
-	equations := c.equations(version)
-	h := equations.homography()
-	var timing, spelt agreement
-	for _, corner := range [2]int{topRight, bottomLeft} {
-		if corner == c.guessed {
-			continue
-		}
-		gray := func(x, y int) float32 {
-			if corner == bottomLeft {
-				x, y = y, x
-			}
-			return c.finders[corner].ink * p.gray(h.at(point{float32(x), float32(y)}).times(p.scale))
-		}
-		before, here := gray(7, 6), gray(8, 6)
-		for x, sign := 8, float32(1); x < symbol.Size(version)-8; x, sign = x+1, -sign {
-			after := gray(x+1, 6)
-			timing.add(sign * (before + after - 2*here))
-			before, here = here, after
-		}
-		if version < 7 {
-			continue
-		}
-		var grays [18]float32
-		var darks [18]bool
-		for bit := range grays {
-			x, y, dark := symbol.VersionModule(version, bit)
-			grays[bit], darks[bit] = gray(x, y), dark
-			for _, other := range [2]int{bit - 3, bit - 1} {
-				if other < 0 || other == bit-1 && bit%3 == 0 || darks[other] == dark {
-					continue
-				} else if dark {
-					spelt.add(grays[other] - grays[bit])
-				} else {
-					spelt.add(grays[bit] - grays[other])
-				}
-			}
-		}
-	}
-	if version < 7 {
-		return timing.share()
-	}
-	return (timing.share() + spelt.share()) / 2
-}
-
-// agreement sums differences that should all be positive.
-type agreement struct{ signed, total float32 }
-
-func (a *agreement) add(difference float32) {
-	a.signed += difference
-	a.total += abs(difference)
-}
-
-func (a *agreement) share() float32 { return a.signed / (a.total + 1) }
-
 // place lays a mesh over the code. It finds the alignment patterns outwards
 // from the top left, so that each is predicted by those before it.
 func (l *locator) place(m *mesh, p *plane, c *corners, layout *symbol.Layout) {
 	equations := c.equations(layout.Version)
-	h := equations.homography()
 	l.anchors = l.anchors[:0]
 	var leak float32
 	for corner, f := range c.finders {
@@ -135,11 +24,10 @@ func (l *locator) place(m *mesh, p *plane, c *corners, layout *symbol.Layout) {
 		}
 		leak += f.leak / 3
 	}
+	s := surface{middle: float32(layout.Size-1) / 2}
+	s.fit(&equations, l.anchors)
 	t := newTemplate(alignmentRings, leak, c.finders[topLeft].ink)
-	last, reach := len(layout.Alignment)-1, 3
-	if last == 1 {
-		reach = 7
-	}
+	last := len(layout.Alignment) - 1
 	for diagonal := 1; diagonal <= 2*last; diagonal++ {
 		before := len(l.anchors)
 		for i := max(0, diagonal-last); i <= min(diagonal, last); i++ {
@@ -147,36 +35,68 @@ func (l *locator) place(m *mesh, p *plane, c *corners, layout *symbol.Layout) {
 				continue // a finder is there
 			}
 			module := point{float32(layout.Alignment[i]), float32(layout.Alignment[diagonal-i])}
-			guess := h.axesAt(module)
-			guess.centre = guess.centre.plus(bend(l.bends(m, &h), module))
-			if pixel, correlation := l.seek(p, &t, guess, reach); correlation > 0.6 {
+			guess := s.flat.axesAt(module)
+			guess.centre = s.at(module)
+			if pixel, ok := l.seekAlignment(p, &t, guess); ok {
 				l.anchors = append(l.anchors, anchor{module, pixel})
 				equations.match(module, pixel, 1)
 			}
 		}
 		if len(l.anchors) > before {
-			h = equations.homography()
+			s.fit(&equations, l.anchors)
 		}
 	}
-	m.lay(layout, &h, l.bends(m, &h))
+	m.lay(layout, &s)
 }
 
-// bends returns how far each anchor lies from a homography.
-func (l *locator) bends(m *mesh, h *homography) []anchor {
-	m.bends = m.bends[:0]
-	for _, a := range l.anchors {
-		m.bends = append(m.bends, anchor{a.module, a.pixel.minus(h.at(a.module))})
+// seekAlignment looks further afield only if the near match is poor.
+func (l *locator) seekAlignment(p *plane, t *template, guess axes) (point, bool) {
+	pixel, correlation := l.seek(p, t, guess, 2)
+	if correlation < 0.8 {
+		if far, better := l.seek(p, t, guess, 7); better > correlation+0.05 {
+			pixel, correlation = far, better
+		}
 	}
-	return m.bends
+	return pixel, correlation > 0.68
 }
 
-// bend spreads the anchors' offsets to any module. A lens or a curled page causes them.
-func bend(bends []anchor, module point) (offset point) {
-	total := float32(0.05)
-	for _, b := range bends {
-		weight := 100 / (100 + b.module.minus(module).squaredLength())
-		weight *= weight
-		offset, total = offset.plus(b.pixel.times(weight)), total+weight
+// surface is where a code's modules are: a flat code in perspective, and a
+// smooth bend on top of it, as a lens or a curled page makes.
+type surface struct {
+	flat   homography
+	middle float32 // module
+	bend   [8]point
+}
+
+// terms are the shapes that a bend is made of. They span a lens's radial distortion about any centre.
+func (s *surface) terms(module point) [8]float64 {
+	u, v := float64(module.x/s.middle-1), float64(module.y/s.middle-1)
+	return [8]float64{1, u, v, u * u, u * v, v * v, u * (u*u + v*v), v * (u*u + v*v)}
+}
+
+func (s *surface) at(module point) point {
+	p := s.flat.at(module)
+	for i, term := range s.terms(module) {
+		p = p.plus(s.bend[i].times(float32(term)))
 	}
-	return offset.times(1 / total)
+	return p
+}
+
+// fit bends no more than the anchors insist on, as blur makes them a little noisy.
+func (s *surface) fit(equations *leastSquares, anchors []anchor) {
+	s.flat = equations.homography()
+	var xs, ys leastSquares
+	for _, a := range anchors {
+		terms, off := s.terms(a.module), a.pixel.minus(s.flat.at(a.module))
+		xs.add(terms[:], float64(off.x), 1)
+		ys.add(terms[:], float64(off.y), 1)
+	}
+	for i, stiffness := range [...]float64{0.02, 0.02, 0.02, 0.1, 0.1, 0.1, 0.1, 0.1} {
+		xs[i][i] += stiffness
+		ys[i][i] += stiffness
+	}
+	x, y := xs.solve(len(s.bend)), ys.solve(len(s.bend))
+	for i := range s.bend {
+		s.bend[i] = point{float32(x[i]), float32(y[i])}
+	}
 }

@@ -27,6 +27,15 @@ func (p *plane) gray(at point) float32 {
 	return float32(p.grayFixed(toFixed(at.x-0.5), toFixed(at.y-0.5))) * (1.0 / grayUnit)
 }
 
+// nearest returns the pixel at a point, if the point is in the plane.
+func (p *plane) nearest(at point) (float32, bool) {
+	x, y := int(at.x), int(at.y)
+	if uint(x) >= uint(p.width) || uint(y) >= uint(p.height) {
+		return 0, false
+	}
+	return float32(p.pix[y*p.stride+x]), true
+}
+
 // grayUnit is one gray level in the result of grayFixed.
 const grayUnit = 16
 
@@ -102,17 +111,26 @@ func (p *plane) halve(source *plane) {
 }
 
 func halveRow(out, upper, lower []byte) {
-	const even = 0x00ff00ff00ff00ff
 	x := 0
-	for ; x+4 <= len(out); x += 4 {
-		a, b := load8(upper, 2*x), load8(lower, 2*x)
-		sums := (a&even + a>>8&even + b&even + b>>8&even + 0x0002000200020002) >> 2 & even
-		sums |= sums >> 8
-		binary.LittleEndian.PutUint32(out[x:x+4:x+4], uint32(sums&0xffff|sums>>16&0xffff0000))
+	for ; x+16 <= len(out); x += 16 {
+		a, b, to := (*[32]byte)(upper[2*x:]), (*[32]byte)(lower[2*x:]), (*[16]byte)(out[x:])
+		binary.LittleEndian.PutUint32(to[0:], halve8(load8(a[:], 0), load8(b[:], 0)))
+		binary.LittleEndian.PutUint32(to[4:], halve8(load8(a[:], 8), load8(b[:], 8)))
+		binary.LittleEndian.PutUint32(to[8:], halve8(load8(a[:], 16), load8(b[:], 16)))
+		binary.LittleEndian.PutUint32(to[12:], halve8(load8(a[:], 24), load8(b[:], 24)))
 	}
 	for ; x < len(out); x++ {
 		out[x] = byte((int(upper[2*x]) + int(upper[2*x+1]) + int(lower[2*x]) + int(lower[2*x+1]) + 2) / 4)
 	}
+}
+
+// halve8 averages two rows of eight pixels into four.
+func halve8(a, b uint64) uint32 {
+	const even = 0x00ff00ff00ff00ff
+	columns := a | b - (a^b)>>1&lowBits
+	pairs := (columns&even + columns>>8&even) >> 1 & even
+	pairs |= pairs >> 8
+	return uint32(pairs&0xffff | pairs>>16&0xffff0000)
 }
 
 // load8 reads eight pixels as one word.

@@ -8,7 +8,8 @@ type code struct {
 	version int
 	outline quad
 	text    string // empty if unread
-	likely  bool   // its timing and alignment patterns are there, so it surely is a code
+	certain bool   // its fixed patterns are there, so it is a code even if unread
+	washed  bool   // overexposure has thinned its ink
 }
 
 // reader takes a code from its finders to its text, trying the cheapest way first.
@@ -16,83 +17,128 @@ type reader struct {
 	locator
 	mesh    mesh
 	grid    deblurrer
+	stack   stack
 	decoder symbol.Decoder
+	effort  int // grids sampled for the last code
 }
 
-func (r *reader) read(frame *pyramid, c corners) (best code) {
-	p := frame.forPitch(min(c.finders[topLeft].pitch(), c.finders[topRight].pitch(), c.finders[bottomLeft].pitch()))
-	best.corners = c
+// plainlyCode is a quick look at the fixed patterns between the finders.
+func (r *reader) plainlyCode(frame *pyramid, c *corners) bool {
+	versions := r.versions(frame.forPitch(c.pitch()), c)
+	return len(versions) > 0 && versions[0].evident()
+}
+
+// read tries the likeliest versions.
+func (r *reader) read(frame *pyramid, c corners) code {
+	p := frame.forPitch(c.pitch())
+	best := code{corners: c}
+	r.effort = 0
 	versions := r.versions(p, &c)
-	for i, v := range versions[:min(len(versions), 2)] {
-		if v.evidence < 0.3 && (i > 0 || c.guessed != noGuess) || v.rank < versions[0].rank-0.3 {
+	for i, v := range versions[:min(len(versions), 3)] {
+		// The poorer the finders, the more the rest must look like a code.
+		needed := (c.flaw() + float32(i)*0.2 - 0.35) * 10
+		if v.significance() < needed || v.rank < versions[0].rank-0.3 {
 			break
 		}
 		attempt := code{corners: c, version: v.version}
-		r.readVersion(p, &attempt)
+		r.readVersion(p, &attempt, v.evident())
 		if attempt.text != "" {
 			return attempt
 		}
-		if attempt.likely && !best.likely {
+		if attempt.certain && !best.certain {
 			best = attempt
 		}
 	}
 	return best
 }
 
-func (r *reader) readVersion(p *plane, c *code) {
-	layout, ink := symbol.ForVersion(c.version), c.finders[topLeft].ink
+// Shares of the timing and alignment modules that are right.
+const (
+	worthStudy  = 0.68
+	beyondDoubt = 0.8
+)
+
+func (r *reader) readVersion(p *plane, c *code, evident bool) {
+	layout := symbol.ForVersion(c.version)
 	r.grid.resize(layout)
 	r.place(&r.mesh, p, &c.corners, layout)
 	c.outline = r.mesh.outline()
-	for _, draped := range [2]bool{false, true} {
-		if draped {
-			r.place(&r.mesh, p, &c.corners, layout)
-			r.mesh.drape(p, &c.corners)
-		}
-		r.mesh.sample(r.grid.samples, p, ink)
-		if r.glance(c) {
+
+	// First take the code to be flat.
+	plain := source{p, c.finders[topLeft].ink, tone{}}
+	if r.glance(&plain, c) {
+		return
+	}
+	flat := r.grid.agreement()
+	if flat >= worthStudy {
+		c.certain = evident && flat >= beyondDoubt && (c.guessed == noGuess || flat > 0.93)
+		washed := plain
+		washed.tone, c.washed = r.grid.measureTone()
+		if r.study(&plain, c) || c.certain && r.combine(c) {
 			return
 		}
-		agreement := r.grid.agreement()
-		if agreement < 0.68 {
-			continue
-		}
-		c.likely = true
-		if r.study(p, c) {
+		if c.washed && (r.glance(&washed, c) || r.study(&washed, c)) {
 			return
 		}
+		r.place(&r.mesh, p, &c.corners, layout)
+	}
+
+	// Then let it be curled or creased.
+	r.mesh.drape(p, &c.corners)
+	if !r.glance(&plain, c) && r.grid.agreement() >= max(worthStudy, flat-0.03) {
+		r.study(&plain, c)
 	}
 }
 
-// glance decodes the samples with a rough model, which is enough for most frames.
-func (r *reader) glance(c *code) bool {
+// source is where a grid's samples come from. A nil source leaves them as they are.
+type source struct {
+	plane *plane
+	ink   float32
+	tone  tone
+}
+
+func (r *reader) sample(from *source) {
+	r.effort++
+	r.mesh.sample(r.grid.samples, from.plane, from.ink)
+	if from.tone != (tone{}) {
+		r.grid.applyTone(from.tone)
+	}
+}
+
+// glance decodes with a rough model of the blur, which is enough for most frames.
+func (r *reader) glance(from *source, c *code) bool {
+	if from != nil {
+		r.sample(from)
+	}
 	r.grid.begin()
 	r.grid.sweep(1)
-	if r.grid.kernel.own < 0.5 {
+	if r.grid.kernel.own < 0.4 {
 		r.grid.sweep(1.1)
 	}
 	return r.decode(c)
 }
 
-// study improves the model, the mesh and the guess in turn, for as long as that helps.
-func (r *reader) study(p *plane, c *code) bool {
-	g, worst := &r.grid, float32(1)
+// study follows a glance. It improves the mesh, the model and the guess in turn, for as long as that helps.
+func (r *reader) study(from *source, c *code) bool {
+	g, last := &r.grid, float32(1)
 	for range 5 {
 		g.render()
-		g.learnPlaces(&r.mesh)
-		r.mesh.sample(g.samples, p, c.finders[topLeft].ink)
+		if from != nil {
+			g.learnPlaces(&r.mesh)
+			r.sample(from)
+		}
 		g.learnLight()
 		misfit := g.learnBlur()
-		for i := range 3 {
-			g.sweep(1 + 0.1*float32(i))
+		for i := range 5 { // bolder each time
+			g.sweep(1.05 + 0.13*float32(i))
 		}
 		if r.decode(c) {
 			return true
 		}
-		if misfit > 0.98*worst {
+		if misfit > 1.02*last {
 			break
 		}
-		worst = misfit
+		last = misfit
 	}
 	return false
 }
@@ -100,7 +146,7 @@ func (r *reader) study(p *plane, c *code) bool {
 func (r *reader) decode(c *code) bool {
 	text, ok := r.decoder.Decode(r.grid.layout, r.grid.votes)
 	if ok {
-		c.text, c.likely = text, true
+		c.text, c.certain = text, true
 	}
 	return ok
 }

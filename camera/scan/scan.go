@@ -1,4 +1,20 @@
 // Package scan reads QR codes from gray camera frames.
+//
+// Make one [Scanner] for each camera, and give [Scanner.Scan] the newest frame.
+// The [Result] has the texts, an outline to draw on the preview, and [Advice]
+// for the user when nothing was read. Call [Scanner.Reset] between pictures that
+// are unrelated. Every text comes from the frame just given.
+//
+// A frame goes through these steps, and stops at the first that reads it:
+//
+//   - follow: look for the last frame's codes near where they were.
+//   - search: sweep a pyramid of the frame for finder patterns, the three squares
+//     in a code's corners (edges, core, shape, finder, along).
+//   - group: choose finders that make a code, and work out its version.
+//   - locate: lay a mesh over it, through its alignment patterns.
+//   - read: sample each module, undo the blur, and decode (deblur). Failing that,
+//     learn the blur and the light (learn), add earlier frames (stack), undo
+//     overexposure (tone), or bend the mesh (drape).
 package scan
 
 import (
@@ -17,9 +33,11 @@ type Scanner struct {
 	grouper  grouper
 	reader   reader
 	guesses  []corners
+	tried    []corners
 
 	codes, earlier []code // in this frame, and in the one before
 	unsearched     int    // frames since the last search
+	searches       int    // varies the rows that are searched
 	patience       int    // failed attempts left in this frame
 }
 
@@ -34,7 +52,7 @@ type Result struct {
 func New() *Scanner { return &Scanner{} }
 
 // Reset forgets earlier frames.
-func (s *Scanner) Reset() { s.codes = s.codes[:0] }
+func (s *Scanner) Reset() { s.codes, s.searches, s.reader.stack.frames = s.codes[:0], 0, 0 }
 
 // searchEvery is how many frames a second code may go unnoticed while one is followed.
 const searchEvery = 10
@@ -46,9 +64,10 @@ func (s *Scanner) Scan(frame *image.Gray) Result {
 		return Result{}
 	}
 	s.frame.load(frame)
+	s.searcher.frame = &s.frame
 	defer func() { s.frame.planes[0].pix = nil }()
 	s.searcher.found, s.searcher.read = s.searcher.found[:0], s.searcher.read[:0]
-	s.patience = 12
+	s.tried, s.reader.stack.open = s.tried[:0], true
 
 	for i := range s.earlier {
 		s.follow(&s.earlier[i])
@@ -58,7 +77,7 @@ func (s *Scanner) Scan(frame *image.Gray) Result {
 		s.unsearched = 0
 		s.discover()
 	}
-	return s.result()
+	return s.result(frame.Rect.Min)
 }
 
 func (s *Scanner) wants(c code) bool {
@@ -67,18 +86,28 @@ func (s *Scanner) wants(c code) bool {
 
 func (s *Scanner) satisfied() bool { return slices.ContainsFunc(s.codes, s.wants) }
 
-func (s *Scanner) result() (r Result) {
+func (s *Scanner) result(origin image.Point) (r Result) {
 	for _, c := range s.codes {
 		if c.text != "" {
 			r.Texts = append(r.Texts, c.text)
 		}
 	}
-	if len(s.codes) > 0 {
-		shown := s.codes[max(0, slices.IndexFunc(s.codes, s.wants))]
-		r.Outline = make([]image.Point, 4)
-		for i, corner := range shown.outline {
-			r.Outline[i] = image.Pt(int(corner.x+0.5), int(corner.y+0.5))
-		}
+	if len(s.codes) == 0 {
+		r.Advice = adviseOnScene(s.frame.level(0), s.bestFinders(1))
+		return r
+	}
+	// An unread code may be the wanted one, so it matters more than a foreign one.
+	at := slices.IndexFunc(s.codes, s.wants)
+	if at < 0 {
+		at = slices.IndexFunc(s.codes, func(c code) bool { return c.text == "" })
+	}
+	shown := &s.codes[max(at, 0)]
+	r.Outline = make([]image.Point, len(shown.outline))
+	for i, corner := range shown.outline {
+		r.Outline[i] = origin.Add(image.Pt(int(corner.x+0.5), int(corner.y+0.5)))
+	}
+	if shown.text == "" {
+		r.Advice = adviseOnCode(s.frame.level(0), shown)
 	}
 	return r
 }

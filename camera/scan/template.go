@@ -37,7 +37,7 @@ type matcher struct{ patch, scores []int32 }
 // seek returns the centre of the best match within reach half modules of the
 // guess, and its correlation, from -1 to 1.
 func (m *matcher) seek(p *plane, t *template, guess axes, reach int) (point, float32) {
-	places, side := 2*reach+1, 2*t.radius+1
+	places := 2*reach + 1
 	width := places + 4*t.radius
 	m.patch, m.scores = resized(m.patch, width*width), resized(m.scores, places*places)
 	a, first := guess.scaled(p.scale), -float32(width-1)/4
@@ -53,12 +53,7 @@ func (m *matcher) seek(p *plane, t *template, guess axes, reach int) (point, flo
 	}
 
 	x, y := best%places, best/places
-	var sum, squares, weights float32
-	for i, weight := range t.weights[:side*side] {
-		gray := float32(m.patch[(y+i/side*2)*width+x+i%side*2])
-		sum, squares, weights = sum+gray, squares+gray*gray, weights+float32(weight*weight)
-	}
-	correlation := float32(m.scores[best]) / sqrt(weights*max(squares-sum*sum/float32(side*side), 1))
+	correlation := t.correlation(m.patch[y*width+x:], width)
 
 	// peak interpolates along one axis with a parabola.
 	peak := func(at, stride int) float32 {
@@ -84,7 +79,24 @@ func (t *template) score(patch []int32, width int) (sum int32) {
 	return sum
 }
 
+func (t *template) correlation(patch []int32, width int) float32 {
+	side := 2*t.radius + 1
+	var sum, squares, weights, weightSquares int
+	for y := range side {
+		for x, weight := range t.weights[y*side:][:side] {
+			gray := int(patch[2*(y*width+x)])
+			sum, squares = sum+gray, squares+gray*gray
+			weights, weightSquares = weights+int(weight), weightSquares+int(weight*weight)
+		}
+	}
+	// The added variance keeps a blank patch from matching anything.
+	n := side * side
+	variance := squares - sum*sum/n + n*grayUnit*grayUnit
+	return float32(int(t.score(patch, width))-weights*sum/n) / sqrt(float32(weightSquares)*float32(variance))
+}
+
 // seekFinder looks for a finder like the guess, within reach half modules of it.
+// A good match that is too blurred to fit keeps the guess's shape.
 func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, bool) {
 	p, t := frame.forPitch(guess.pitch()), newTemplate(finderRings, guess.leak, guess.ink)
 	var correlation float32
@@ -93,8 +105,9 @@ func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, b
 		return guess, false
 	}
 	fitted := guess
-	if fitted.fit(p) {
+	if fitted.fit(frame) {
 		return fitted, true
 	}
+	guess.flaw = 4 * (1 - correlation)
 	return guess, correlation > 0.75
 }
