@@ -46,20 +46,22 @@ func (c *corners) evidence(p *plane, version int) float32 {
 		if corner == c.guessed {
 			continue
 		}
-		gray := func(x, y int) float32 {
+		f, centre := &c.finders[corner], centreOf(corner, version)
+		module := func(x, y int) point {
 			if corner == bottomLeft {
 				x, y = y, x
 			}
-			return c.finders[corner].ink * p.gray(h.at(point{float32(x), float32(y)}).times(p.scale))
+			return point{float32(x), float32(y)}
 		}
-		before, here := gray(7, 6), gray(8, 6)
-		for x, sign := 8, float32(1); x < symbol.Size(version)-8; x, sign = x+1, -sign {
-			after := gray(x+1, 6)
-			timing.add(sign * (before + after - 2*here))
-			before, here = here, after
-		}
+		timing.addTimingLine(version, func(x, y int) float32 {
+			return f.ink * p.gray(h.at(module(x, y)).times(p.scale))
+		})
 		if version >= 7 {
-			spelt.addVersionBlock(version, gray)
+			// The block is beside the finder, whose own axes no bend misleads.
+			spelt.addVersionBlock(version, func(x, y int) float32 {
+				from := module(x, y).minus(centre)
+				return f.ink * p.gray(f.at(from.x, from.y).times(p.scale))
+			})
 		}
 	}
 	if version < 7 {
@@ -77,6 +79,16 @@ func (a *agreement) add(difference float32) {
 }
 
 func (a *agreement) share() float32 { return a.signed / (a.total + 1) }
+
+// addTimingLine compares each of the line's modules with the two beside it.
+func (a *agreement) addTimingLine(version int, gray func(x, y int) float32) {
+	before, here := gray(7, 6), gray(8, 6)
+	for x, sign := 8, float32(1); x < symbol.Size(version)-8; x, sign = x+1, -sign {
+		after := gray(x+1, 6)
+		a.add(sign * (before + after - 2*here))
+		before, here = here, after
+	}
+}
 
 // addVersionBlock compares each of the block's modules with those above and to the left.
 func (a *agreement) addVersionBlock(version int, gray func(x, y int) float32) {

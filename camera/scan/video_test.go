@@ -66,14 +66,14 @@ func TestNoticesASecondCodeWhileFollowingOne(t *testing.T) {
 }
 
 // speckled spoils the data modules past reading, differently for each seed.
-func speckled(picture *image.Gray, seed int) *image.Gray {
+func speckled(picture *image.Gray, seed int, scale float64) *image.Gray {
 	random, far := rand.New(rand.NewPCG(uint64(seed), 0)), picture.Rect.Dx()-4
 	return enlarge(retouch(picture, func(x, y int, gray float64) float64 {
 		if min(x, y) < 13 || max(x, y) >= far {
 			return 80 + gray*0.4
 		}
 		return 80 + gray*0.4 + 36*random.NormFloat64()
-	}), 4)
+	}), scale)
 }
 
 func TestCombinesFramesOfAStillCode(t *testing.T) {
@@ -81,8 +81,8 @@ func TestCombinesFramesOfAStillCode(t *testing.T) {
 	picture, scanner := symbol(t, text, 6, qrcode.Low, 4), scan.New()
 	var combined []string
 	for i := range 5 {
-		mustRead(t, "alone", speckled(picture, i))
-		combined = scanner.Scan(speckled(picture, i)).Texts
+		mustRead(t, "alone", speckled(picture, i, 4))
+		combined = scanner.Scan(speckled(picture, i, 4)).Texts
 	}
 	if !slices.Equal(combined, []string{text}) {
 		t.Errorf("five frames together gave %.20q", combined)
@@ -94,7 +94,7 @@ func TestCombiningNeverGivesAnEarlierText(t *testing.T) {
 	for i := range 120 {
 		// Codes that differ in one digit share most of their modules.
 		text := fmt.Sprint(digits(0, 6), i/12)
-		for _, got := range scanner.Scan(speckled(symbol(t, text, 6, qrcode.Low, 4), i)).Texts {
+		for _, got := range scanner.Scan(speckled(symbol(t, text, 6, qrcode.Low, 4), i, 4)).Texts {
 			if read++; got != text {
 				t.Fatalf("frame %d gave the text of another", i)
 			}
@@ -113,12 +113,11 @@ func TestAdvice(t *testing.T) {
 			t.Errorf("advice %q with %d texts, want %q", result.Advice, len(result.Texts), want)
 		}
 	}
-	far, bright := plainLens, plainLens
-	far.Fill, far.Defocus, far.Noise = 0.36, 1.1, 16
+	bright := plainLens
 	bright.Brightness, bright.Defocus, bright.Bloom = 3, 1.2, 0.1
 	for seed := range 6 {
 		expect(scan.None, photograph(plainLens, seed, picture))
-		expect(scan.TooFar, photograph(far, seed, picture))
+		expect(scan.TooFar, speckled(picture, seed, 2))
 		expect(scan.TooBright, photograph(bright, seed, picture))
 		expect(scan.TooNear, paste(blank(400, 300, 99), enlarge(picture, float64(6+seed)), 0, 0))
 		expect(scan.TooDark, retouch(photograph(plainLens, seed, picture), func(_, _ int, gray float64) float64 { return gray / 100 }))
