@@ -22,15 +22,23 @@ type Panel struct {
 }
 
 // Card is content on a raised surface.
-func Card(content fyne.CanvasObject) *Panel { return card(Pad(16, content)) }
+func Card(content fyne.CanvasObject) *Panel { return Surface(Pad(16, content)) }
 
 // SlimCard is a Card for where height is scarce.
 func SlimCard(content fyne.CanvasObject) *Panel {
-	return card(container.New(layout.NewCustomPaddedLayout(10, 10, 16, 16), content))
+	return Surface(container.New(layout.NewCustomPaddedLayout(10, 10, 16, 16), content))
 }
 
-func card(content fyne.CanvasObject) *Panel {
+// Surface is a Card without a margin.
+func Surface(content fyne.CanvasObject) *Panel {
 	p := &Panel{content: content, fill: ColorSurface, border: theme.ColorNameSeparator, radius: 12}
+	p.ExtendBaseWidget(p)
+	return p
+}
+
+// Tint is content on a wash of a tone's colour.
+func Tint(tone Tone, radius float32, content fyne.CanvasObject) *Panel {
+	p := &Panel{content: content, fill: tone.Color(), tinted: true, radius: radius}
 	p.ExtendBaseWidget(p)
 	return p
 }

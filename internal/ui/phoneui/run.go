@@ -5,6 +5,7 @@ package phoneui
 import (
 	"context"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -13,5 +14,8 @@ import (
 // Run opens the phone in a window, and blocks until that closes or ctx ends.
 // Call it on the main goroutine.
 func Run(ctx context.Context, config phone.Config) error {
-	return run(ctx, app.NewWithID("io.github.pulseqr.phone"), config)
+	const id = "io.github.pulseqr.phone"
+	// Without the migration's mark, Fyne takes a stack trace at each refresh.
+	app.SetMetadata(fyne.AppMetadata{ID: id, Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
+	return run(ctx, app.NewWithID(id), config)
 }

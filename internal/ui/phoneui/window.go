@@ -1,4 +1,3 @@
-// Package phoneui draws the phone app.
 package phoneui
 
 import (
@@ -8,38 +7,45 @@ import (
 	"sync"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/handset"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 )
 
 // onHandset is false for a desktop build with the mobile tag.
 const onHandset = runtime.GOOS == "android" || runtime.GOOS == "ios"
 
 func run(ctx context.Context, app fyne.App, config phone.Config) error {
+	look.Apply(app)
+	window := app.NewWindow("Pulse QR Phone")
+	window.SetPadded(false)
+	window.Resize(fyne.NewSize(360, 740))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	window := app.NewWindow("Pulse QR Phone")
-	window.Resize(fyne.NewSize(360, 740))
+	keepOpen := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
+
 	p, err := open(app, config)
 	if err != nil {
-		window.SetContent(&widget.Label{Text: err.Error(), Wrapping: fyne.TextWrapWord})
+		window.SetContent(cannotOpen(err))
 		window.ShowAndRun()
+		keepOpen()
 		return err
 	}
 	var running sync.WaitGroup
 	running.Go(func() { p.Run(ctx) })
+	u := newUI(ctx, window.Canvas(), p)
+	// A desktop's window loses the focus to the very terminal that asks, so only a handset pauses.
 	if onHandset {
 		app.Lifecycle().SetOnExitedForeground(p.Background)
-		app.Lifecycle().SetOnEnteredForeground(p.Foreground)
+		app.Lifecycle().SetOnEnteredForeground(u.cameForward)
 	}
-	window.SetContent(Content(ctx, window, p))
-	quit := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
+	window.Canvas().SetOnTypedKey(u.TypedKey)
+	window.SetContent(u)
+	u.takeFocus()
 	window.ShowAndRun()
-	quit()
+	keepOpen()
 	stop()
 	running.Wait()
 	return p.Close()
@@ -61,6 +67,11 @@ func open(app fyne.App, config phone.Config) (*phone.Phone, error) {
 	return phone.Open(config)
 }
 
+func cannotOpen(err error) fyne.CanvasObject {
+	return look.Pad(margin, look.Column(look.Gap,
+		look.Grow(), announcement(newEmblem(look.Bad, errorIcon), "Pulse QR cannot start", look.Problem(err)), look.Grow()))
+}
+
 type keyStore struct{}
 
 func (keyStore) Seal(ctx context.Context, secret []byte) ([]byte, error) {
@@ -69,15 +80,4 @@ func (keyStore) Seal(ctx context.Context, secret []byte) ([]byte, error) {
 
 func (keyStore) Unseal(ctx context.Context, sealed []byte) ([]byte, error) {
 	return handset.Unseal(ctx, sealed)
-}
-
-// Content is the whole app for a phone that its caller runs. It follows the phone until ctx ends.
-func Content(ctx context.Context, _ fyne.Window, p *phone.Phone) fyne.CanvasObject {
-	code := qrview.NewCode()
-	go func() {
-		for view := range p.Views.Watch(ctx) {
-			fyne.DoAndWait(func() { code.SetFrame(view.Frame) })
-		}
-	}()
-	return code
 }

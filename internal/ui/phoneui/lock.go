@@ -1,0 +1,118 @@
+package phoneui
+
+import (
+	"errors"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+)
+
+var errNotTheSame = errors.New("the two passphrases differ; type them again")
+
+// slowly runs work that may prompt or take a while, and keeps its button from being pressed again meanwhile.
+func (u *ui) slowly(b *button, work func() error, succeeded func()) {
+	if b.Disabled() {
+		return
+	}
+	u.report(nil)
+	look.Go(work, func(err error) {
+		if u.report(err); err == nil && succeeded != nil {
+			succeeded()
+		}
+	}, b)
+}
+
+func (u *ui) welcome() *screen {
+	first, again := u.passphrase(), u.passphrase()
+	logo := container.NewCenter(sized(80, widget.NewIcon(look.Icon)))
+	guard := look.Column(look.Gap,
+		labelled("Choose a passphrase for this app", first), labelled("Type it again", again),
+		look.Caption("It guards the key that signs your approvals, and cannot be recovered. A few unrelated words work well."))
+	if !u.view.NeedsPassphrase {
+		guard = look.Column(0, banner(look.Accent, "Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
+	}
+	start := u.primary("Get started", nil)
+	s := frame(header(nil, ""), scrolling(announcement(logo, "Nothing happens until you approve",
+		"When an agent on your workstation wants to pay, send or sign, you read the exact act here first. They talk by QR codes alone."),
+		inset(look.Gap, 0, 0, guard)), start)
+	start.OnTapped = func() {
+		passphrase := first.Text
+		switch {
+		case passphrase != "" && again.Text == "":
+			u.canvas.Focus(again)
+		case passphrase != again.Text:
+			u.report(errNotTheSame)
+		default:
+			u.slowly(start, func() error { return u.phone.SetUp(u.ctx, passphrase) }, nil)
+		}
+	}
+	if s.enter = start.OnTapped; u.view.NeedsPassphrase {
+		s.first = first
+	}
+	return s
+}
+
+func (u *ui) locked() *screen {
+	field, needed := u.passphrase(), u.view.NeedsPassphrase
+	unlock := u.primary("Unlock", nil)
+	unlock.OnTapped = func() {
+		passphrase := field.Text
+		field.SetText("")
+		u.slowly(unlock, func() error { return u.phone.Unlock(u.ctx, passphrase) }, nil)
+	}
+	form := labelled("Passphrase", field)
+	form.Hidden = !needed
+	news := announcement(newEmblem(look.Accent, lockIcon), "Pulse QR is locked", "Nothing can be approved until you unlock it.")
+	stuck := u.quiet(either(needed, "Forgot the passphrase?", "Cannot unlock?"), func() { u.open(u.startAgain()) })
+	s := frame(header(nil, ""), scrolling(inset(3*margin, margin, 0, news), form), unlock, stuck)
+	if s.enter = unlock.OnTapped; needed {
+		s.first = field
+	} else {
+		// Only once: the system's prompt itself sends the app to the background and back.
+		s.resume = func() {
+			s.resume = nil
+			unlock.OnTapped()
+		}
+	}
+	return s
+}
+
+func (u *ui) startAgain() *screen {
+	return u.confirmation("Start again", "Start again with a new key", u.phone.StartAgain,
+		"A key that cannot be unlocked cannot be recovered. Starting again makes a new one.",
+		"This app then has no workstations, tickets or history. The old ones are set aside, not deleted.",
+		"On each workstation, replace the phone and pair again. Its routes and history stay as they are.")
+}
+
+// confirmation explains a step that is hard to undo, and then offers it.
+func (u *ui) confirmation(title, label string, step func() error, paragraphs ...string) *screen {
+	var texts []fyne.CanvasObject
+	for _, paragraph := range paragraphs {
+		texts = append(texts, look.Body(paragraph))
+	}
+	return u.page(title, scrolling(texts...), u.button(widget.DangerImportance, label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
+}
+
+func (u *ui) changePassphrase() *screen {
+	old, next, again := u.passphrase(), u.passphrase(), u.passphrase()
+	change := u.primary("Change passphrase", nil)
+	s := u.page("Passphrase", scrolling(labelled("Current passphrase", old), labelled("New passphrase", next), labelled("Type it again", again)), change)
+	change.OnTapped = func() {
+		from, to := old.Text, next.Text
+		if to != again.Text {
+			u.report(errNotTheSame)
+			return
+		}
+		u.slowly(change, func() error { return u.phone.ChangePassphrase(from, to) }, func() {
+			if u.shown == s {
+				u.goBack()
+			}
+			u.shown.failure.Set(look.Good, "The passphrase is changed.")
+		})
+	}
+	s.enter, s.first = change.OnTapped, old
+	return s
+}

@@ -1,0 +1,240 @@
+// Package phoneui is the owner's app on a screen. It draws [phone.View] and
+// calls the phone's methods; it decides nothing itself.
+//
+// One screen shows at a time. From the top, that is the phone's code if it has
+// one; else a detour that the owner took from a task; else the task, or the
+// lock; else the page that the owner browsed to, at first the scanner.
+//
+// A screen is built once and then updated in place. Each act gets a screen and
+// a slider of its own, so a gesture begun on one cannot approve another.
+package phoneui
+
+import (
+	"context"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/handset"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// strayTap is how long a new screen ignores taps that would be hard to undo.
+// They were meant for the screen before.
+const strayTap = 400 * time.Millisecond
+
+// Content is the whole app, for a phone that the caller runs. It follows the phone until ctx ends.
+func Content(ctx context.Context, window fyne.Window, p *phone.Phone) fyne.CanvasObject {
+	return newUI(ctx, window.Canvas(), p)
+}
+
+// screen is what fills the window. All but content and failure may be nil.
+type screen struct {
+	content fyne.CanvasObject
+	failure *look.Note
+	update  func(phone.View)
+	see     func(eye.Sight)
+	// resume is called when the app comes to the foreground.
+	resume func()
+
+	// These are for the keyboard. enter is never an approval.
+	back, enter func()
+	reader      *look.Reader
+	slider      *slider
+	first       fyne.Focusable
+}
+
+type ui struct {
+	widget.BaseWidget
+	ctx    context.Context
+	canvas fyne.Canvas
+	phone  *phone.Phone
+	view   phone.View
+	sight  eye.Sight
+
+	stage   *fyne.Container
+	shown   *screen
+	shownAt time.Time
+
+	code    *codeScreen // built when first needed
+	detour  *screen
+	task    *screen
+	taskKey taskKey
+	pages   []*screen // a tab, and what was opened from it
+	tab     tab
+}
+
+// taskKey changes when the task needs a new screen.
+type taskKey struct {
+	kind string
+	id   pulse.Hash
+}
+
+func newUI(ctx context.Context, on fyne.Canvas, p *phone.Phone) *ui {
+	u := &ui{ctx: ctx, canvas: on, phone: p, stage: container.NewStack()}
+	u.ExtendBaseWidget(u)
+	look.Follow(ctx, &p.Views, u.show)
+	look.Follow(ctx, &p.Eye.Sights, func(sight eye.Sight) {
+		if u.sight = sight; u.shown.see != nil {
+			u.shown.see(sight)
+		}
+	})
+	go u.keepScreenOn()
+	return u
+}
+
+func (u *ui) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(u.stage) }
+
+// MinSize is fixed, so that no text can stretch the window.
+func (u *ui) MinSize() fyne.Size { return fyne.NewSize(320, 560) }
+
+func (u *ui) show(v phone.View) {
+	u.view = v
+	key, build := u.taskOf(v)
+	if key != u.taskKey {
+		u.taskKey, u.task, u.detour = key, nil, nil
+		if build != nil {
+			u.task = build()
+		}
+	}
+	if v.Phase != phone.Ready {
+		u.pages = nil
+	}
+	next := u.top()
+	if next.update != nil {
+		next.update(v)
+	}
+	if next != u.shown {
+		u.present(next)
+	}
+}
+
+func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
+	switch {
+	case v.Phase == phone.NotSetUp:
+		return taskKey{kind: "welcome"}, u.welcome
+	case v.Phase == phone.Locked:
+		return taskKey{kind: "locked"}, u.locked
+	case v.Act != nil && v.Act.Stage >= phone.Denied:
+		return taskKey{"outcome", v.Act.ID}, u.outcome
+	case v.Act != nil:
+		return taskKey{"review", v.Act.ID}, u.review
+	case v.Proposal != nil && v.Proposal.Enrolled:
+		return taskKey{"enrolled", v.Proposal.ID}, u.enrolled
+	case v.Proposal != nil:
+		return taskKey{"proposal", v.Proposal.ID}, u.proposal
+	case v.Revoke != nil && v.Revoke.Acknowledged:
+		return taskKey{kind: "acknowledged"}, u.acknowledged
+	}
+	return taskKey{}, nil
+}
+
+func (u *ui) top() *screen {
+	switch {
+	case showsCode(u.view) && u.detour == nil:
+		if u.code == nil {
+			u.code = u.newCodeScreen()
+		}
+		return &u.code.screen
+	case u.detour != nil:
+		return u.detour
+	case u.task != nil:
+		return u.task
+	case u.pages == nil:
+		u.tab, u.pages = scanTab, []*screen{u.scanner()}
+		u.phone.SetBrowsing(false)
+	}
+	return u.pages[len(u.pages)-1]
+}
+
+func (u *ui) present(next *screen) {
+	if u.shown != nil {
+		u.shown.failure.SetError(nil)
+	}
+	if next.see != nil {
+		next.see(u.sight)
+	}
+	// Container.Refresh would have every child measure and draw itself again.
+	u.stage.Objects = []fyne.CanvasObject{next.content}
+	next.content.Resize(u.stage.Size())
+	u.shown, u.shownAt = next, time.Now()
+	if !u.Size().IsZero() {
+		u.canvas.Refresh(u.stage)
+		u.takeFocus()
+	}
+}
+
+// redraw shows the result of an event without waiting for the feed.
+func (u *ui) redraw() { u.show(u.phone.Views.Get()) }
+
+// report shows how an event went, on whichever screen it has led to.
+func (u *ui) report(err error) {
+	u.redraw()
+	u.shown.failure.SetError(err)
+	canvas.Refresh(u.stage)
+}
+
+// deliberate drops a tap that comes too soon after the screen has changed.
+func (u *ui) deliberate(event func() error) func() {
+	return func() {
+		if time.Since(u.shownAt) >= strayTap {
+			u.report(event())
+		}
+	}
+}
+
+func (u *ui) dismiss() {
+	u.phone.Dismiss()
+	u.redraw()
+}
+
+// open leads to a page, or from a task to a detour. goBack returns from either.
+func (u *ui) open(page *screen) {
+	if u.task != nil {
+		u.detour = page
+	} else {
+		u.pages = append(u.pages, page)
+	}
+	u.redraw()
+}
+
+func (u *ui) goBack() {
+	if u.detour != nil {
+		u.detour = nil
+	} else if len(u.pages) > 1 {
+		u.pages = u.pages[:len(u.pages)-1]
+	}
+	u.redraw()
+}
+
+func (u *ui) cameForward() {
+	u.phone.Foreground()
+	if u.redraw(); u.shown.resume != nil {
+		u.shown.resume()
+	}
+}
+
+// keepScreenOn holds off the handset's sleep while a code shows, or it watches from its stand.
+func (u *ui) keepScreenOn() {
+	on := false
+	for v := range u.phone.Views.Watch(u.ctx) {
+		if wanted := showsCode(v) || v.CameraOn && inStand(v); wanted != on {
+			on = wanted
+			if err := handset.ShowingCode(on); err != nil {
+				fyne.Do(func() { u.report(err) })
+			}
+		}
+	}
+}
+
+func inStand(v phone.View) bool { return v.Camera == camera.Front }
+
+// byTouch is true on a handset, and in a desktop build with the mobile tag.
+func byTouch() bool { return fyne.CurrentDevice().IsMobile() }

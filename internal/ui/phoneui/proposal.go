@@ -1,0 +1,78 @@
+package phoneui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+func (u *ui) proposal() *screen { return u.terms(u.view.Proposal.Suggested) }
+
+// terms shows a ticket as it would be granted. Edited terms get a new screen, to be read anew.
+func (u *ui) terms(terms phone.Terms) *screen {
+	proposal := u.view.Proposal
+	parts := []fyne.CanvasObject{
+		look.Body("With a ticket, a delegate may ask you for these acts. You still approve each one.").Toned(look.Muted),
+		banner(look.Warn, when(proposal.NewDelegate, "This delegate is new. Grant it a ticket only if you had it added.")),
+	}
+	if changes := proposal.Changes(terms); changes != nil {
+		list := look.Column(look.Tight, look.Strong("What changes"))
+		for _, change := range changes {
+			list.Objects = append(list.Objects, look.Body(change))
+		}
+		parts[0] = look.Tint(look.Accent, 12, look.Pad(margin, list))
+	}
+	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
+		said("Lasts", look.Span(terms.Lifetime)), said("At most", look.Count(terms.MaxUses, "use")), said("Approval", modeOf(terms.Band)))...))
+	for _, form := range proposal.Forms {
+		if budget, chosen := terms.Budgets[form.Route]; chosen {
+			card := look.Column(look.Tight, routeName(form))
+			if form.HasAmount() {
+				card.Objects = append(card.Objects, said("Budget", form.FormatAmount(budget)))
+			}
+			parts = append(parts, look.Card(card))
+		}
+	}
+	reader, problem := scrolling(parts...), look.NewBanner()
+	sign := u.signature(reader, "Slide to grant", func() error { return u.phone.Grant(proposal.ID, terms) })
+	strap := u.secondary("", func() { u.open(u.strapPage()) }).with(heartIcon)
+	edit := u.secondary("Change the terms", func() {
+		u.open(u.editor(proposal.Forms, terms, func(edited phone.Terms) {
+			u.task = u.terms(edited)
+			u.goBack()
+		}))
+	})
+	s := frame(header(u.closer(), either(proposal.Renewal(), "Renew this ticket?", "Grant this ticket?")), reader, problem, strap, sign.Container, edit)
+	s.back, s.slider = u.dismiss, sign.slider
+	s.update = func(v phone.View) {
+		untried := terms.Band != nil && !hasContact(v)
+		problem.Set(look.Warn, u.obstacle(v.Proposal.Problem))
+		strap.set(when(untried, strapStep(v)+" first"))
+		sign.allow(v.Proposal.Problem == "" && !untried)
+	}
+	return s
+}
+
+func modeOf(band *pulse.Band) string {
+	if band == nil {
+		return "PULSE ONLY"
+	}
+	return fmt.Sprintf("With a heartbeat of %d to %d", band.Min, band.Max)
+}
+
+func routeName(form payload.Form) fyne.CanvasObject {
+	return look.Column(0, look.Strong(look.Legible(titleOf(form))), look.Caption("Route "+form.Route))
+}
+
+func (u *ui) enrolled() *screen {
+	proposal := u.view.Proposal
+	news := announcement(newEmblem(look.Good, theme.ConfirmIcon()), "The ticket is active",
+		"The workstation has it. When the delegate asks for something, scan the workstation's code.")
+	return u.ending(news, facts(parties(proposal.Workstation, proposal.Delegate)...), func(phone.View) {})
+}

@@ -1,0 +1,177 @@
+package phoneui
+
+import (
+	"cmp"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+)
+
+// hurry is when a countdown starts to warn.
+const hurry = 10 * time.Second
+
+// review is the approval screen.
+func (u *ui) review() *screen {
+	act := u.view.Act
+	left, budget := look.Strong("").Unwrapped(), look.Body("")
+	lapsed, problem := look.NewBanner(), look.NewBanner()
+	mode := modeBadge(act.Heartbeat)
+	head := look.Column(look.Gap,
+		headline(titleOf(act.Form), amountOf(act), act.Form.Practice, mode), lapsed, seenBefore(act.Earlier),
+		facts(append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route), fact("Left after", budget))...))
+	reader := look.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
+	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
+	strap := u.secondary("", func() { u.open(u.strapPage()) }).with(heartIcon)
+	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
+
+	clock := inset(0, 0, look.Gap, look.Row(look.Tight, widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), look.ColorMuted)), left))
+	s := frame(header(u.closer(), "Approve this?", clock), reader, problem, strap, sign.Container, deny)
+	s.back, s.slider = u.dismiss, sign.slider
+	s.update = func(v phone.View) {
+		act := v.Act
+		look.Show(clock, act.Left > 0)
+		left.Toned(either(act.Left <= hurry, look.Warn, look.Plain)).Set(look.Countdown(act.Left))
+		budget.Set(leftAfter(act))
+		lapsed.Set(look.Accent, when(act.Lapsed,
+			"You approved this, and the code has run out. If the workstation still waits, approve again: the act runs only once."))
+		if act.Heartbeat {
+			mode.Set(either(act.HeartbeatPasses, look.Good, look.Warn), either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
+		}
+		problem.Set(look.Warn, u.obstacle(act.Problem))
+		strap.set(when(act.Heartbeat && !act.HeartbeatPasses, strapStep(v)))
+		sign.allow(act.Problem == "")
+	}
+	return s
+}
+
+func (u *ui) closer() *button { return u.quiet("", u.dismiss).with(theme.CancelIcon()) }
+
+// obstacle is a task's problem, and the camera's too, as that may be its cause.
+func (u *ui) obstacle(problem string) string {
+	if problem != "" && u.sight.Err != nil {
+		return look.Sentence(problem) + " " + look.Problem(u.sight.Err)
+	}
+	return look.Sentence(problem)
+}
+
+func strapStep(v phone.View) string {
+	return either(v.Strap.State == heartrate.Idle, "Connect your strap", "Check your strap")
+}
+
+// headline leads with the amount, if there is one.
+func headline(title, amount string, practice bool, badges ...fyne.CanvasObject) fyne.CanvasObject {
+	column := look.Column(look.Tight, look.Title(look.Legible(title)))
+	if amount != "" {
+		column.Objects = []fyne.CanvasObject{look.Body(look.Legible(title)).Toned(look.Muted), look.Hero(amount)}
+	}
+	column.Objects = append(column.Objects, look.Row(8, append(badges, badge(look.Muted, when(practice, "PRACTICE")))...))
+	return column
+}
+
+func parties(workstation, delegate string) []fyne.CanvasObject {
+	return []fyne.CanvasObject{said("Workstation", workstation), said("Delegate", delegate)}
+}
+
+func titleOf(form payload.Form) string { return cmp.Or(form.Title, form.Route) }
+
+func amountOf(act *phone.ActView) string {
+	return when(act.Form.HasAmount(), act.Form.FormatAmount(act.Act.Amount))
+}
+
+// leftAfter is what the ticket has once this act is counted.
+func leftAfter(act *phone.ActView) string {
+	budget, uses := act.BudgetLeft, act.UsesLeft
+	if !act.Reserved {
+		budget, uses = budget-act.Act.Amount, uses-1
+	}
+	switch {
+	case budget < 0 || uses < 0:
+		return "More than the ticket has"
+	case act.Form.HasAmount():
+		return act.Form.FormatAmount(budget) + ", " + look.Count(uses, "use")
+	}
+	return look.Count(uses, "use")
+}
+
+func seenBefore(earlier *phone.Decision) *look.Note {
+	if earlier == nil {
+		return look.NewBanner()
+	}
+	return banner(look.Warn, "Seen before: you "+either(earlier.Approved, "approved", "denied")+" exactly this on "+dateOf(*earlier)+".")
+}
+
+// outcome says how an act ended, as far as this phone knows.
+func (u *ui) outcome() *screen {
+	act := u.view.Act
+	mark, title, text := newEmblem(look.Muted, theme.InfoIcon()), look.Title("").Centered(), look.Body("").Toned(look.Muted).Centered()
+	receipt := look.Strong("")
+	rows := append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route))
+	if amount := amountOf(act); amount != "" {
+		rows = append(rows, said("Amount", amount))
+	}
+	denied := act.Stage == phone.Denied
+	return u.ending(look.Column(look.Gap, mark, title, text), facts(append(rows, fact("Receipt", receipt))...), func(v phone.View) {
+		told := tell(audit.Outcome(v.Act.Outcome), v.Act.Reserved, denied)
+		mark.set(told.tone, told.icon)
+		title.Set(told.title)
+		text.Set(told.text)
+		receipt.Set(cmp.Or(v.Act.Outcome, "Not scanned"))
+	})
+}
+
+// ending is the last screen of a task.
+func (u *ui) ending(news, details fyne.CanvasObject, update func(phone.View)) *screen {
+	done := u.primary("", u.dismiss)
+	s := frame(header(nil, ""), scrolling(inset(margin, margin, 0, news), details), done)
+	s.back, s.enter = u.dismiss, u.dismiss
+	s.update = func(v phone.View) {
+		done.set(either(v.Next, "Next request", "Done"))
+		update(v)
+	}
+	return s
+}
+
+type telling struct {
+	tone        look.Tone
+	icon        fyne.Resource
+	title, text string
+}
+
+// tell puts an outcome in plain words. Without a receipt, it never guesses whether an approved act ran.
+func tell(outcome audit.Outcome, approved, denied bool) telling {
+	tone := look.OutcomeTone(outcome)
+	switch {
+	case outcome == audit.Allow:
+		return telling{tone, theme.ConfirmIcon(), "Carried out", "The workstation has signed that it did this."}
+	case outcome == audit.Failed:
+		return telling{tone, errorIcon, "It failed", "The workstation tried, and its program reported a failure. Look there before asking again."}
+	case outcome == audit.Unknown:
+		return telling{tone, theme.QuestionIcon(), "Outcome unknown", "It may or may not have taken effect, and will not be run again. Check before asking again."}
+	case outcome == audit.Denied || outcome == "" && denied && !approved:
+		return telling{tone, theme.CancelIcon(), "Denied", "Nothing was done."}
+	case outcome != "":
+		return telling{tone, theme.WarningIcon(), "Not carried out", cmp.Or(refusals[outcome], "The workstation refused it.")}
+	case approved:
+		return telling{look.Accent, scanIcon, "Approved, no receipt", "This phone does not know if it was carried out. The workstation's screen says, and shows a receipt to scan."}
+	}
+	return telling{tone, theme.InfoIcon(), "No longer waiting", "The request has ended without your approval. Nothing was done."}
+}
+
+var refusals = map[audit.Outcome]string{
+	audit.Silent:    "No approval reached the workstation in time.",
+	audit.Used:      "The ticket's budget or uses are spent.",
+	audit.Expired:   "The ticket has run out.",
+	audit.Revoked:   "The ticket is revoked.",
+	audit.Forged:    "The workstation could not verify the approval.",
+	audit.Withdrawn: "The request was withdrawn.",
+	audit.Stopped:   "The workstation was stopped.",
+	audit.Error:     "The workstation had a fault before it could act.",
+}

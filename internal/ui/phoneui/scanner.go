@@ -1,0 +1,126 @@
+package phoneui
+
+import (
+	"cmp"
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+)
+
+// scanner is where the app opens.
+func (u *ui) scanner() *screen {
+	preview, fault := qrview.NewPreview(false), look.Body("").Centered()
+	starting := container.NewCenter(sized(64, widget.NewIcon(theme.NewDisabledResource(scanIcon))))
+	trouble := look.Pad(margin, look.Column(look.Gap, look.Grow(),
+		newEmblem(look.Warn, theme.MediaVideoIcon()), look.Heading("The camera is not working").Centered(), fault,
+		look.Caption("Scanning starts by itself once that is mended.").Centered(), look.Grow()))
+	title, hint, progress := look.Heading("").Centered(), look.Body("").Centered(), look.NewBar()
+	reopen := u.secondary("", func() {
+		u.phone.Reopen()
+		u.redraw()
+	})
+	attention := look.NewSlot()
+	// The words keep their room, so that the picture does not jump as they change.
+	words := container.NewStack(container.NewGridWrap(fyne.NewSize(0, 92)), look.Column(6, title, hint, progress, reopen))
+	body := inset(look.Tight, 0, margin, look.Column(look.Gap,
+		attention, look.Grow(look.Surface(container.NewStack(starting, preview, trouble))), words))
+
+	stand := u.quiet("", func() { u.report(u.phone.SetCamera(either(inStand(u.view), camera.Back, camera.Front))) }).with(theme.ViewRefreshIcon())
+	s := u.tabbed(scanTab, header(nil, "Pulse QR", stand, u.quiet("Lock", u.lock).with(lockIcon)), body)
+	s.enter = func() {
+		if reopen.Visible() {
+			reopen.OnTapped()
+		}
+	}
+	guide := func() {
+		v := u.view
+		heading, next := nextStep(v)
+		advice := cmp.Or(look.Sentence(v.Notice), u.sight.Advice.String())
+		switch {
+		case v.Need > 0:
+			heading, next = fmt.Sprintf("Reading %d of %d", v.Have, v.Need), "Hold still."
+		case v.SetAside && advice == "":
+			heading, next = "You closed this one", ""
+		}
+		if v.Notice != "" {
+			heading = "That code cannot be used"
+		}
+		title.Set(heading)
+		hint.Toned(either(advice != "", look.Warn, look.Muted)).SetOrHide(cmp.Or(advice, next))
+		progress.Set(look.Accent, float64(v.Have), float64(v.Need))
+		look.Show(progress, v.Need > 0)
+		reopen.set(when(v.SetAside && v.Need == 0, "Open it again"))
+	}
+	s.see = func(sight eye.Sight) {
+		preview.SetSight(sight)
+		fault.Set(look.Problem(sight.Err))
+		look.Show(trouble, sight.Err != nil)
+		look.Show(starting, sight.Err == nil && sight.Preview == nil)
+		guide()
+	}
+	mirrored := false
+	s.update = func(v phone.View) {
+		if facesOwner := inStand(v) || !byTouch(); facesOwner != mirrored {
+			mirrored = facesOwner
+			preview.SetMirrored(mirrored)
+		}
+		stand.set(when(byTouch(), either(inStand(v), "In hand", "In stand")))
+		tone, text := mostPressing(v.Workstations)
+		refill(attention, text, 8, func() []fyne.CanvasObject {
+			if text == "" {
+				return nil
+			}
+			return []fyne.CanvasObject{look.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone, look.Legible(text))}
+		})
+		guide()
+	}
+	return s
+}
+
+func (u *ui) lock() {
+	u.phone.Lock()
+	u.redraw()
+	u.shown.resume = nil // whoever locks does not want the system's prompt at once
+}
+
+func nextStep(v phone.View) (title, text string) {
+	aim := either(inStand(v), "stand the phone facing its screen and webcam", "point the camera at its code")
+	if len(v.Workstations) == 0 {
+		return "Pair with a workstation", "Start pairing on the workstation, and " + aim + "."
+	}
+	for _, w := range v.Workstations {
+		for _, t := range w.Tickets {
+			if usable(t) {
+				return "Ready for a request", "When the workstation asks, " + aim + "."
+			}
+		}
+	}
+	return "Paired. Next, a ticket", "Have the workstation propose one, and " + aim + "."
+}
+
+// mostPressing is the one thing about the tickets that the owner should hear of unasked.
+func mostPressing(workstations []phone.WorkstationView) (look.Tone, string) {
+	var revoke, warning string
+	for _, w := range workstations {
+		if w.Problem != "" {
+			return look.Bad, "The history of " + w.Name + " has gone backwards."
+		}
+		for _, t := range w.Tickets {
+			if t.Revoked && !t.Acknowledged {
+				revoke = w.Name + " has not acknowledged a revoke."
+			} else if t.Warning != "" {
+				warning = t.Delegate + ": " + t.Warning
+			}
+		}
+	}
+	return look.Warn, cmp.Or(revoke, warning)
+}

@@ -1,0 +1,76 @@
+package phoneui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+)
+
+func (u *ui) settings() *screen {
+	row := func(shape fyne.Resource, title, text string, page func() *screen) fyne.CanvasObject {
+		return u.link(shape, explained(title, text), func() { u.open(page()) })
+	}
+	passphrase := row(lockIcon, "Passphrase", "Change the one that unlocks this app", u.changePassphrase)
+	look.Show(passphrase, u.view.NeedsPassphrase)
+	return u.tabbed(settingsTab, header(nil, "Settings"), scrolling(
+		row(theme.MediaVideoIcon(), "Camera", either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
+		row(heartIcon, "Heart rate strap", "Connect one, or try it out", u.strapPage),
+		passphrase,
+		row(theme.HelpIcon(), "Good to know", "What an approval means, and a lost phone", u.help),
+		u.secondary("Lock now", u.lock).with(lockIcon)))
+}
+
+func explained(title, text string) fyne.CanvasObject {
+	caption := look.Caption("")
+	caption.SetOrHide(text)
+	return look.Column(0, look.Strong(title), caption)
+}
+
+type cameraChoice struct{ id, title, text string }
+
+func (u *ui) cameras() *screen {
+	choices := []cameraChoice{
+		{camera.Back, "In your hand", "The back camera scans. After you approve, turn the phone to the webcam."},
+		{camera.Front, "In a stand", "The front camera scans, so nothing is turned. Stand the phone where it sees the monitor and the webcam sees it. The screen stays on."},
+	}
+	if !byTouch() {
+		choices = []cameraChoice{{"", "Automatic", "The first camera that works"}}
+		var devices []camera.Device
+		look.Go(func() (err error) {
+			devices, err = camera.Devices()
+			return err
+		}, func(err error) {
+			for _, device := range devices {
+				choices = append(choices, cameraChoice{id: device.ID, title: payload.Escape(device.Name)})
+			}
+			u.report(err)
+		})
+	}
+	list := look.NewSlot()
+	s := u.page("Camera", scrolling(look.Card(list)))
+	s.update = func(v phone.View) {
+		refill(list, []any{v.Camera, len(choices)}, 8, func() (rows []fyne.CanvasObject) {
+			for i, c := range choices {
+				picked := c.id == v.Camera || i == 0 && v.Camera == ""
+				rows = append(rows, u.radio(explained(c.title, c.text), picked, func() { u.report(u.phone.SetCamera(c.id)) }).Container)
+			}
+			return rows
+		})
+	}
+	return s
+}
+
+func (u *ui) help() *screen {
+	topic := func(title, text string) fyne.CanvasObject {
+		return look.Card(look.Column(look.Tight, look.Strong(title), look.Body(text)))
+	}
+	return u.page("Good to know", scrolling(
+		topic("One approval, one act", "An approval covers exactly what you read, once. ALLOW means that the workstation's gate let it through. It is not legal authority."),
+		topic("What a scan proves", "A scan proves neither presence nor distance: a code can be filmed and passed on. Approve only what you expect."),
+		topic("PULSE ONLY", "The ticket asks for no heartbeat. Each approval still needs this phone's signed pulse, which lasts five seconds."),
+		topic("If you lose this phone", "Replace the phone on each workstation. That ends every ticket, and keeps its routes and history.")))
+}

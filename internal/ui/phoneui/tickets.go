@@ -1,0 +1,158 @@
+package phoneui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+func usable(t phone.TicketView) bool { return !t.Revoked && t.Left > 0 && t.UsesLeft > 0 }
+
+// standing is a ticket's state, in a word and in a line.
+func standing(t phone.TicketView) (tone look.Tone, word, line string) {
+	switch {
+	case t.Acknowledged:
+		return look.Muted, "Revoked", "The workstation has acknowledged it."
+	case t.Revoked:
+		return look.Warn, "Revoked", "Not yet acknowledged by the workstation."
+	case !usable(t):
+		return look.Muted, "Ended", t.Warning
+	case t.Warning != "":
+		return look.Warn, "Renew soon", t.Warning
+	}
+	return look.Good, "Active", look.Count(t.UsesLeft, "use") + " and " + look.Span(t.Left) + " left"
+}
+
+// tickets lists each workstation with its tickets.
+func (u *ui) tickets() *screen {
+	list := look.NewSlot()
+	s := u.tabbed(ticketsTab, header(nil, "Tickets"), scrolling(list))
+	s.update = func(v phone.View) {
+		var shown []any
+		for _, w := range v.Workstations {
+			shown = append(shown, w.Key, w.Name, w.Problem)
+			for _, t := range w.Tickets {
+				_, word, line := standing(t)
+				shown = append(shown, t.Hash, word, line)
+			}
+		}
+		refill(list, shown, 8, func() []fyne.CanvasObject { return u.ticketRows(v.Workstations) })
+	}
+	return s
+}
+
+func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.CanvasObject) {
+	if len(workstations) == 0 {
+		return []fyne.CanvasObject{nothingYet(ticketIcon, "No tickets yet", "A ticket says what a delegate may ask you for. Pair with a workstation to grant one.")}
+	}
+	for _, w := range workstations {
+		name := look.Row(10, widget.NewIcon(theme.ComputerIcon()), look.Grow(look.Strong(look.Legible(w.Name))),
+			u.quiet("Details", func() { u.open(u.workstation(w)) }))
+		rows = append(rows, name, banner(look.Bad, look.Sentence(w.Problem)))
+		if len(w.Tickets) == 0 {
+			rows = append(rows, look.Card(look.Body("No ticket yet. Have the workstation propose one.").Toned(look.Muted)))
+		}
+		for i := range w.Tickets {
+			t := w.Tickets[len(w.Tickets)-1-i]
+			tone, word, line := standing(t)
+			summary := look.Column(look.Tight, look.Row(8, look.Grow(look.Strong(look.Legible(t.Delegate))), badge(tone, word)), look.Caption(line))
+			rows = append(rows, u.link(ticketIcon, summary, func() { u.open(u.ticket(w.Name, t)) }))
+		}
+	}
+	return rows
+}
+
+func nothingYet(shape fyne.Resource, title, text string) fyne.CanvasObject {
+	return inset(5*margin, 0, margin, announcement(newEmblem(look.Muted, shape), title, text))
+}
+
+func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
+	details := look.NewSlot()
+	revoke := u.deliberate(func() error { return u.phone.Revoke(t.Hash) })
+	first, again := u.button(widget.DangerImportance, "", revoke), u.primary("", revoke)
+	consequence := look.Caption("Revoking takes effect at once, and cannot be undone.").Centered()
+	s := u.page("Ticket", scrolling(details), consequence, first, again)
+	s.update = func(v phone.View) {
+		t = latest(v, t)
+		_, word, line := standing(t)
+		refill(details, []any{word, line, t.UsesLeft, look.Span(t.Left)}, look.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
+		look.Show(consequence, !t.Revoked)
+		first.set(when(!t.Revoked, "Revoke now"))
+		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
+	}
+	return s
+}
+
+func latest(v phone.View, known phone.TicketView) phone.TicketView {
+	for _, w := range v.Workstations {
+		for _, t := range w.Tickets {
+			if t.Hash == known.Hash {
+				return t
+			}
+		}
+	}
+	return known
+}
+
+func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
+	tone, word, line := standing(t)
+	parts := []fyne.CanvasObject{
+		look.Row(8, badge(tone, word), modeBadge(t.Band != nil)), banner(tone, when(tone != look.Good, line)),
+		facts(append(parties(workstation, t.Delegate), said("Approval", modeOf(t.Band)))...),
+	}
+	if t.Revoked {
+		return parts
+	}
+	gauges := look.Column(margin,
+		gauge("Time", look.Span(t.Left)+" left of "+look.Span(t.Lifetime), t.Left.Seconds(), t.Lifetime.Seconds()),
+		gauge("Uses", fmt.Sprintf("%d left of %d", t.UsesLeft, t.MaxUses), float64(t.UsesLeft), float64(t.MaxUses)))
+	for _, r := range t.Routes {
+		if label := "Route " + r.Form.Route; r.Form.HasAmount() {
+			gauges.Add(gauge(label, r.Form.FormatAmount(r.Left)+" left of "+r.Form.FormatAmount(r.Budget), float64(r.Left), float64(r.Budget)))
+		} else {
+			gauges.Add(look.Field(label, look.Legible(titleOf(r.Form))))
+		}
+	}
+	return append(parts, look.Card(gauges), look.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
+}
+
+func gauge(label, text string, part, whole float64) fyne.CanvasObject {
+	bar := look.NewBar()
+	bar.Set(look.Accent, part, whole)
+	return look.Column(look.Tight, look.Field(label, text), bar)
+}
+
+func (u *ui) acknowledged() *screen {
+	revoke := u.view.Revoke
+	news := announcement(newEmblem(look.Good, theme.ConfirmIcon()), "Revoke acknowledged",
+		"The workstation has signed that it stored the revoke. The ticket is ended for good.")
+	return u.ending(news, facts(parties(revoke.Workstation, revoke.Delegate)...), func(phone.View) {})
+}
+
+func (u *ui) workstation(w phone.WorkstationView) *screen {
+	identity := look.Column(look.Gap,
+		look.Field("Name", look.Legible(w.Name)),
+		labelled("Key id", look.Body(w.Key.ID().String()).Mono()),
+		look.Field("Receipts when last seen", fmt.Sprint(w.Receipts)))
+	if w.Head != (pulse.Tag{}) {
+		identity.Add(labelled("The last receipt's hash begins", look.Body(fmt.Sprintf("%x", w.Head[:])).Mono()))
+	}
+	forget := func() error {
+		err := u.phone.Forget(w.Key)
+		if err == nil {
+			u.switchTo(ticketsTab)
+		}
+		return err
+	}
+	return u.page("Workstation", scrolling(banner(look.Bad, look.Sentence(w.Problem)), look.Card(identity)), u.secondary("Unpair", func() {
+		u.open(u.confirmation("Unpair", "Unpair this workstation", forget,
+			"This phone will revoke every ticket of "+look.Legible(w.Name)+", and approve nothing more for it.",
+			"Your history stays. To use the workstation again, pair with it anew."))
+	}))
+}
