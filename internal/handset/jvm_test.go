@@ -101,6 +101,17 @@ func TestAndroidCancellingTakesThePromptDown(t *testing.T) {
 	phone.Await("prompting", "no")
 }
 
+func TestAndroidReportsLeavingAndReturning(t *testing.T) {
+	phone, told := androidtest.Start(t, 26), make(chan string, 1)
+	phone.Await("front", "yes")
+	go FollowFront(t.Context(), func() { told <- "no" }, func() { told <- "yes" })
+	for _, front := range []string{"no", "yes", "no", "yes"} {
+		if phone.Set("front", front); <-told != front {
+			t.Fatalf("not told that front is %s", front)
+		}
+	}
+}
+
 func TestAndroidWindow(t *testing.T) {
 	phone, state := androidtest.Start(t, 35), filepath.Join(t.TempDir(), "state")
 	if err := Protect(state); err != nil {

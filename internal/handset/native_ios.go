@@ -85,6 +85,9 @@ func ShowingCode(on bool) error {
 	return nil
 }
 
+// FollowFront returns at once: on iOS, Fyne reports each time the app leaves the front.
+func FollowFront(_ context.Context, left, returned func()) {}
+
 // protect cannot stop screenshots: iOS gives an app no way to.
 func protect(stateDir string) error {
 	folder := C.CString(stateDir)

@@ -3,6 +3,7 @@
 package handset
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -39,6 +40,17 @@ func ShowingCode(on bool) error {
 	case <-time.After(uiPatience):
 	}
 	return nil
+}
+
+// FollowFront calls left and returned as the activity pauses and resumes, until ctx ends.
+// Fyne follows only the window, which Android 8 can keep while the screen is off.
+func FollowFront(ctx context.Context, left, returned func()) {
+	for android.AwaitPause(ctx) == nil {
+		left()
+		if android.AwaitFront(ctx) == nil {
+			returned()
+		}
+	}
 }
 
 // protect checks that this is our activity, which hides its window from the first
