@@ -1,0 +1,120 @@
+//go:build linux && cgo
+
+// Command app is the process that bench/link weighs: the real workstation in its
+// real window, with an act waiting, and a recorded clip for a camera.
+//
+//	app CLIP DURATION
+//
+// It prints a clip.Usage as JSON.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log"
+	"os"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/pulse-qr/pulse-qr/bench/link/clip"
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+var (
+	mapping = regexp.MustCompile(`(?m)^[0-9a-f]+-.*\n(?:[A-Z].*\n)*?Rss: +(\d+) kB`)
+	// Without a graphics card, Mesa draws with these libraries inside the process.
+	softwareRenderer = regexp.MustCompile(`libLLVM|libgallium|swrast`)
+)
+
+// resident returns the process's resident bytes, and the software renderer's libraries' share.
+func resident() (total, renderer int64) {
+	smaps, err := os.ReadFile("/proc/self/smaps")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, match := range mapping.FindAllSubmatch(smaps, -1) {
+		kibibytes, _ := strconv.ParseInt(string(match[1]), 10, 64) // the pattern admits only digits
+		if total += kibibytes << 10; softwareRenderer.Match(match[0]) {
+			renderer += kibibytes << 10
+		}
+	}
+	return total, renderer
+}
+
+func processTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // fails only on bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func run(clipPath string, span time.Duration) (usage clip.Usage, err error) {
+	dir, err := os.MkdirTemp("", "bench-link-app")
+	if err != nil {
+		return usage, err
+	}
+	defer os.RemoveAll(dir)
+	paired, err := rig.New(dir, rig.Options{})
+	if err != nil {
+		return usage, err
+	}
+	if err := errors.Join(paired.Pair(), paired.Grant(nil), paired.Close()); err != nil {
+		return usage, err
+	}
+	w, err := workstation.Open(workstation.Config{
+		Dir:        paired.Workstation.Dir(),
+		OpenCamera: func(string) (camera.Source, error) { return clip.Open(clipPath, &usage) },
+		// Pairing ran ahead of the real clock, and the gate refuses to go back.
+		Clock: func() time.Time { return time.Now().Add(time.Minute) },
+	})
+	if err != nil {
+		return usage, err
+	}
+	defer w.Close()
+	if err := w.Unlock(paired.RecoveryKey); err != nil {
+		return usage, err
+	}
+
+	ctx, stop := context.WithTimeout(context.Background(), span)
+	defer stop()
+	var running sync.WaitGroup
+	running.Go(func() { w.Run(ctx) })
+	running.Go(func() {
+		for ctx.Err() == nil {
+			w.Request(ctx, rig.NewAsk(paired.Delegate, "pay", "to=José", "amount=1"))
+		}
+	})
+	running.Go(func() {
+		for tick := time.Tick(time.Second); ctx.Err() == nil; <-tick {
+			total, renderer := resident()
+			usage.Resident, usage.Renderer = append(usage.Resident, total), renderer
+		}
+	})
+	before := processTime()
+	err = agentui.Run(ctx, w)
+	usage.Process = processTime() - before
+	stop()
+	running.Wait()
+	return usage, err
+}
+
+func main() {
+	if len(os.Args) != 3 {
+		log.Fatal(`run this with "make bench-link"`)
+	}
+	span, err := time.ParseDuration(os.Args[2])
+	if err != nil {
+		log.Fatal(err)
+	}
+	usage, err := run(os.Args[1], span)
+	if err = errors.Join(err, json.NewEncoder(os.Stdout).Encode(usage)); err != nil {
+		log.Fatal(err)
+	}
+}
