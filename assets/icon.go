@@ -6,8 +6,3 @@ import _ "embed"
 //
 //go:embed icon.png
 var Icon []byte
-
-// IconSVG is the icon's source.
-//
-//go:embed icon.svg
-var IconSVG []byte

@@ -3,6 +3,7 @@ package agentui
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -20,15 +21,18 @@ import (
 // cameraCard is the preview with its coaching while the camera is wanted, and one line while it is not.
 type cameraCard struct {
 	*ui
-	content, on, off fyne.CanvasObject
-	preview          *qrview.Preview
-	frame            *canvas.Rectangle
-	picture          fyne.CanvasObject
-	heading, advice  *look.Text
-	offText          *look.Text
-	progress         *look.Bar
-	turnOn, turnOff  *look.Button
-	sight            eye.Sight
+	content, off    fyne.CanvasObject
+	on              *fyne.Container
+	side            fyne.Size
+	words, controls fyne.CanvasObject
+	preview         *qrview.Preview
+	frame           *canvas.Rectangle
+	picture         fyne.CanvasObject
+	heading, advice *look.Text
+	offText         *look.Text
+	progress        *look.Bar
+	turnOn, turnOff *look.Button
+	sight           eye.Sight
 }
 
 func newCameraCard(u *ui) *cameraCard {
@@ -39,8 +43,8 @@ func newCameraCard(u *ui) *cameraCard {
 		turnOff: look.NewButton("Off", nil, u.watch(false)),
 	}
 	c.picture = look.Fill(theme.ColorNameBackground, container.New(sized{c.frame}, c.preview))
-	controls := look.Row(8, u.cameraPicker("Camera"), c.turnOff)
-	c.on = look.Row(look.Gap, c.picture, look.Grow(look.Column(6, c.heading, c.progress, c.advice, controls)))
+	c.controls = look.Row(8, u.cameraPicker("Camera"), c.turnOff)
+	c.words, c.on = look.Column(look.Tight, c.heading, c.progress, c.advice), container.NewStack()
 	c.off = look.Row(look.Gap, look.Grow(c.offText), c.turnOn)
 	c.content = look.SlimCard(look.Column(0, c.on, c.off))
 	look.Follow(u.ctx, &u.w.Eye.Sights, func(sight eye.Sight) {
@@ -52,16 +56,30 @@ func newCameraCard(u *ui) *cameraCard {
 	return c
 }
 
-// fit sizes the preview for a page of this height.
-func (c *cameraCard) fit(pageHeight float32) {
-	height := min(max(pageHeight*0.22, 104), 200)
-	if size := fyne.NewSize(height*16/9, height); size != c.frame.MinSize() {
-		c.frame.SetMinSize(size)
-		c.on.Refresh()
+// fit sizes the preview for the side of the page that it is in.
+func (c *cameraCard) fit(side fyne.Size) {
+	c.side = side
+	// While pairing or enrolling there is little else to show, and someone is aiming for the first time.
+	stacked := c.view.Act == nil && (c.view.Phase == workstation.Pairing || c.view.Proposal != nil) && side.Height >= 620
+	height := float32(int(max(min(side.Height*0.21, side.Width*0.29), 100)))
+	size := fyne.NewSize(height*16/9, height)
+	if stacked {
+		size = fyne.NewSize(0, float32(int(side.Height-440)))
 	}
+	if size == c.frame.MinSize() {
+		return
+	}
+	c.frame.SetMinSize(size)
+	if stacked {
+		c.on.Objects = []fyne.CanvasObject{look.Column(8, c.picture, look.Row(look.Gap, look.Grow(c.words), c.controls))}
+	} else {
+		c.on.Objects = []fyne.CanvasObject{look.Row(look.Gap, c.picture, look.Grow(look.Column(6, c.words, c.controls)))}
+	}
+	c.on.Refresh()
 }
 
 func (c *cameraCard) update(v workstation.View) {
+	c.fit(c.side)
 	look.Show(c.on, v.CameraOn)
 	look.Show(c.off, !v.CameraOn)
 	look.Show(c.turnOn, c.paired())
@@ -85,7 +103,8 @@ func (c *cameraCard) update(v workstation.View) {
 	case s.Preview == nil:
 		heading = "Starting the camera…"
 	case s.Advice.String() != "":
-		tone, heading, advice = look.Warn, "Cannot read it yet", s.Advice.String()
+		heading, advice, _ = strings.Cut(s.Advice.String(), ": ")
+		tone, advice = look.Warn, look.Sentence(advice)
 	case len(s.Outline) > 0:
 		tone, heading = look.Good, "Code in view"
 	}

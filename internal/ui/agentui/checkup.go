@@ -33,7 +33,7 @@ func newCheckupPage(u *ui) *page {
 		}, again)
 		u.draw()
 	}
-	p := u.listPage("Check-up", "The camera, the clock, permissions and the separation of users. It is the same as: pulse-qr-agent doctor", again,
+	p := u.listPage("Check-up", "The camera, the clock, permissions and the separation of users, with the fix for each.", again,
 		func(workstation.View) any { return findings },
 		func(workstation.View) (cards []fyne.CanvasObject) {
 			if findings == nil {

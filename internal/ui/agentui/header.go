@@ -44,7 +44,7 @@ func newHeader(u *ui) *header {
 	})
 	lock := look.NewButton("Lock", nil, func() { u.do(u.w.Lock) })
 	h.bar = look.Column(0, look.Fill(look.ColorSurface, container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin),
-		look.Row(10, logo(28), look.Grow(h.name), row, look.Grow(), lock, h.stop))), widget.NewSeparator())
+		look.Row(10, look.Logo(28), look.Grow(h.name), row, look.Grow(), lock, h.stop))), widget.NewSeparator())
 
 	h.mendClock = look.NewButton("Mend the clock…", nil, func() { u.open(u.clockSheet()) })
 	h.waiting = look.NewBanner(look.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance))
@@ -56,7 +56,7 @@ func newHeader(u *ui) *header {
 
 func (h *header) update(v workstation.View) {
 	look.Show(h.bar, h.unlocked() && (h.sheet == nil || !h.sheet.alone))
-	h.name.Set(v.Name)
+	h.name.Set(look.Legible(v.Name))
 	for i, line := range h.underline {
 		look.Show(line, i == h.tab)
 	}
@@ -116,13 +116,6 @@ func strut(width, height float32) fyne.CanvasObject {
 	empty := &canvas.Rectangle{}
 	empty.SetMinSize(fyne.NewSize(width, height))
 	return empty
-}
-
-func logo(side float32) fyne.CanvasObject {
-	image := canvas.NewImageFromResource(look.Mark)
-	image.FillMode = canvas.ImageFillContain
-	image.SetMinSize(fyne.NewSquareSize(side))
-	return image
 }
 
 func icon(resource fyne.Resource, side float32) fyne.CanvasObject {

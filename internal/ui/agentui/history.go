@@ -18,7 +18,7 @@ import (
 )
 
 func newHistoryPage(u *ui) *page {
-	list := look.NewHistory(u.w.History, Summarize, func(r audit.Record) { u.open(u.recordSheet(r)) })
+	list := look.NewHistory(u.w.History, summarize, func(r audit.Record) { u.open(u.recordSheet(r)) })
 	count := look.Body("").Toned(look.Muted)
 	column := look.Column(16, look.Column(2, look.Title("History"), count), look.Grow(look.SlimCard(list)))
 	return &page{
@@ -93,14 +93,14 @@ func joined(parts ...string) string {
 
 func when(at pulse.Millis) string { return time.UnixMilli(int64(at)).Format("2 Jan 2006, 15:04:05") }
 
-// Summarize is a record's row in the history.
-func Summarize(r audit.Record) look.Summary {
+// summarize is a record's row.
+func summarize(r audit.Record) look.Summary {
 	title, detail := headline(r), joined(subject(r), reason(r))
 	if r.Entry.Route != "" {
-		first, _, _ := strings.Cut(r.Entry.Payload, "\n")
-		title, detail = subject(r), cmp.Or(reason(r), payload.Escape(first[:min(len(first), 512)]))
+		first, _, _ := strings.Cut(r.Entry.Payload[:min(len(r.Entry.Payload), 1024)], "\n")
+		title, detail = subject(r), cmp.Or(reason(r), payload.Escape(strings.Replace(first, "=", ": ", 1)))
 	}
-	return look.Summary{Title: title, Detail: joined(when(r.Receipt.IssuedAt), detail), Badge: payload.Escape(r.Receipt.Outcome), Tone: look.OutcomeTone(r.Outcome())}
+	return look.Summary{Title: title, Detail: look.Legible(joined(when(r.Receipt.IssuedAt), detail)), Badge: payload.Escape(r.Receipt.Outcome), Tone: look.OutcomeTone(r.Outcome())}
 }
 
 func (u *ui) recordSheet(r audit.Record) *sheet {
@@ -119,7 +119,7 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	} else {
 		var escaped []string
 		for line := range strings.Lines(e.Payload) {
-			escaped = append(escaped, payload.Escape(strings.TrimSuffix(line, "\n")))
+			escaped = append(escaped, "| "+payload.Escape(strings.TrimSuffix(line, "\n")))
 		}
 		add("Payload", strings.Join(escaped, "\n"))
 	}
@@ -137,18 +137,18 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	add("Request id", payload.Escape(e.ID))
 	add("Receipt", fmt.Sprintf("Number %d, signed %s", r.Receipt.Sequence, when(r.Receipt.IssuedAt)))
 
-	column := look.Column(14, look.Row(look.Gap,
+	column := look.Column(look.Tight, look.Row(look.Gap,
 		look.Grow(look.Title(headline(r))), look.NewBadge().Set(look.OutcomeTone(r.Outcome()), payload.Escape(r.Receipt.Outcome))))
 	if r.Outcome() == audit.Unknown {
 		column.Add(look.NewBanner().Set(look.Warn, "It may have taken effect, and it is never run again. The delegate can find out with the reconcile command."))
 	}
-	column.Add(look.Fields(lines, batch))
 	if r.Outcome() == audit.Allow {
-		column.Add(look.Caption(allowLimit))
+		column.Add(look.Body(allowLimit).Toned(look.Muted))
 	}
+	reader := look.NewReader(look.Wide, column, lines, batch)
 	back := look.Row(0, look.NewButton("History", theme.NavigateBackIcon(), u.closeSheet))
-	scroll := look.Page(pageWidth, look.Column(look.Gap, back, look.Card(column)))
-	return &sheet{content: scroll, scroll: scroll, submit: u.closeSheet, cancel: u.closeSheet}
+	content := container.New(narrow{}, look.Column(look.Gap, back, look.Grow(look.Surface(reader))))
+	return &sheet{content: content, scroll: reader.Scroll, submit: u.closeSheet, cancel: u.closeSheet}
 }
 
 // read parses a logged act by its route as that is now, if the two still agree.

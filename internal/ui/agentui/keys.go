@@ -10,7 +10,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -54,9 +53,11 @@ func (u *ui) takeKeys() {
 }
 
 func (u *ui) typedKey(key *fyne.KeyEvent) {
-	button, _ := u.window.Canvas().Focused().(*look.Button)
+	button, _ := u.window.Canvas().Focused().(interface{ Press() })
 	enter := key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter
 	switch {
+	case key.Name == fyne.KeyTab:
+		u.reveal()
 	case u.scanner.busy() && key.Name != fyne.KeyEscape:
 		if enter {
 			u.scanned(u.scanner.take())
@@ -123,14 +124,36 @@ func (s *typedScanner) take() string {
 	return text[max(strings.LastIndex(text, "PQ"), 0):]
 }
 
+func (u *ui) scroller() *container.Scroll {
+	if u.sheet != nil {
+		return u.sheet.scroll
+	}
+	return u.pages[u.tab].scroll
+}
+
+// reveal scrolls to the focus.
+func (u *ui) reveal() {
+	scroll := u.scroller()
+	focused, ok := u.window.Canvas().Focused().(fyne.CanvasObject)
+	if !ok || scroll == nil || !holds(scroll.Content, focused) {
+		return
+	}
+	at := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	top := at(focused).Y - at(scroll).Y - margin
+	below := top + focused.Size().Height + 2*margin - scroll.Size().Height
+	scroll.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, -min(top, max(below, 0)))})
+}
+
+// holds reports whether inner lies within outer's rectangle, on screen or off it.
+func holds(outer, inner fyne.CanvasObject) bool {
+	at := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	offset := at(inner).Subtract(at(outer))
+	return offset.X >= 0 && offset.Y >= 0 && offset.X < outer.Size().Width && offset.Y < outer.Size().Height
+}
+
 // scroll moves the sheet's or the page's text by an arrow or a page key.
 func (u *ui) scroll(key fyne.KeyName) {
-	var scroll *container.Scroll
-	if u.sheet != nil {
-		scroll = u.sheet.scroll
-	} else {
-		scroll = u.pages[u.tab].scroll
-	}
+	scroll := u.scroller()
 	if scroll == nil {
 		return
 	}

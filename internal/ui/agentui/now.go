@@ -25,7 +25,7 @@ type nowPage struct {
 	task    *look.Slot
 	hint    *look.Text
 	actions *look.Slot
-	scroll  *container.Scroll
+	page    *page
 	gate    *gateCard
 	camera  *cameraCard
 	// outdated is a result from before the latest act.
@@ -37,11 +37,11 @@ func newNowPage(u *ui) *page {
 		ui: u, code: qrview.NewCode(), blank: look.NewSlot(), status: look.NewBadge(), clock: look.Caption("").Unwrapped(),
 		task: look.NewSlot(), hint: look.Caption(""), actions: look.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
 	}
-	p.scroll = container.NewVScroll(p.task)
-	task := look.Card(look.Column(10, look.Row(8, p.status, look.Grow(), p.clock), look.Grow(p.scroll), p.hint, p.actions))
+	task := look.Card(look.Column(10, look.Row(8, p.status, look.Grow(), p.clock), look.Grow(p.task), p.hint, p.actions))
 	side := look.Column(10, look.Grow(task), p.gate.content, p.camera.content)
 	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
-	return &page{content: look.Pad(margin, content), update: p.update, scroll: p.scroll}
+	p.page = &page{content: look.Pad(margin, content), update: p.update}
+	return p.page
 }
 
 func (p *nowPage) update(v workstation.View) {
@@ -70,10 +70,11 @@ func (p *nowPage) update(v workstation.View) {
 
 	p.status.Set(t.tone, t.status)
 	p.clock.Set(clockOf(v))
-	if p.task.Set(t.key, t.build) {
-		p.scroll.ScrollToTop()
-		p.scroll.Refresh()
-	}
+	p.task.Set(t.key, func() fyne.CanvasObject {
+		reader := look.NewReader(0, t.build(), t.act.Lines, t.act.Batch)
+		p.page.scroll = reader.Scroll
+		return reader
+	})
 	p.hint.SetOrHide(t.hint)
 	labels := ""
 	for _, a := range t.actions {
@@ -118,7 +119,7 @@ func blankOf(v workstation.View) blank {
 
 func (b blank) build() fyne.CanvasObject {
 	text := look.Body(b.text).Toned(look.Muted).Centered()
-	column := look.Column(look.Gap, logo(88), look.Title(b.title).Centered(), text)
+	column := look.Column(look.Gap, look.Logo(88), look.Title(b.title).Centered(), text)
 	switch {
 	case b.pairingCode != "":
 		column = look.Column(look.Wide, groups(b.pairingCode, look.Hero), text)
@@ -132,8 +133,8 @@ func (b blank) build() fyne.CanvasObject {
 type stage struct{ camera *cameraCard }
 
 const (
-	leastSide = 410
-	leastCode = 420
+	leastSide = 440
+	leastCode = 380
 )
 
 func (stage) MinSize(objects []fyne.CanvasObject) fyne.Size {
@@ -144,7 +145,7 @@ func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 	code, side := objects[0], objects[1]
 	width := min(room.Height, room.Width-margin-leastSide)
 	code.Resize(fyne.NewSize(width, room.Height))
-	s.camera.fit(room.Height)
+	s.camera.fit(fyne.NewSize(room.Width-width-margin, room.Height))
 	side.Move(fyne.NewPos(width+margin, 0))
 	side.Resize(fyne.NewSize(room.Width-width-margin, room.Height))
 }

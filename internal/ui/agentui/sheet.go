@@ -95,7 +95,7 @@ func (u *ui) newForm(f form) *sheet {
 	heading := fyne.CanvasObject(look.Title(f.title))
 	buttons := look.Column(look.Tight, action)
 	if f.root {
-		heading = look.Row(look.Gap, logo(44), look.Grow(heading))
+		heading = look.Row(look.Gap, look.Logo(44), look.Grow(heading))
 		if len(f.links) > 0 {
 			buttons.Add(container.NewCenter(look.Row(look.Tight, f.links...)))
 		}
@@ -219,7 +219,7 @@ type check struct {
 
 func (u *ui) newCheck(label string, checked bool) *check {
 	c := &check{canvas: u.window.Canvas()}
-	c.Text, c.Checked = label, checked
+	c.Text, c.Checked = " "+label, checked
 	c.ExtendBaseWidget(c)
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/internal/route"
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
@@ -18,10 +19,12 @@ import (
 
 // A task is what the Now page asks of the operator. It is built anew when its key changes.
 type task struct {
-	key     any
-	tone    look.Tone
-	status  string
-	build   func() fyne.CanvasObject
+	key    any
+	tone   look.Tone
+	status string
+	build  func() fyne.CanvasObject
+	// act follows what build gives.
+	act     payload.Act
 	actions []action
 	// hint stays in view below a task that may scroll.
 	hint string
@@ -77,7 +80,7 @@ func (u *ui) taskOf(v workstation.View) task {
 	case v.PairingCode != "":
 		t := says(look.Accent, "Pairing", "Do the codes match?",
 			"Compare all six groups with the phone's, then confirm on both. If any differs, another device answered: start again.")
-		t.key = v.PairingCode
+		t.key, t.hint = v.PairingCode, "From the keyboard, "+modifier()+"Enter confirms."
 		return t.offers(action{"The codes match", true, func() { u.do(func() error { return u.w.ConfirmPairing(v.PairingCode) }) }},
 			action{label: "They differ", do: cancel.do})
 	case v.Phase == workstation.Pairing:
@@ -90,7 +93,7 @@ func (u *ui) taskOf(v workstation.View) task {
 		return actTask(v.Act, v.Stage)
 	case v.Proposal != nil:
 		return says(look.Accent, "New ticket", "A ticket for "+v.Proposal.DelegateName,
-			"It lets this delegate ask for "+routeNames(v.Proposal.Scope)+". Each act still needs your approval.",
+			"It lets this delegate ask on these routes: "+routeNames(v.Proposal.Scope)+". Each act still needs your approval.",
 			"Point the phone at this code, and set the limits there.", showIt).offers(cancel)
 	case v.Running > 0 && v.Result == nil:
 		return says(look.Accent, "Running", "Approved, and under way", "The outcome will show here, and in History.")
@@ -104,16 +107,14 @@ func (u *ui) taskOf(v workstation.View) task {
 }
 
 func actTask(act *workstation.ActView, stage workstation.Stage) task {
-	t := task{key: [2]string{act.Delegate, act.ID}, tone: look.Accent, status: "Waiting for the owner"}
+	t := task{key: [2]string{act.Delegate, act.ID}, tone: look.Accent, status: "Waiting for the owner", act: act.Act}
 	if stage == workstation.Dispatching {
 		t.tone, t.status = look.Good, "Approval read"
 	}
 	t.build = func() fyne.CanvasObject {
-		return look.Column(10,
-			look.Column(2, look.Heading(act.Form.Title), look.Body(act.Delegate+" asks, on the route "+act.Form.Route).Toned(look.Muted)),
-			look.Fields(act.Act.Lines, act.Act.Batch))
+		return look.Column(0, look.Title(act.Delegate+" is asking"), look.Body(act.Form.Title+" · "+act.Form.Route).Toned(look.Muted))
 	}
-	t.hint = "Scan this code with the phone. Approve or deny there, then show the phone's code to the camera."
+	t.hint = "Scan with the phone, answer there, and show its code to the camera."
 	return t
 }
 

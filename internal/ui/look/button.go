@@ -46,6 +46,8 @@ func (b *Button) Press() { b.Tapped(nil) }
 func (b *Button) FocusGained() {
 	b.focused = true
 	b.Refresh()
+	// Fyne keeps Tab to itself, and does not scroll to where it led.
+	passKey(b, &fyne.KeyEvent{Name: fyne.KeyTab})
 }
 
 // FocusLost implements fyne.Focusable.
@@ -55,37 +57,47 @@ func (b *Button) FocusLost() {
 }
 
 // TypedRune implements fyne.Focusable.
-func (b *Button) TypedRune(r rune) {
-	if c := fyne.CurrentApp().Driver().CanvasForObject(b); c != nil && c.OnTypedRune() != nil {
+func (b *Button) TypedRune(r rune) { passRune(b, r) }
+
+// TypedKey implements fyne.Focusable.
+func (b *Button) TypedKey(key *fyne.KeyEvent) {
+	if !passKey(b, key) && (key.Name == fyne.KeySpace || key.Name == fyne.KeyReturn) {
+		b.Press()
+	}
+}
+
+func passRune(from fyne.CanvasObject, r rune) {
+	if c := fyne.CurrentApp().Driver().CanvasForObject(from); c != nil && c.OnTypedRune() != nil {
 		c.OnTypedRune()(r)
 	}
 }
 
-// TypedKey implements fyne.Focusable.
-func (b *Button) TypedKey(key *fyne.KeyEvent) {
-	if c := fyne.CurrentApp().Driver().CanvasForObject(b); c != nil && c.OnTypedKey() != nil {
-		c.OnTypedKey()(key)
-	} else if key.Name == fyne.KeySpace || key.Name == fyne.KeyReturn {
-		b.Press()
+// passKey gives a key to the window's handler, and reports whether there is one.
+func passKey(from fyne.CanvasObject, key *fyne.KeyEvent) bool {
+	c := fyne.CurrentApp().Driver().CanvasForObject(from)
+	if c == nil || c.OnTypedKey() == nil {
+		return false
 	}
+	c.OnTypedKey()(key)
+	return true
 }
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 	r := &buttonRenderer{WidgetRenderer: b.Button.CreateRenderer(), button: b, ring: &canvas.Rectangle{StrokeWidth: 2, CornerRadius: 10}}
-	r.objects = append([]fyne.CanvasObject{r.ring}, r.WidgetRenderer.Objects()...)
 	r.paint()
 	return r
 }
 
 type buttonRenderer struct {
 	fyne.WidgetRenderer
-	button  *Button
-	ring    *canvas.Rectangle
-	objects []fyne.CanvasObject
+	button *Button
+	ring   *canvas.Rectangle
 }
 
-func (r *buttonRenderer) Objects() []fyne.CanvasObject { return r.objects }
+func (r *buttonRenderer) Objects() []fyne.CanvasObject {
+	return append([]fyne.CanvasObject{r.ring}, r.WidgetRenderer.Objects()...)
+}
 
 func (r *buttonRenderer) Layout(size fyne.Size) {
 	const reach = 3

@@ -27,7 +27,7 @@ type History[T any] struct {
 }
 
 // NewHistory returns an empty History. read gives the records first to last,
-// oldest first; open gets the one that is tapped, or chosen with Space.
+// oldest first; open gets the one that is tapped, or chosen with Enter.
 func NewHistory[T any](read func(first, last int64) ([]T, error), summarize func(T) Summary, open func(T)) *History[T] {
 	h := &History[T]{read: read, pages: map[int64][]T{}}
 	h.Length = func() int { return int(h.count) }
@@ -62,6 +62,33 @@ func (h *History[T]) SetCount(count int64) {
 func (h *History[T]) Reload() {
 	clear(h.pages)
 	h.Refresh()
+}
+
+// Press opens the row that has the focus.
+func (h *History[T]) Press() { h.List.TypedKey(&fyne.KeyEvent{Name: fyne.KeySpace}) }
+
+// TypedRune leaves text to the window, as a Button does.
+func (h *History[T]) TypedRune(r rune) { passRune(h, r) }
+
+// TypedKey moves by rows and by screens, and leaves other keys to the window.
+func (h *History[T]) TypedKey(key *fyne.KeyEvent) {
+	switch key.Name {
+	case fyne.KeyUp, fyne.KeyDown:
+		h.List.TypedKey(key)
+	case fyne.KeyPageUp, fyne.KeyPageDown:
+		step := &fyne.KeyEvent{Name: fyne.KeyDown}
+		if key.Name == fyne.KeyPageUp {
+			step.Name = fyne.KeyUp
+		}
+		const rowsAScreen = 8
+		for range rowsAScreen {
+			h.List.TypedKey(step)
+		}
+	default:
+		if !passKey(h, key) && (key.Name == fyne.KeySpace || key.Name == fyne.KeyReturn) {
+			h.Press()
+		}
+	}
 }
 
 func (h *History[T]) record(row int) (record T, err error) {

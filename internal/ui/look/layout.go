@@ -1,6 +1,7 @@
 package look
 
 import (
+	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -132,12 +133,17 @@ func (l *line) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 			o.Resize(fyne.NewSize(own.Width, o.Size().Height))
 			height := o.MinSize().Height
 			o.Resize(fyne.NewSize(own.Width, height))
-			o.Move(fyne.NewPos(at, (size.Height-height)/2))
+			o.Move(whole(at, (size.Height-height)/2))
 			at += own.Width + l.gap
 		} else {
 			o.Resize(fyne.NewSize(size.Width, own.Height))
-			o.Move(fyne.NewPos(0, at))
+			o.Move(whole(0, at))
 			at += own.Height + l.gap
 		}
 	}
+}
+
+// whole is a position on the pixel grid of an unscaled screen. Off it, text is blurred.
+func whole(x, y float32) fyne.Position {
+	return fyne.NewPos(float32(math.Round(float64(x))), float32(math.Round(float64(y))))
 }

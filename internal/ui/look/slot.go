@@ -61,5 +61,5 @@ func (m middle) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 	if m.centred {
 		top = max(top, (room.Height-content.Size().Height)/2)
 	}
-	content.Move(fyne.NewPos((room.Width-width)/2, top))
+	content.Move(whole((room.Width-width)/2, top))
 }

@@ -115,3 +115,6 @@ func (r *textRenderer) Layout(size fyne.Size) {
 	r.text.rich.Move(fyne.NewSquareOffsetPos(-r.padding()))
 	r.text.rich.Resize(size.Add(fyne.NewSquareSize(2 * r.padding())))
 }
+
+// Field is a whole text under its label. An act's fields go in a [Reader].
+func Field(label, text string) *fyne.Container { return Column(0, Caption(label), Body(text)) }

@@ -8,19 +8,35 @@
 package look
 
 import (
+	"bytes"
+	"image"
 	"image/color"
+	"image/png"
+	"sync"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/assets"
 )
 
-// Icon is the apps' icon for the system, and Mark is the same for a screen, where it is sharp at any size.
-var (
-	Icon = fyne.NewStaticResource("pulse-qr.png", assets.Icon)
-	Mark = fyne.NewStaticResource("pulse-qr.svg", assets.IconSVG)
-)
+// Icon is the apps' icon.
+var Icon = fyne.NewStaticResource("pulse-qr.png", assets.Icon)
+
+// Logo draws the icon in a square of this side.
+func Logo(side float32) fyne.CanvasObject {
+	logo := canvas.NewImageFromImage(iconPicture())
+	logo.FillMode = canvas.ImageFillContain
+	logo.SetMinSize(fyne.NewSquareSize(side))
+	return logo
+}
+
+// Fyne would decode a resource again at each refresh.
+var iconPicture = sync.OnceValue(func() image.Image {
+	picture, _ := png.Decode(bytes.NewReader(assets.Icon))
+	return picture
+})
 
 // Our additions to Fyne's theme names.
 const (
