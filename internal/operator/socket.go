@@ -39,6 +39,10 @@ func Serve(ctx context.Context, local Local) error {
 	if err != nil {
 		return fmt.Errorf("cannot open the operator's socket; if its path is over 100 bytes, use a shorter --state: %w", err)
 	}
+	defer listener.Close()
+	if err := os.Chmod(path, 0o600); err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
 	var connections sync.WaitGroup
 	defer connections.Wait()

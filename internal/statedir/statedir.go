@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -39,7 +41,7 @@ func Default(app string) string {
 
 // Lock takes a folder for this process, making it if need be.
 func Lock(path string) (*Folder, error) {
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	if err := makePrivate(path); err != nil {
 		return nil, err
 	}
 	f := &Folder{Path: path, lock: flock.New(filepath.Join(path, "lock"))}
@@ -50,6 +52,27 @@ func Lock(path string) (*Folder, error) {
 		return nil, fmt.Errorf("%s: %w", path, ErrInUse)
 	}
 	return f, nil
+}
+
+// makePrivate closes a folder to other users, but only if it is empty or already
+// a state folder: a slip such as --state /tmp must not lock everyone out of it.
+func makePrivate(path string) error {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().Perm()&0o077 == 0 || runtime.GOOS == "windows" {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	ours := func(entry fs.DirEntry) bool { return entry.Name() == Keys || entry.Name() == Database }
+	if len(entries) > 0 && !slices.ContainsFunc(entries, ours) {
+		return fmt.Errorf("%s holds other files, and other users can enter it; name a new or empty folder for the state", path)
+	}
+	return os.Chmod(path, 0o700)
 }
 
 // Open locks a folder and, if it is set up, opens its database. Keys are the
@@ -81,7 +104,7 @@ func (f *Folder) SetUp(passphrase string, secrets map[string][]byte, fill func(*
 	if f.Has(Keys) {
 		return nil, "", errors.New("this state folder is already set up")
 	}
-	if err := errors.Join(os.Chmod(f.Path, 0o700), f.SetAside()); err != nil {
+	if err := f.SetAside(); err != nil {
 		return nil, "", err
 	}
 	db, err := sqlstore.Create(f.File(Database))
