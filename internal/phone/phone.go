@@ -26,7 +26,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/uptime"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
-	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // Config is what a phone is given. Only Dir is needed.
@@ -72,7 +71,7 @@ type Phone struct {
 	leftAt     time.Duration
 	browsing   bool
 
-	receiver    qrwire.Receiver
+	inbox       message.Inbox
 	heard       *station // whose hear came last
 	subject     message.Message
 	task        task

@@ -40,11 +40,7 @@ func (p *Phone) tell(err error) {
 }
 
 func (p *Phone) receive(text string) error {
-	data, err := p.receiver.Add(text)
-	if data == nil {
-		return err
-	}
-	m, err := message.Unpack(data)
+	m, err := p.inbox.Add(text, p.config.Uptime())
 	switch m := m.(type) {
 	case *message.Offer:
 		return p.beginPairing(m)

@@ -114,9 +114,6 @@ func (p *Phone) view() View {
 	if !p.background {
 		v.Frame = p.screen.frame
 	}
-	if have, need := p.receiver.Progress(); p.task == nil && have < need {
-		v.Have, v.Need = have, need
-	}
 	if uptime-p.noticeAt < noticeLife {
 		v.Notice = p.notice
 	}
@@ -125,6 +122,7 @@ func (p *Phone) view() View {
 	}
 	open := p.offered()
 	if waiting := open != (pulse.Tag{}); p.task == nil {
+		v.Have, v.Need = p.inbox.Progress(uptime)
 		v.SetAside = waiting && open == p.setAside || p.offerSeenAt != 0 && uptime-p.offerSeenAt < time.Second
 	} else {
 		v.Next = waiting && open != p.task.tag()

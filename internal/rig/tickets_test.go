@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 func TestARevokeBeatsAnApprovalAndIsAcknowledgedOnlyOnTheExecutorsWord(t *testing.T) {
@@ -41,6 +42,22 @@ func TestRenewalRevokesTheOldTicketAndKeepsTheOwnersCaps(t *testing.T) {
 	b.phoneUntil("the acknowledgement", func(p phone.View) bool { return p.Workstations[0].Tickets[0].Acknowledged })
 	b.refused(b.pay("10.01"), audit.Used, "budget")
 	b.allowed("10")
+}
+
+func TestMoreRevokesThanAHearHoldsAreAllAcknowledged(t *testing.T) {
+	b := plain(t)
+	for i := range byte(6) {
+		name := string('a' + rune(i))
+		b.ok(b.Workstation.AddDelegate(name, pulse.PublicKey{1, i}))
+		b.ok(b.Workstation.Propose(name, "pay"))
+		b.ok(b.Grant(nil))
+	}
+	for _, ticket := range b.Phone.Views.Get().Workstations[0].Tickets {
+		b.ok(b.Phone.Revoke(ticket.Hash))
+	}
+	b.ok(b.Until("the revokes", func(w workstation.View, _ phone.View) bool { return w.Delegates[6].Lease.Revoked }))
+	b.ToWorkstation = func(qrwire.Frame) {}
+	b.phoneUntil("the acknowledgement", func(p phone.View) bool { return p.Revoke.Acknowledged })
 }
 
 func TestATicketExpires(t *testing.T) {

@@ -18,7 +18,7 @@ func (w *Workstation) stop(why string) (err error) {
 		err = w.gate.Stop()
 	}
 	w.stopped, w.session, w.pairing, w.proposal = true, pulse.Nonce{}, nil, nil
-	w.endWaiting(func(*request) bool { return true }, audit.Stopped, why)
+	w.endWaiting(func(*request) bool { return true }, Reply{Outcome: audit.Stopped, Reason: why})
 	for ticket := range w.leases {
 		w.refreshLease(ticket)
 	}

@@ -60,6 +60,8 @@ func (w *Workstation) afterGate(r *request, refusal error) {
 		w.finish(r, denied)
 	case r.entry.Act != nil || unread != nil:
 		w.finish(r, replyTo(failure(errors.Join(refusal, errors.New("nothing ran, but the approval is spent; ask again")))))
+	case r.withdrawn:
+		w.finish(r, withdrawn)
 	default:
 		// Nothing was consumed, so the next pulse may still do.
 		w.verdict = Verdict{State: gate.StateOf(refusal), Reason: refusal.Error(), At: w.now()}

@@ -55,12 +55,8 @@ func (w *Workstation) receive(text string) error {
 	if err := w.checkUnlocked(); err != nil {
 		return err
 	}
-	data, err := w.receiver.Add(text)
-	if data == nil {
-		return err
-	}
-	m, err := message.Unpack(data)
-	if err != nil {
+	m, err := w.inbox.Add(text, w.config.Uptime())
+	if m == nil {
 		return err
 	}
 	if answer, ok := m.(*message.Answer); ok {

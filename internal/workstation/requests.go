@@ -73,6 +73,7 @@ type request struct {
 	policy    pulse.Policy
 	challenge pulse.Challenge
 	signed    pulse.Request
+	withdrawn bool
 
 	moved chan struct{} // one pending signal that the stage changed
 	done  chan struct{}
@@ -100,13 +101,16 @@ func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
 			w.follow(ctx, r)
 		case <-ctx.Done():
 			_ = w.loop.Do(func() error {
-				w.endWaiting(func(other *request) bool { return other == r }, audit.Withdrawn, "the delegate withdrew the request")
+				r.withdrawn = true
+				w.endWaiting(func(other *request) bool { return other == r }, withdrawn)
 				return nil
 			})
 			return w.await(ctx, r)
 		}
 	}
 }
+
+var withdrawn = Reply{Outcome: audit.Withdrawn, Reason: "the delegate withdrew the request"}
 
 func (w *Workstation) await(ctx context.Context, r *request) Reply {
 	select {

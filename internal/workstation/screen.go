@@ -103,7 +103,7 @@ func (w *Workstation) hear() qrwire.Frame {
 		return qrwire.Frame{}
 	}
 	hear := pulse.Hear{
-		Executor: w.keys.executor.ID(), Session: w.session, IssuedAt: now, ExpiresAt: now + hearLife, Revoked: w.acknowledged,
+		Executor: w.keys.executor.ID(), Session: w.session, IssuedAt: now, ExpiresAt: now + hearLife, Revoked: w.nextAcknowledged(),
 		ChainLength: w.last.Receipt.Sequence, ChainHead: pulse.HashOf(w.last.Receipt).Tag(),
 	}
 	switch open := w.screen.subject.(type) {

@@ -132,7 +132,7 @@ func (w *Workstation) RemoveDelegate(name string) error {
 		if w.proposal != nil && w.proposal.delegate == gone.Key {
 			w.proposal = nil
 		}
-		w.endWaiting(func(r *request) bool { return r.Delegate == gone.Key }, audit.Stopped, "the operator removed this delegate")
+		w.endWaiting(func(r *request) bool { return r.Delegate == gone.Key }, Reply{Outcome: audit.Stopped, Reason: "the operator removed this delegate"})
 		return w.note(audit.Configured, audit.Entry{Reason: "delegate removed", Delegate: gone.Name, DelegateKey: gone.Key})
 	})
 }

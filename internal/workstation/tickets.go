@@ -122,13 +122,23 @@ func (w *Workstation) applyRevokes(packed message.Revokes) error {
 	if err != nil {
 		return err
 	}
-	for _, revoke := range slices.Backward(revokes) {
+	for _, revoke := range revokes {
 		tag := revoke.TicketHash.Tag()
-		others := slices.DeleteFunc(w.acknowledged, func(t pulse.Tag) bool { return t == tag })
-		w.acknowledged = append([]pulse.Tag{tag}, others[:min(len(others), message.MaxAcknowledged-1)]...)
+		w.acknowledged = append(slices.DeleteFunc(w.acknowledged, func(t pulse.Tag) bool { return t == tag }), tag)
 		err = cmp.Or(err, w.logRevokeOnce(revoke))
 	}
+	if len(revokes) > 0 {
+		w.acknowledged = w.acknowledged[max(0, len(w.acknowledged)-max(len(revokes), message.MaxAcknowledged)):]
+	}
 	return err
+}
+
+// nextAcknowledged returns as many as a hear holds, and moves them to the back so that the rest get their turn.
+func (w *Workstation) nextAcknowledged() []pulse.Tag {
+	count := min(len(w.acknowledged), message.MaxAcknowledged)
+	next := w.acknowledged[:count]
+	w.acknowledged = slices.Concat(w.acknowledged[count:], next)
+	return next
 }
 
 func (w *Workstation) logRevokeOnce(revoke pulse.Revoke) error {

@@ -98,14 +98,14 @@ func (w *Workstation) checkStillOpen(r *request, waited time.Duration) error {
 }
 
 // endWaiting ends the chosen requests, but for those already in the gate's hands.
-func (w *Workstation) endWaiting(chosen func(*request) bool, outcome audit.Outcome, reason string) {
+func (w *Workstation) endWaiting(chosen func(*request) bool, reply Reply) {
 	candidates := slices.Clone(w.queue.waiting)
 	if w.current != nil && w.current.stage != Dispatching {
 		candidates = append(candidates, w.current)
 	}
 	for _, r := range candidates {
 		if chosen(r) {
-			w.finish(r, Reply{Outcome: outcome, Reason: reason})
+			w.finish(r, reply)
 		}
 	}
 }

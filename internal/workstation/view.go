@@ -104,9 +104,7 @@ func (w *Workstation) view() View {
 	if w.fault != nil {
 		v.Fault, v.WrongClock = w.fault.Error(), errors.Is(w.fault, gate.ErrClockRollback)
 	}
-	if have, need := w.receiver.Progress(); v.CameraOn && have < need {
-		v.Have, v.Need = have, need
-	}
+	v.Have, v.Need = w.inbox.Progress(w.config.Uptime())
 	if age := v.Now - w.verdict.At; !w.verdict.Quiet && age >= 0 && age < noticeLife {
 		v.Notice = w.verdict.Reason
 	}

@@ -26,17 +26,17 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/eye"
 	"github.com/pulse-qr/pulse-qr/internal/feed"
 	"github.com/pulse-qr/pulse-qr/internal/loop"
+	"github.com/pulse-qr/pulse-qr/internal/message"
 	"github.com/pulse-qr/pulse-qr/internal/route"
 	"github.com/pulse-qr/pulse-qr/internal/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/uptime"
 	"github.com/pulse-qr/pulse-qr/pulse"
-	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // Names within the state folder.
 const (
 	RoutesFolder = "routes"
-	spoolFolder  = "spool"
+	spoolFolder  = "staged-files" // emptied at each start, so its name must be nobody else's
 	gateMarker   = "gate-initialised"
 )
 
@@ -96,9 +96,9 @@ type Workstation struct {
 	current  *request
 	answered []answered
 
-	receiver     qrwire.Receiver
+	inbox        message.Inbox
 	verdict      Verdict
-	acknowledged []pulse.Tag
+	acknowledged []pulse.Tag // durable revokes, for the hears
 	last         *audit.Record
 	screen       screen
 }

@@ -1,0 +1,32 @@
+package message
+
+import (
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// Inbox turns scanned texts into messages. The zero Inbox is ready.
+type Inbox struct {
+	receiver qrwire.Receiver
+	partAt   time.Duration
+}
+
+// Add takes a frame's text, and the uptime. It returns nil until a message is whole.
+func (in *Inbox) Add(text string, now time.Duration) (Message, error) {
+	data, err := in.receiver.Add(text)
+	if data == nil {
+		in.partAt = now
+		return nil, err
+	}
+	return Unpack(data)
+}
+
+// Progress counts the frames of a long message that is still in view. Otherwise it is zero.
+func (in *Inbox) Progress(now time.Duration) (have, need int) {
+	const inView = 3 * time.Second
+	if have, need = in.receiver.Progress(); have == need || now-in.partAt >= inView {
+		return 0, 0
+	}
+	return have, need
+}
