@@ -1,0 +1,258 @@
+package phoneui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/mobile"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// queuedApp runs what fyne.Do is given on the test's goroutine, as a real driver does on its own.
+type queuedApp struct {
+	fyne.App
+	driver queuedDriver
+}
+
+type queuedDriver struct {
+	fyne.Driver
+	queue chan func()
+	ended <-chan struct{}
+}
+
+func (a queuedApp) Driver() fyne.Driver { return a.driver }
+
+func (d queuedDriver) DoFromGoroutine(step func(), _ bool) {
+	select {
+	case d.queue <- step:
+	case <-d.ended:
+	}
+}
+
+// hand uses the app as its owner does.
+type hand struct {
+	*rig.Rig
+	t      testing.TB
+	ui     *ui
+	window fyne.Window
+	queue  chan func()
+}
+
+func holding(t testing.TB, p *phone.Phone) *hand {
+	h := &hand{t: t, queue: make(chan func())}
+	app := test.NewApp()
+	app.Settings().SetTheme(look.Theme())
+	fyne.SetCurrentApp(queuedApp{app, queuedDriver{app.Driver(), h.queue, t.Context().Done()}})
+	h.window = app.NewWindow("")
+	h.window.SetPadded(false)
+	h.ui = Content(t.Context(), h.window, p).(*ui)
+	h.window.SetContent(h.ui)
+	h.window.Resize(fyne.NewSize(360, 740))
+	return h
+}
+
+func unpaired(t testing.TB, options rig.Options) *hand {
+	r, err := rig.New(t.TempDir(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { r.Close() })
+	h := holding(t, r.Phone)
+	h.Rig = r
+	return h
+}
+
+// ready has a ticket for the practice route.
+func ready(t testing.TB) *hand {
+	h := unpaired(t, rig.Options{})
+	h.ok(h.Pair())
+	h.ok(h.Grant(nil))
+	h.sees("Ready for a request")
+	return h
+}
+
+// withRoute has a ticket for a route of this text, named "big".
+func withRoute(t testing.TB, text string) *hand {
+	h := ready(t)
+	h.ok(os.WriteFile(filepath.Join(h.Workstation.Dir(), workstation.RoutesFolder, "big.toml"), []byte("program = 'cat'\n"+text), 0o600))
+	h.ok(h.Workstation.Propose("local", "big"))
+	h.ok(h.Grant(nil))
+	return h
+}
+
+func (h *hand) ok(err error) {
+	h.t.Helper()
+	if err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func walk(object fyne.CanvasObject, visit func(fyne.CanvasObject)) {
+	if !object.Visible() {
+		return
+	}
+	visit(object)
+	var children []fyne.CanvasObject
+	switch object := object.(type) {
+	case *fyne.Container:
+		children = object.Objects
+	case fyne.Widget:
+		children = test.WidgetRenderer(object).Objects()
+	}
+	for _, child := range children {
+		walk(child, visit)
+	}
+}
+
+func all[T fyne.CanvasObject](root fyne.CanvasObject) (found []T) {
+	walk(root, func(object fyne.CanvasObject) {
+		if wanted, ok := object.(T); ok {
+			found = append(found, wanted)
+		}
+	})
+	return found
+}
+
+// words is every text that is drawn, without the spaces that wrapping may drop.
+func words(root fyne.CanvasObject) string {
+	var out strings.Builder
+	for _, text := range all[*canvas.Text](root) {
+		out.WriteString(text.Text)
+	}
+	return strings.ReplaceAll(out.String(), " ", "")
+}
+
+func (h *hand) shows(text string) bool {
+	return strings.Contains(words(h.ui), strings.ReplaceAll(text, " ", ""))
+}
+
+// drain runs what has been queued for Fyne's goroutine, and shows the latest view.
+func (h *hand) drain() {
+	for {
+		select {
+		case step := <-h.queue:
+			step()
+		default:
+			h.ui.redraw()
+			return
+		}
+	}
+}
+
+func (h *hand) sees(text string) {
+	h.t.Helper()
+	h.until(text, func() bool { return h.shows(text) })
+}
+
+// until lets the cameras work until the screen meets a condition.
+func (h *hand) until(what string, done func() bool) {
+	h.t.Helper()
+	for began := time.Now(); ; time.Sleep(time.Millisecond) {
+		if h.drain(); done() {
+			return
+		}
+		if time.Since(began) > 30*time.Second {
+			h.t.Fatalf("%q never showed; the screen says %s", what, words(h.ui))
+		}
+		if h.Rig != nil {
+			h.Step()
+		}
+	}
+}
+
+func (h *hand) lacks(text string) {
+	h.t.Helper()
+	if h.drain(); h.shows(text) {
+		h.t.Fatalf("%q shows", text)
+	}
+}
+
+// button finds the last one that has this label, or lies under it.
+func (h *hand) button(label string) (found *button) {
+	h.t.Helper()
+	label = strings.ReplaceAll(label, " ", "")
+	walk(h.ui, func(object fyne.CanvasObject) {
+		b, _ := object.(*button)
+		if stack, ok := object.(*fyne.Container); ok && len(stack.Objects) == 2 {
+			if under, ok := stack.Objects[0].(*button); ok && under.Text == "" && under.Icon == nil {
+				b = under
+			}
+		}
+		if b != nil && strings.HasPrefix(words(object), label) {
+			found = b
+		}
+	})
+	if found == nil {
+		h.t.Fatalf("no button %q; the screen says %s", label, words(h.ui))
+	}
+	return found
+}
+
+func (h *hand) tap(label string) {
+	h.t.Helper()
+	h.ui.shownAt = time.Time{} // the owner has had time to look
+	test.Tap(h.button(label))
+}
+
+// fill types into the screen's fields, in their order. An empty text skips one.
+func (h *hand) fill(texts ...string) {
+	for i, field := range all[*entry](h.ui)[:len(texts)] {
+		if texts[i] != "" {
+			field.SetText("")
+			test.Type(field, texts[i])
+		}
+	}
+}
+
+func (h *hand) press(name fyne.KeyName) {
+	key := &fyne.KeyEvent{Name: name}
+	h.ui.KeyDown(key)
+	h.ui.TypedKey(key)
+	h.ui.KeyUp(key)
+}
+
+func at(x float32) fyne.PointEvent { return fyne.PointEvent{Position: fyne.NewPos(x, sliderHeight/2)} }
+
+func touch(s *slider, x float32) { s.TouchDown(&mobile.TouchEvent{PointEvent: at(x)}) }
+
+func drag(s *slider, x float32) { s.Dragged(&fyne.DragEvent{PointEvent: at(x)}) }
+
+// slide is the whole gesture.
+func (h *hand) slide() {
+	s := h.ui.shown.slider
+	touch(s, 30)
+	drag(s, s.Size().Width-30)
+	s.DragEnd()
+}
+
+func (h *hand) pay(to, amount string) *rig.Pending {
+	h.t.Helper()
+	pending := h.Ask("pay", "to="+to, "amount="+amount)
+	h.sees(to)
+	return pending
+}
+
+func (h *hand) ends(pending *rig.Pending, want audit.Outcome) {
+	h.t.Helper()
+	if reply, err := h.Finish(pending); err != nil || reply.Outcome != want {
+		h.t.Fatalf("got %s (%s), %v; want %s", reply.Outcome, reply.Reason, err, want)
+	}
+}
+
+func (h *hand) undecided(after string) {
+	h.t.Helper()
+	if act := h.Phone.Views.Get().Act; act.Stage != phone.Reviewing || act.Reserved {
+		h.t.Fatalf("the act was decided by %s", after)
+	}
+}

@@ -1,0 +1,111 @@
+package phoneui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/handset"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+)
+
+func alone(t *testing.T, config phone.Config) *hand {
+	config.Dir = t.TempDir()
+	p, err := phone.Open(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { p.Close() })
+	return holding(t, p)
+}
+
+func TestFirstRunLockAndAForgottenPassphrase(t *testing.T) {
+	h := alone(t, phone.Config{})
+	h.sees("Choose a passphrase")
+	h.fill("four words for tests", "four words for test")
+	h.tap("Get started")
+	h.sees("The two passphrases differ")
+	h.fill("", "four words for tests")
+	h.press(fyne.KeyReturn)
+	h.sees("Pair with a workstation")
+
+	h.tap("Settings")
+	h.sees("Good to know")
+	for page, text := range map[string]string{"Camera": "Automatic", "Good to know": "not legal authority", "Passphrase": "Current passphrase"} {
+		h.tap(page)
+		h.sees(text)
+		h.press(fyne.KeyEscape)
+	}
+	h.tap("Lock now")
+	h.sees("is locked")
+	h.fill("other words")
+	h.tap("Unlock")
+	h.sees("That is not the passphrase")
+	h.tap("Forgot")
+	h.sees("set aside, not deleted")
+	h.tap("Start again with a new key")
+	h.sees("Get started")
+}
+
+// prompting stands in for a handset's key store, and counts its prompts.
+type prompting struct {
+	prompts   atomic.Int32
+	cancelled atomic.Bool
+}
+
+func (*prompting) Seal(_ context.Context, secret []byte) ([]byte, error) { return secret, nil }
+
+func (s *prompting) Unseal(_ context.Context, sealed []byte) ([]byte, error) {
+	s.prompts.Add(1)
+	return sealed, either(s.cancelled.Load(), handset.ErrCancelled, nil)
+}
+
+func TestACancelledPromptDoesNotComeBackByItself(t *testing.T) {
+	store := new(prompting)
+	h := alone(t, phone.Config{KeyStore: store})
+	h.sees("Your screen lock guards")
+	h.tap("Get started")
+	h.sees("Pair with a workstation")
+
+	store.cancelled.Store(true)
+	h.ui.phone.Lock()
+	h.ui.cameForward()
+	h.sees("The phone was not unlocked")
+	h.ui.phone.Background()
+	h.ui.cameForward()
+	store.cancelled.Store(false)
+	h.tap("Unlock")
+	h.sees("Pair with a workstation")
+	if n := store.prompts.Load(); n != 2 {
+		t.Errorf("%d prompts", n)
+	}
+}
+
+func TestACameraFailureShowsItsFixUntilItIsMended(t *testing.T) {
+	var mended atomic.Bool
+	folder := t.TempDir()
+	h := alone(t, phone.Config{KeyStore: new(prompting), OpenCamera: func(string) (camera.Source, error) {
+		if mended.Load() {
+			return camera.Watch(folder)
+		}
+		return nil, fmt.Errorf("%w: close the other program", camera.ErrBusy)
+	}})
+	go h.ui.phone.Eye.Run(t.Context())
+	h.tap("Get started")
+	h.sees("Another program is using the camera: close the other program.")
+
+	mended.Store(true)
+	picture, err := os.Create(filepath.Join(folder, "wall.png"))
+	h.ok(err)
+	h.ok(errors.Join(png.Encode(picture, image.NewGray(image.Rect(0, 0, 64, 48))), picture.Close()))
+	h.until("the picture", func() bool { return !h.shows("not working") })
+}

@@ -1,0 +1,212 @@
+package phoneui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
+	h := ready(t)
+	fields := []string{"to=José **Díaz**", "amount=12,50", "memo=Invoice 2041, [see](x)"}
+	pending := h.Ask("pay", fields...)
+	h.sees("Approve this?")
+	for _, text := range []string{"Demo workstation", "local", "12.50 USD", "José **Díaz**", "Invoice 2041, [see](x)", "PULSE ONLY", "PRACTICE"} {
+		if !h.shows(text) {
+			t.Errorf("%q is missing", text)
+		}
+	}
+	h.slide()
+	h.sees("Valid for")
+	h.ends(pending, audit.Allow)
+	h.sees("Carried out")
+	h.tap("Done")
+
+	pending = h.Ask("pay", fields...)
+	h.sees("Seen before: you approved")
+	h.tap("Deny")
+	h.sees("stops waiting")
+	h.ends(pending, audit.Denied)
+	h.sees("Nothing was done")
+	h.press(fyne.KeyReturn)
+
+	h.tap("History")
+	h.sees("2 decisions")
+	all[interface {
+		fyne.CanvasObject
+		Select(int)
+	}](h.ui)[0].Select(1)
+	h.sees("Invoice 2041")
+}
+
+func TestOnlyAWholeDeliberateGestureApproves(t *testing.T) {
+	h := ready(t)
+	pending := h.pay("Ana", "1")
+	s := h.ui.shown.slider
+	end := s.Size().Width - 10
+
+	touch(s, 30)
+	drag(s, end/2)
+	s.DragEnd()
+	drag(s, end)
+	h.undecided("half a slide, and a flick's momentum")
+	touch(s, end-60)
+	drag(s, end+200)
+	h.undecided("a slide from the middle")
+	for range 10 {
+		h.press(fyne.KeyReturn)
+		h.press(fyne.KeySpace)
+		h.ui.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight})
+	}
+	h.undecided("Enter, Space, or a key that was already down")
+	h.ui.shownAt = time.Now().Add(time.Hour)
+	test.Tap(h.button("Deny"))
+	h.undecided("a tap meant for the screen before")
+
+	for range keySteps {
+		h.undecided("too few presses")
+		h.press(fyne.KeyRight)
+	}
+	h.ends(pending, audit.Allow)
+}
+
+func TestAGestureCannotCarryOverToAnotherAct(t *testing.T) {
+	h := ready(t)
+	first := h.pay("Ana", "1")
+	old := h.ui.shown.slider
+	touch(old, 30)
+	drag(old, 200)
+	right := &fyne.KeyEvent{Name: fyne.KeyRight}
+	h.ui.KeyDown(right)
+
+	first.Withdraw()
+	first.Wait()
+	h.Ask("pay", "to=Mallory", "amount=900")
+	h.sees("Next request")
+	h.lacks("Mallory")
+	h.tap("Next request")
+	h.sees("Mallory")
+
+	drag(old, 340)
+	drag(h.ui.shown.slider, 340)
+	for range 10 {
+		h.ui.TypedKey(right)
+	}
+	h.undecided("a gesture begun on the act before")
+}
+
+func TestALapsedOrPausedApprovalSaysSo(t *testing.T) {
+	h := ready(t)
+	pending := h.pay("Ana", "1")
+	h.slide()
+	h.Phone.Background()
+	h.ui.cameForward()
+	h.sees("Point the phone at the workstation again")
+	toWorkstation := h.ToWorkstation
+	h.ToWorkstation = func(qrwire.Frame) {}
+	h.Advance(40 * time.Second)
+	h.sees("the code has run out")
+	h.ToWorkstation = toWorkstation
+	h.slide()
+	h.ends(pending, audit.Allow)
+}
+
+const longText = "[[field]]\nname = 'body'\ntype = 'multiline'\n"
+
+const longBatch = "currency = 'EUR'\namount = 'amount'\nbudget = '90000'\n[[line]]\nname = 'to'\n[[line]]\nname = 'amount'\ntype = 'money'\n"
+
+func askBatch(h *hand, lines int) {
+	ask := rig.NewAsk(h.Delegate, "big")
+	for line := 1; line <= lines; line++ {
+		ask.Args = append(ask.Args, payload.Arg{Name: "to", Value: fmt.Sprintf("Supplier %d Ltd", line), Line: line}, payload.Arg{Name: "amount", Value: "7.25", Line: line})
+	}
+	h.Submit(ask)
+	_, err := h.Review()
+	h.ok(err)
+	h.sees("Total of the batch")
+}
+
+func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
+	h := withRoute(t, longText)
+	var body strings.Builder
+	for i := range 25 {
+		fmt.Fprintf(&body, "Paragraph %d has a few words, %s and%sa gap.\n", i, strings.Repeat("W", 3*i), strings.Repeat(" ", 2*i+1))
+	}
+	pending := h.Ask("big", "body="+body.String())
+	h.sees("Read on")
+	h.slide()
+	h.undecided("a slide before the end was in view")
+
+	reader, seen := h.ui.shown.reader, map[fyne.Position]bool{}
+	var read strings.Builder
+	for more := true; more; {
+		for _, row := range all[*canvas.Text](reader) {
+			if !row.TextStyle.Monospace || seen[row.Position()] {
+				continue
+			}
+			seen[row.Position()] = true
+			read.WriteString(row.Text)
+			if right := row.Position().X + fyne.MeasureText(strings.TrimRight(row.Text, " "), row.TextSize, row.TextStyle).Width; right > 360-2*margin+0.5 {
+				t.Errorf("%q ends at %v", row.Text, right)
+			}
+		}
+		if more = h.shows("Read on"); more {
+			h.tap("Read on")
+		}
+	}
+	if want := strings.ReplaceAll(h.ui.view.Act.Act.Lines[0].Text, "\n", ""); read.String() != want {
+		t.Errorf("read %q\nwant %q", read.String(), want)
+	}
+	h.sees("Slide to approve")
+	h.slide()
+	h.ends(pending, audit.Allow)
+}
+
+func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
+	h := withRoute(t, longBatch)
+	askBatch(h, payload.MaxLines)
+	h.press(fyne.KeyEnd)
+	h.sees("Supplier 1000 Ltd")
+	if drawn := len(all[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
+		t.Errorf("%d texts, or no slider at the end", drawn)
+	}
+}
+
+// BenchmarkLargestActs times what the owner waits for, short of painting.
+func BenchmarkLargestActs(b *testing.B) {
+	text, batch := withRoute(b, longText), withRoute(b, longBatch)
+	text.Ask("big", "body="+strings.Repeat("A line of the longest text that an act can have. ", 1330))
+	_, err := text.Review()
+	text.ok(err)
+	text.drain()
+	askBatch(batch, payload.MaxLines)
+	for name, h := range map[string]*hand{"text": text, "batch": batch} {
+		b.Run(name+"/open", func(b *testing.B) {
+			for b.Loop() {
+				h.ui.taskKey = taskKey{}
+				h.ui.redraw()
+			}
+		})
+		b.Run(name+"/turn a page", func(b *testing.B) {
+			for b.Loop() {
+				below, _ := h.ui.shown.reader.Below()
+				h.press(either(below > 0, fyne.KeyPageDown, fyne.KeyHome))
+			}
+		})
+		b.Run(name+"/new view", func(b *testing.B) {
+			for b.Loop() {
+				h.ui.redraw()
+			}
+		})
+	}
+}
