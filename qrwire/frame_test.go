@@ -18,7 +18,7 @@ func TestEveryFramesPictureDecodes(t *testing.T) {
 				const quiet = 4
 				modules := make([][]bool, picture.Rect.Dy()-2*quiet)
 				for y := range modules {
-					for x := range len(modules) {
+					for x := range modules {
 						modules[y] = append(modules[y], picture.GrayAt(quiet+x, quiet+y).Y == 0)
 					}
 				}
