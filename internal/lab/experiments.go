@@ -47,6 +47,7 @@ func (l *Lab) remarkNow(title, story string) {
 // Ask has the delegate ask for a payment, and leaves the answer to the audience.
 func (l *Lab) Ask() {
 	l.try("An agent asks to pay", func(ctx context.Context) error {
+		l.freePhone()
 		r, err := l.ask(ctx)
 		if err != nil {
 			l.say(err.Error())
@@ -109,6 +110,7 @@ func (l *Lab) Replay() {
 // Forge has the delegate approve its own request, with its own key.
 func (l *Lab) Forge() {
 	l.try("Forge an approval", func(ctx context.Context) error {
+		l.freePhone()
 		r, err := l.ask(ctx)
 		if err != nil {
 			return err

@@ -7,14 +7,15 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/feed"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -42,9 +43,8 @@ type View struct {
 	Busy, Failed bool
 
 	Covered, ClockBack bool
-	// Trail is the gate's answers, oldest first; Dropped counts those before it.
-	Trail   []Answer
-	Dropped int64
+	// Trail is the gate's latest answers, newest first.
+	Trail []Answer
 }
 
 // Answer is a verdict on a scanned code or, if Receipt is set, an entry of the log.
@@ -54,7 +54,7 @@ type Answer struct {
 	Receipt      int64
 }
 
-const trailLength = 200
+const trailLength = 12
 
 // Lab is one demo. Its methods are safe to call from any goroutine, and return at once.
 type Lab struct {
@@ -142,10 +142,15 @@ func (l *Lab) try(title string, experiment func(context.Context) error) {
 	})
 }
 
+// logged words the entries that are not a request's.
+var logged = map[audit.Outcome]string{
+	audit.Paired: "the phone's key is pinned", audit.Enrolled: "a ticket is registered", audit.Killed: "a revoke is stored",
+}
+
 // follow adds each new verdict and log entry to the trail.
 func (l *Lab) follow() {
 	var verdict workstation.Verdict
-	var logged int64
+	var noted int64
 	for v := range l.Workstation.Views.Watch(l.ctx) {
 		// A camera reads one code many times over.
 		const sameSight = 2000
@@ -155,12 +160,12 @@ func (l *Lab) follow() {
 			}
 			verdict = next
 		}
-		if v.Last != nil && v.Last.Receipt.Sequence != logged {
-			records, _ := l.Workstation.History(logged+1, v.Last.Receipt.Sequence)
+		if v.Last != nil && v.Last.Receipt.Sequence != noted {
+			records, _ := l.Workstation.History(noted+1, v.Last.Receipt.Sequence)
 			for _, r := range records {
-				l.note(Answer{Word: r.Receipt.Outcome, Reason: r.Summary(), Receipt: r.Receipt.Sequence})
+				l.note(Answer{Word: r.Receipt.Outcome, Reason: cmp.Or(logged[r.Outcome()], r.Summary()), Receipt: r.Receipt.Sequence})
 			}
-			logged = v.Last.Receipt.Sequence
+			noted = v.Last.Receipt.Sequence
 		}
 	}
 }
@@ -168,7 +173,6 @@ func (l *Lab) follow() {
 func (l *Lab) note(answer Answer) {
 	answer.At = time.Now()
 	l.change(func(v *View) {
-		drop := max(0, len(v.Trail)+1-trailLength)
-		v.Trail, v.Dropped = append(slices.Clone(v.Trail[drop:]), answer), v.Dropped+int64(drop)
+		v.Trail = append([]Answer{answer}, v.Trail[:min(len(v.Trail), trailLength-1)]...)
 	})
 }

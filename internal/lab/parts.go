@@ -52,7 +52,6 @@ func (l *Lab) ask(ctx context.Context) (*request, error) {
 		return sign(ctx, challenge)
 	}
 	l.say("The agent's request waits for its turn.")
-	l.freePhone()
 	r := &request{Pending: l.Submit(ask)}
 	err := l.until(ctx, func(w workstation.View, _ phone.View) bool { return r.ended() || w.Act != nil && w.Act.ID == ask.ID })
 	switch {
@@ -99,6 +98,7 @@ func (l *Lab) freePhone() {
 
 // approved asks, and returns the first approval that the webcam's recorder gets. The simulated owner gives it unasked.
 func (l *Lab) approved(ctx context.Context, recorded <-chan *message.Approval) (*request, *message.Approval, error) {
+	l.freePhone()
 	r, err := l.ask(ctx)
 	if err != nil {
 		return nil, nil, err

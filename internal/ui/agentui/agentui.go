@@ -86,7 +86,7 @@ func Content(ctx context.Context, window fyne.Window, w *workstation.Workstation
 	u.header = newHeader(u)
 	u.takeKeys()
 	look.Follow(ctx, &w.Views, u.show)
-	return container.New(atLeast{Size: fyne.NewSize(860, 500)}, look.Column(0, u.header.content, look.Grow(u.body)))
+	return container.New(atLeast{Size: fyne.NewSize(864, 480)}, look.Column(0, u.header.content, look.Grow(u.body)))
 }
 
 func (u *ui) show(v workstation.View) {
@@ -163,7 +163,7 @@ func (u *ui) turnTo(tab int) {
 	}
 }
 
-// announce makes a new request hard to miss. It leaves a sheet alone, since someone may be typing there.
+// announce makes a new request hard to miss. It leaves a form alone, since someone may be typing there.
 func (u *ui) announce(act *workstation.ActView) {
 	id := ""
 	if act != nil {
@@ -178,8 +178,8 @@ func (u *ui) announce(act *workstation.ActView) {
 	}
 	u.window.SetTitle("Request waiting – " + u.title)
 	u.window.RequestFocus()
-	if u.sheet == nil {
-		u.tab = nowTab
+	if u.sheet == nil || u.sheet.readOnly {
+		u.tab, u.sheet = nowTab, nil
 	}
 	// Notifications may be read as markup, and are kept: they get names alone, never the act.
 	go fyne.CurrentApp().SendNotification(fyne.NewNotification("A request is waiting",

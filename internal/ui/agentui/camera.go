@@ -64,7 +64,7 @@ func (c *cameraCard) fit(side fyne.Size) {
 	height := float32(int(max(min(side.Height*0.21, side.Width*0.29), 100)))
 	size := fyne.NewSize(height*16/9, height)
 	if stacked {
-		size = fyne.NewSize(0, float32(int(side.Height-440)))
+		size = fyne.NewSize(0, float32(int(min(side.Height-400, (side.Width-2*margin)*9/16))))
 	}
 	if size == c.frame.MinSize() {
 		return

@@ -44,7 +44,7 @@ func newHeader(u *ui) *header {
 	})
 	lock := look.NewButton("Lock", nil, func() { u.do(u.w.Lock) })
 	h.bar = look.Column(0, look.Fill(look.ColorSurface, container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin),
-		look.Row(10, look.Logo(28), look.Grow(h.name), row, look.Grow(), lock, h.stop))), widget.NewSeparator())
+		look.Row(10, look.Logo(28), look.Grow(h.name), row, strut(look.Gap, 0), lock, h.stop))), widget.NewSeparator())
 
 	h.mendClock = look.NewButton("Mend the clock…", nil, func() { u.open(u.clockSheet()) })
 	h.waiting = look.NewBanner(look.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance))
@@ -71,9 +71,9 @@ func (h *header) update(v workstation.View) {
 	if v.Act != nil && (h.sheet != nil || h.tab != nowTab) {
 		waiting = "A request from " + v.Act.Delegate + " is waiting for the owner."
 	}
-	if v.WrongClock {
+	if v.WrongClock && h.sheet == nil && h.tab != nowTab {
 		fault = "This computer's clock is earlier than the gate last saw it, so every request is refused."
-	} else if v.Fault != "" {
+	} else if v.Fault != "" && !v.WrongClock {
 		fault = "The gate refuses every request. " + look.Reason(v.Fault)
 	}
 	if v.AllowSameUser && h.unlocked() {
@@ -81,7 +81,7 @@ func (h *header) update(v workstation.View) {
 	}
 	h.waiting.Set(look.Accent, waiting)
 	h.fault.Set(look.Bad, fault)
-	look.Show(h.mendClock, v.WrongClock && h.sheet == nil)
+	look.Show(h.mendClock, v.WrongClock)
 	h.sameUser.Set(look.Warn, sameUser)
 }
 

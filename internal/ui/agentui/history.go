@@ -23,7 +23,10 @@ func newHistoryPage(u *ui) *page {
 	column := look.Column(16, look.Column(2, look.Title("History"), count), look.Grow(look.SlimCard(list)))
 	return &page{
 		content: container.New(narrow{}, column),
-		enter:   func() { u.window.Canvas().Focus(list) },
+		enter: func() {
+			list.Reload() // a backup may have been restored
+			u.window.Canvas().Focus(list)
+		},
 		update: func(v workstation.View) {
 			if v.Last == nil {
 				count.Set("Nothing has happened yet. Each request will get a signed receipt here.")
@@ -148,7 +151,7 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	reader := look.NewReader(look.Wide, column, lines, batch)
 	back := look.Row(0, look.NewButton("History", theme.NavigateBackIcon(), u.closeSheet))
 	content := container.New(narrow{}, look.Column(look.Gap, back, look.Grow(look.Surface(reader))))
-	return &sheet{content: content, scroll: reader.Scroll, submit: u.closeSheet, cancel: u.closeSheet}
+	return &sheet{content: content, scroll: reader.Scroll, submit: u.closeSheet, cancel: u.closeSheet, readOnly: true}
 }
 
 // read parses a logged act by its route as that is now, if the two still agree.

@@ -59,7 +59,7 @@ func (p *nowPage) update(v workstation.View) {
 		}
 	}
 
-	showCode := v.Frame.Text != "" && v.Phase != workstation.Stopped
+	showCode := v.Frame.Text != "" && v.Phase != workstation.Stopped && !v.WrongClock
 	p.code.SetFrame(v.Frame)
 	look.Show(p.code, showCode)
 	look.Show(p.blank, !showCode)
@@ -75,6 +75,9 @@ func (p *nowPage) update(v workstation.View) {
 		p.page.scroll = reader.Scroll
 		return reader
 	})
+	if p.page.content.Size().Height < 560 && v.Act != nil {
+		t.hint = "" // the act needs the room more
+	}
 	p.hint.SetOrHide(t.hint)
 	labels := ""
 	for _, a := range t.actions {
@@ -101,7 +104,10 @@ func clockOf(v workstation.View) string {
 }
 
 // blank is what the code's place says while there is no code.
-type blank struct{ title, text, pairingCode string }
+type blank struct {
+	title, text, pairingCode string
+	halted                   bool
+}
 
 func blankOf(v workstation.View) blank {
 	switch {
@@ -110,9 +116,9 @@ func blankOf(v workstation.View) blank {
 	case v.Phase == workstation.Unpaired:
 		return blank{title: "No phone is paired", text: "The pairing code will appear here."}
 	case v.Phase == workstation.Stopped:
-		return blank{title: "Stopped", text: "No code is shown, and no approval counts."}
+		return blank{title: "Stopped", text: "No code is shown, and no approval counts.", halted: true}
 	case v.Fault != "":
-		return blank{title: "The gate cannot work", text: "It fails closed until the fault above is mended."}
+		return blank{title: "The gate cannot work", text: "It fails closed until the fault is mended.", halted: true}
 	}
 	return blank{title: "Nothing is waiting", text: "When a delegate asks for something, its code appears here."}
 }
@@ -123,7 +129,7 @@ func (b blank) build() fyne.CanvasObject {
 	switch {
 	case b.pairingCode != "":
 		column = look.Column(look.Wide, groups(b.pairingCode, look.Hero), text)
-	case b.title == "Stopped":
+	case b.halted:
 		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.MediaStopIcon()), 88)
 	}
 	return look.Card(look.Middle(380, column))
@@ -133,7 +139,7 @@ func (b blank) build() fyne.CanvasObject {
 type stage struct{ camera *cameraCard }
 
 const (
-	leastSide = 440
+	leastSide = 436
 	leastCode = 380
 )
 
@@ -143,7 +149,7 @@ func (stage) MinSize(objects []fyne.CanvasObject) fyne.Size {
 
 func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 	code, side := objects[0], objects[1]
-	width := min(room.Height, room.Width-margin-leastSide)
+	width := float32(int(min(room.Height, room.Width-margin-leastSide)))
 	code.Resize(fyne.NewSize(width, room.Height))
 	s.camera.fit(fyne.NewSize(room.Width-width-margin, room.Height))
 	side.Move(fyne.NewPos(width+margin, 0))

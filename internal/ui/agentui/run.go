@@ -14,7 +14,7 @@ import (
 
 // Run shows the workstation until its window is closed or ctx ends. Call it on the main goroutine.
 func Run(ctx context.Context, w *workstation.Workstation) error {
-	return Show(ctx, "Pulse QR", fyne.NewSize(1100, 720), func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+	return Show(ctx, "Pulse QR", fyne.NewSize(1120, 720), func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
 		return Content(ctx, window, w, Options{})
 	})
 }
@@ -26,8 +26,8 @@ func Show(ctx context.Context, title string, size fyne.Size, content func(contex
 	// Without this migration, Fyne reads a stack trace at each refresh to check its goroutine.
 	app.SetMetadata(fyne.AppMetadata{ID: "io.github.pulseqr.agent", Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
-	look.Apply(a)
-	restoreAppearance(a)
+	a.SetIcon(look.Icon)
+	applyAppearance(a)
 	window := a.NewWindow(title)
 	window.SetPadded(false)
 	window.SetOnClosed(closed)

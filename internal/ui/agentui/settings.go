@@ -91,30 +91,30 @@ func (u *ui) keyHelp() fyne.CanvasObject {
 
 const appearanceKey = "appearance"
 
-var appearances = []struct {
-	name  string
-	theme fyne.Theme
-}{{"As the system", look.Theme()}, {"Light", look.Only(theme.VariantLight)}, {"Dark", look.Only(theme.VariantDark)}}
+var appearances = []string{"As the system", "Light", "Dark"}
 
-func restoreAppearance(app fyne.App) {
-	for _, a := range appearances {
-		if a.name == app.Preferences().String(appearanceKey) {
-			app.Settings().SetTheme(a.theme)
-		}
+func applyAppearance(app fyne.App) {
+	switch app.Preferences().String(appearanceKey) {
+	case "Light":
+		app.Settings().SetTheme(look.Only(theme.VariantLight))
+	case "Dark":
+		app.Settings().SetTheme(look.Only(theme.VariantDark))
+	default:
+		app.Settings().SetTheme(look.Theme())
 	}
 }
 
 func (u *ui) appearancePicker() fyne.CanvasObject {
 	app := fyne.CurrentApp()
-	chosen := func() string { return app.Preferences().StringWithFallback(appearanceKey, appearances[0].name) }
+	chosen := func() string { return app.Preferences().StringWithFallback(appearanceKey, appearances[0]) }
 	button := dropDownButton(chosen())
 	button.OnTapped = func() {
 		menu := fyne.NewMenu("")
-		for _, a := range appearances {
-			menu.Items = append(menu.Items, &fyne.MenuItem{Label: a.name, Checked: a.name == chosen(), Action: func() {
-				app.Preferences().SetString(appearanceKey, a.name)
-				button.SetText(a.name)
-				restoreAppearance(app)
+		for _, name := range appearances {
+			menu.Items = append(menu.Items, &fyne.MenuItem{Label: name, Checked: name == chosen(), Action: func() {
+				app.Preferences().SetString(appearanceKey, name)
+				button.SetText(name)
+				applyAppearance(app)
 			}})
 		}
 		u.dropDown(button, menu)

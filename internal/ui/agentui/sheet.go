@@ -17,7 +17,7 @@ type sheet struct {
 	// submit is for Enter, and cancel for Escape.
 	submit, cancel func()
 	// held keeps the sheet through a change of phase; alone hides the tabs.
-	held, alone bool
+	held, alone, readOnly bool
 }
 
 func (u *ui) open(s *sheet) {
@@ -64,6 +64,7 @@ type form struct {
 
 func (u *ui) newForm(f form) *sheet {
 	s := &sheet{cancel: func() {}, alone: f.root}
+	s.first = wire(f.fields, s)
 	problem := look.NewBanner()
 	action := look.NewButton(f.action, nil, func() { s.submit() }).As(widget.HighImportance)
 	if f.danger {
@@ -105,11 +106,14 @@ func (u *ui) newForm(f form) *sheet {
 				u.closeSheet()
 			}
 		}
-		buttons = look.Row(look.Gap, action, look.NewButton("Cancel", nil, s.cancel))
+		cancel := look.NewButton("Cancel", nil, s.cancel)
+		buttons = look.Row(look.Gap, action, cancel)
+		if f.danger && s.first == nil {
+			s.first = cancel // a second press of Enter must not do what cannot be undone
+		}
 	}
 	column := look.Column(14, heading, look.Body(f.intro).Toned(look.Muted))
 	column.Objects = append(append(column.Objects, f.fields...), problem, buttons)
-	s.first = wire(f.fields, s)
 	s.scroll = container.NewVScroll(look.Middle(540, look.Card(look.Pad(8, column))))
 	s.content = s.scroll
 	return s
@@ -214,14 +218,22 @@ func (e *entry) TypedShortcut(s fyne.Shortcut) {
 // check leaves all keys but Space to the window.
 type check struct {
 	widget.Check
-	canvas fyne.Canvas
+	canvas  fyne.Canvas
+	scanner *typedScanner
 }
 
 func (u *ui) newCheck(label string, checked bool) *check {
-	c := &check{canvas: u.window.Canvas()}
+	c := &check{canvas: u.window.Canvas(), scanner: &u.scanner}
 	c.Text, c.Checked = " "+label, checked
 	c.ExtendBaseWidget(c)
 	return c
+}
+
+func (c *check) TypedRune(r rune) {
+	if r == ' ' && !c.scanner.busy() {
+		c.SetChecked(!c.Checked)
+	}
+	c.scanner.add(r)
 }
 
 func (c *check) TypedKey(key *fyne.KeyEvent) { c.canvas.OnTypedKey()(key) }

@@ -89,6 +89,10 @@ func (u *ui) taskOf(v workstation.View) task {
 		return says(look.Bad, "Stopped", "The gate is stopped",
 			"Every request is refused until you resume. Tickets are kept. An act that was already dispatched cannot be undone.").
 			offers(action{label: "Resume", do: func() { u.do(u.w.Resume) }})
+	case v.WrongClock:
+		return says(look.Bad, "Failing closed", "The clock has gone back",
+			"It is earlier than the gate last saw it, so every request is refused. Nothing is lost.").
+			offers(action{"Mend the clock…", true, func() { u.open(u.clockSheet()) }})
 	case v.Act != nil:
 		return actTask(v.Act, v.Stage)
 	case v.Proposal != nil:
@@ -112,9 +116,13 @@ func actTask(act *workstation.ActView, stage workstation.Stage) task {
 		t.tone, t.status = look.Good, "Approval read"
 	}
 	t.build = func() fyne.CanvasObject {
-		return look.Column(0, look.Title(act.Delegate+" is asking"), look.Body(act.Form.Title+" · "+act.Form.Route).Toned(look.Muted))
+		title := act.Delegate + " is asking"
+		if act.Form.HasAmount() {
+			title = act.Delegate + " asks for " + act.Form.FormatAmount(act.Act.Amount)
+		}
+		return look.Column(0, look.Title(title), look.Body(act.Form.Route+" · "+look.Legible(act.Form.Title)).Toned(look.Muted))
 	}
-	t.hint = "Scan with the phone, answer there, and show its code to the camera."
+	t.hint = "Scan it with the phone, answer, and show the phone to the camera."
 	return t
 }
 

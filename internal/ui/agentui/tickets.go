@@ -25,8 +25,11 @@ const (
 func (u *ui) listPage(title, intro string, action fyne.CanvasObject, key func(workstation.View) any, cards func(workstation.View) []fyne.CanvasObject) *page {
 	slot := look.NewSlot()
 	scroll := look.Page(pageWidth, look.Column(16, pageHeading(title, intro, action), slot))
+	// Keys may spell addresses, which stay unique only while the view that they came from is kept.
+	shown := new(workstation.View)
 	return &page{content: scroll, scroll: scroll, update: func(v workstation.View) {
 		if u.fill(slot, key(v), func() fyne.CanvasObject { return look.Column(look.Gap, cards(v)...) }) {
+			*shown = v
 			scroll.Refresh()
 		}
 	}}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -20,51 +19,43 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// newPanel is the controls, over the story and the gate's answers.
+// newPanel has the controls and the story on the left, and the gate's answers on the right.
 func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
-	cover, back := widget.NewCheck("Cover the lens", l.Cover), widget.NewCheck("Clock back", func(on bool) { go l.TurnClockBack(on) })
-	blur := widget.NewSlider(0, lab.MaxBlur)
-	blur.OnChanged = func(radius float64) { l.Blur(int(radius)) }
-	tries := look.Row(8,
-		look.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance),
-		look.NewButton("Let an intent lapse", nil, l.Lapse), look.NewButton("Replay", nil, l.Replay), look.NewButton("Forge", nil, l.Forge),
-		look.NewButton("Revoke", nil, l.Revoke), look.NewButton("New ticket", nil, l.Renew), look.NewButton("Skew the clock", nil, l.SkewClock))
-	conditions := look.Row(look.Tight, cover, back, look.Body("  Blur").Unwrapped(), look.Grow(blur))
-
-	title, story := look.Strong(""), look.Body("")
-	var view lab.View
-	trail := look.NewHistory(func(first, last int64) ([]lab.Answer, error) {
-		answers := make([]lab.Answer, 0, last-first+1)
-		for n := first; n <= last; n++ {
-			answers = append(answers, view.Trail[n-1])
+	title, story, trail := look.Strong(""), look.Body(""), look.NewSlot()
+	look.Follow(ctx, &l.Views, func(v lab.View) {
+		tone := look.Plain
+		if v.Failed {
+			tone = look.Bad
 		}
-		return answers, nil
-	}, summarize, func(a lab.Answer) {
-		title.Set(summarize(a).Detail)
-		story.Set(summarize(a).Badge + ". " + look.Reason(a.Reason))
-	})
-	look.Follow(ctx, &l.Views, func(next lab.View) {
-		dropped := next.Dropped != view.Dropped
-		if next.Title != view.Title || next.Story != view.Story {
-			title.Set(next.Title)
-			if story.Toned(look.Plain).Set(look.Reason(next.Story)); next.Failed {
-				story.Toned(look.Bad)
-			}
-		}
-		view = next
-		if trail.SetCount(int64(len(view.Trail))); dropped {
-			trail.Reload()
+		title.Set(v.Title)
+		story.Toned(tone).Set(look.Reason(v.Story))
+		if len(v.Trail) > 0 {
+			trail.Set(v.Trail[0], func() fyne.CanvasObject { return answers(v.Trail) })
 		}
 	})
-
-	lease := look.Caption("")
+	lease := look.Caption("").Toned(look.Plain)
 	look.Follow(ctx, &l.Workstation.Views, func(v workstation.View) { lease.Set(explain(l.Lease(v), v)) })
 
-	told := container.NewVScroll(look.Column(2, title, story))
-	told.SetMinSize(fyne.NewSize(0, 104))
-	why := look.Column(2, look.Strong("Why the gate answers as it does"), lease, look.Grow(trail))
-	return look.SlimCard(look.Column(8, tries,
-		container.NewGridWithColumns(2, container.New(inset(0, 10), look.Column(look.Tight, conditions, look.Grow(told))), container.New(inset(10, 0), why))))
+	// The scroll keeps a long story from moving the controls.
+	told := container.NewVScroll(look.Column(0, title, story))
+	told.SetMinSize(fyne.NewSize(0, 84))
+	why := look.Column(look.Tight, look.Strong("Why the gate answers as it does"), lease, widget.NewSeparator(), look.Grow(trail))
+	left := look.SlimCard(look.Column(6, controls(l), look.Grow(told)))
+	return container.NewBorder(nil, nil, container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left), nil, look.SlimCard(why))
+}
+
+func controls(l *lab.Lab) fyne.CanvasObject {
+	button := func(label string, tapped func()) fyne.CanvasObject {
+		return look.Grow(look.NewButton(label, nil, tapped))
+	}
+	blur := widget.NewSlider(0, lab.MaxBlur)
+	blur.OnChanged = func(radius float64) { l.Blur(int(radius)) }
+	return look.Column(6,
+		look.Row(6, look.Grow(look.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance)),
+			button("Let an intent lapse", l.Lapse), button("Replay", l.Replay), button("Forge", l.Forge)),
+		look.Row(6, button("Revoke", l.Revoke), button("New ticket", l.Renew), button("Skew the clock", l.SkewClock),
+			widget.NewCheck("Turn it back", l.TurnClockBack)),
+		look.Row(6, widget.NewCheck("Cover the lens", l.Cover), look.Body("   Blur it").Unwrapped(), look.Grow(blur)))
 }
 
 // explain words the lease's state, with the gate's own reason for it.
@@ -84,15 +75,18 @@ func explain(lease *gate.Lease, v workstation.View) string {
 	return "The lease is LIVE: a fresh, unused pulse. An act still needs its permit."
 }
 
-func summarize(a lab.Answer) look.Summary {
-	source := "verdict on a scanned code"
-	if a.Receipt > 0 {
-		source = fmt.Sprintf("log entry %d", a.Receipt)
+func answers(trail []lab.Answer) fyne.CanvasObject {
+	column := look.Column(6)
+	for _, a := range trail {
+		text, tone := a.Reason, look.Muted
+		if a.Receipt > 0 {
+			text = fmt.Sprintf("Log %d: %s", a.Receipt, text)
+		}
+		if a == trail[0] {
+			tone = look.Plain
+		}
+		badge := look.NewBadge().Set(look.OutcomeTone(audit.Outcome(a.Word)), cmp.Or(a.Word, "IGNORED"))
+		column.Add(look.Row(8, badge, look.Grow(look.Caption(look.Reason(text)).Toned(tone))))
 	}
-	return look.Summary{
-		Title: cmp.Or(look.Reason(a.Reason), a.Word), Detail: a.At.Format(time.TimeOnly) + " · " + source,
-		Badge: cmp.Or(a.Word, "IGNORED"), Tone: look.OutcomeTone(audit.Outcome(a.Word)),
-	}
+	return container.NewVScroll(container.New(layout.NewCustomPaddedLayout(0, 0, 0, 10), column))
 }
-
-func inset(left, right float32) fyne.Layout { return layout.NewCustomPaddedLayout(0, 0, left, right) }

@@ -18,7 +18,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	size := fyne.NewSize(1320, 840)
+	size := fyne.NewSize(1360, 860)
 	if options.RealPhone {
 		size = fyne.NewSize(1100, 900)
 	}

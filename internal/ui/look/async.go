@@ -2,6 +2,7 @@ package look
 
 import (
 	"context"
+	"sync"
 
 	"fyne.io/fyne/v2"
 
@@ -13,14 +14,46 @@ import (
 func Follow[T any](ctx context.Context, values *feed.Feed[T], show func(T)) {
 	show(values.Get())
 	go func() {
+		shown := make(chan struct{}, 1)
 		for range values.Watch(ctx) {
-			fyne.DoAndWait(func() {
+			together(func() {
 				if ctx.Err() == nil {
 					show(values.Get())
 				}
+				shown <- struct{}{}
 			})
+			select {
+			case <-shown:
+			case <-ctx.Done():
+				return
+			}
 		}
 	}()
+}
+
+var due struct {
+	sync.Mutex
+	calls []func()
+}
+
+// together is fyne.Do, but all that is due runs in one turn. Fyne may paint
+// between any two of its calls, so with slow graphics each feed would cost a frame.
+func together(call func()) {
+	due.Lock()
+	due.calls = append(due.calls, call)
+	first := len(due.calls) == 1
+	due.Unlock()
+	if first {
+		fyne.Do(func() {
+			due.Lock()
+			calls := due.calls
+			due.calls = nil
+			due.Unlock()
+			for _, call := range calls {
+				call()
+			}
+		})
+	}
 }
 
 // Go runs slow work off Fyne's goroutine, and then done on it. The busy widgets are disabled meanwhile.

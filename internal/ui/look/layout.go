@@ -76,9 +76,9 @@ func grows(object fyne.CanvasObject) bool {
 type line struct {
 	gap    float32
 	across bool
-	// laid is what the last Layout placed.
-	laid []fyne.CanvasObject
-	size fyne.Size
+	// The last Layout placed these objects, which asked for this much, in this size.
+	laid        []fyne.CanvasObject
+	asked, size fyne.Size
 }
 
 func visible(objects []fyne.CanvasObject) []fyne.CanvasObject {
@@ -91,11 +91,14 @@ func visible(objects []fyne.CanvasObject) []fyne.CanvasObject {
 
 func (l *line) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	shown := visible(objects)
-	// Fyne measures before each paint, but does not lay out again when an object is hidden.
-	if !l.size.IsZero() && !slices.Equal(shown, l.laid) {
+	// Fyne measures before each paint, but does not always lay out again when an object hides or grows.
+	if !l.size.IsZero() && (!slices.Equal(shown, l.laid) || l.measure(shown) != l.asked) {
 		l.Layout(objects, l.size)
 	}
-	return l.measure(shown)
+	if l.size.IsZero() {
+		return l.measure(shown)
+	}
+	return l.asked
 }
 
 func (l *line) measure(shown []fyne.CanvasObject) (size fyne.Size) {
@@ -141,6 +144,7 @@ func (l *line) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 			at += own.Height + l.gap
 		}
 	}
+	l.asked = l.measure(shown)
 }
 
 // whole is a position on the pixel grid of an unscaled screen. Off it, text is blurred.
