@@ -40,7 +40,11 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 		defer close(p.ended)
 		_ = command.Wait() // Exits reads the state
 	}()
-	t.Cleanup(p.Kill)
+	t.Cleanup(func() {
+		if p.Kill(); t.Failed() && !command.ProcessState.Exited() {
+			t.Logf("%v had said:\n%s", command.Args, p.Output())
+		}
+	})
 	return p
 }
 
