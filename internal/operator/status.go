@@ -24,9 +24,10 @@ type Status struct {
 	Fault      string            `json:"fault,omitzero"`
 	WrongClock bool              `json:"wrongClock,omitzero"`
 	// State is the gate's word on the last code scanned, and Notice its reason while that is fresh.
-	State  pulse.State `json:"state,omitzero"`
-	Notice string      `json:"notice,omitzero"`
-	Camera Camera      `json:"camera,omitzero"`
+	State     pulse.State `json:"state,omitzero"`
+	ScannedAt time.Time   `json:"scannedAt,omitzero"`
+	Notice    string      `json:"notice,omitzero"`
+	Camera    Camera      `json:"camera,omitzero"`
 
 	PairingCode string  `json:"pairingCode,omitzero"`
 	ProposedFor string  `json:"proposedFor,omitzero"`
@@ -131,6 +132,9 @@ func StatusOf(v workstation.View, sight eye.Sight) Status {
 		PairingCode: v.PairingCode, Queued: v.Queued, Running: v.Running,
 		AllowSameUser: v.AllowSameUser, RouteProblems: v.RouteProblems, Secrets: v.Secrets,
 		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White},
+	}
+	if v.Verdict.At != 0 {
+		s.ScannedAt = v.Verdict.At.Time()
 	}
 	if sight.Err != nil {
 		s.Camera.Error = sight.Err.Error()

@@ -3,12 +3,14 @@
 package apps
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,8 +57,9 @@ type Desk struct {
 	// Isolated says that each process has a network namespace of its own, with no interface up.
 	Isolated bool
 
-	t   testing.TB
-	bin string
+	t      testing.TB
+	bin    string
+	inView atomic.Pointer[string]
 }
 
 // NewDesk sets up a workstation, and starts nothing.
@@ -75,6 +78,7 @@ func NewDesk(t testing.TB, bin string) *Desk {
 	d.RecoveryKey = regexp.MustCompile(`(\w{5} ){5}\w{5}`).FindString(d.Must("init", "--name", "Test box", "--passphrase-file", d.Path("passphrase")))
 	d.Write("recovery", d.RecoveryKey)
 	d.PointWebcamAt(d.Path("phone.png"))
+	go d.carryLight(t.Context())
 	return d
 }
 
@@ -90,13 +94,15 @@ func (d *Desk) Write(name, text string) {
 }
 
 // PointWebcamAt makes the workstation's camera see another picture file.
-func (d *Desk) PointWebcamAt(picture string) {
-	d.t.Helper()
-	if err := os.Symlink(picture, d.Path("turning")); err != nil {
-		d.t.Fatal(err)
-	}
-	if err := os.Rename(d.Path("turning"), d.Path("webcam.png")); err != nil {
-		d.t.Fatal(err)
+func (d *Desk) PointWebcamAt(picture string) { d.inView.Store(&picture) }
+
+// carryLight copies the picture in view to the file that is the workstation's camera.
+func (d *Desk) carryLight(ctx context.Context) {
+	var last []byte
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		if seen, _ := os.ReadFile(*d.inView.Load()); !bytes.Equal(seen, last) && os.WriteFile(d.Path("webcam.png"), seen, 0o600) == nil {
+			last = seen
+		}
 	}
 }
 

@@ -108,6 +108,9 @@ func Describe(s operator.Status) string {
 
 func overview(s operator.Status) []string {
 	var pg page
+	if s.Running > 0 {
+		pg.say("Approved and running: %d", s.Running)
+	}
 	if s.Last != nil {
 		pg.say("Last: %s %s", s.Last.Outcome, s.Last.Summary)
 	}
