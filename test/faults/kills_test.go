@@ -74,6 +74,7 @@ func (l *live) survive(lane, kills int) {
 	delegate.Wait()
 
 	// An acknowledged revoke survives a kill.
+	restart("phone") // with nothing on its screen, for the owner not to be dismissing that
 	fmt.Fprintln(running["workstation"].keyboard, "listen")
 	fmt.Fprintln(running["phone"].keyboard, "revoke 1")
 	select {

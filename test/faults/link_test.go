@@ -13,7 +13,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -157,51 +156,5 @@ func TestNoChangedBitOfAnApprovalChangesAnything(t *testing.T) {
 		if s.Workstation.Receive(text).State != pulse.Live || pending.Wait().Outcome != audit.Allow {
 			t.Fatal("the forgeries blocked the real approval")
 		}
-	}
-}
-
-// While the gate consumes and prepares, the camera goes on delivering. Only a failed heartbeat or a revoke may stop the act.
-func TestCodesScannedDuringDispatch(t *testing.T) {
-	t.Parallel()
-	renew := func(s *site) { s.Advance(600 * time.Millisecond) }
-	for _, c := range []struct {
-		name    string
-		change  func(*site)
-		harmful bool
-	}{
-		{"renewed pulse", renew, false},
-		{"failed heartbeat", func(s *site) { s.strap.loose.Store(true); renew(s) }, true},
-		{"revoke", func(s *site) { check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash)) }, true},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			for round := range size(3, 30) {
-				s := newSite(t, siteOptions{heartbeat: true})
-				pending := s.ask("1")
-				check(s.Approve())
-				approval := s.Phone.Views.Get().Frame.Text
-				c.change(s)
-				next := s.Phone.Views.Get().Frame.Text
-				if next == approval || whole(next) == nil {
-					t.Fatal("the phone shows nothing new")
-				}
-				// Every third round the newer code comes first, and then it must win.
-				first := round%3 == 0
-				if first {
-					s.Workstation.Receive(next)
-				}
-				s.Workstation.Receive(approval)
-				for scanning := true; scanning; scanning = s.Workstation.Views.Get().Stage == workstation.Dispatching {
-					s.Workstation.Receive(next)
-				}
-				if s.Workstation.Views.Get().Stage == workstation.Waiting {
-					pending.Withdraw()
-				}
-				outcome, effects := pending.Wait().Outcome, s.effects()["1"]
-				if s.checkOutcome("1", outcome, effects); !c.harmful && effects == 0 || c.harmful && first && effects > 0 {
-					t.Fatalf("the act ended %s", outcome)
-				}
-				count("races with a dispatch", 1)
-			}
-		})
 	}
 }

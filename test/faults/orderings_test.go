@@ -78,6 +78,18 @@ func randomEvents(r *rand.Rand) (step func(*lockstep)) {
 			l.agree(ticket.real.Accept(forged), l.model.standing(ticket.model).or("FORGED", true))
 		}
 	}}
+	forgedAct := event{"forged act", func(l *lockstep, _ *bothTickets) {
+		if len(l.acts) == 0 {
+			return
+		}
+		act := recent(r, l.acts)
+		pick(r, []func(){
+			func() { act.real.Payload = []byte("something else") },
+			func() { act.real.Permit.ExpiresAt++ },
+			func() { act.real.Request.Signature[0] ^= 1 },
+		})()
+		l.agree(act.real.Execute(), l.model.standing(act.model.ticket).or("FORGED", true))
+	}}
 	execute := event{"act", func(l *lockstep, _ *bothTickets) {
 		during := func(int) {
 			for r.IntN(5) == 0 {
@@ -97,7 +109,7 @@ func randomEvents(r *rand.Rand) (step func(*lockstep)) {
 		}
 	}}
 	often := []event{approve, goodPulse, ask, execute, wait(1), wait(999), {"compare", (*lockstep).compareState}}
-	seldom := []event{connect, connect, connect, connect, replay, replay, forgery, failedPulse, unwrittenPulse, wait(4000), wait(4999), wait(5000)}
+	seldom := []event{connect, connect, connect, connect, replay, replay, forgery, forgedAct, forgedAct, failedPulse, unwrittenPulse, wait(4000), wait(4999), wait(5000)}
 	rarely := []event{storedRevoke, unwrittenRevoke, stop, disconnect, restart, restart, clockBack, clockBack, wait(30_000)}
 	events := slices.Concat(slices.Repeat(often, 20), slices.Repeat(seldom, 2), rarely)
 	return func(l *lockstep) { l.run(pick(r, events), pick(r, l.tickets)) }

@@ -120,7 +120,8 @@ func (l *live) own(name string, screen io.Reader, keyboard io.Writer) {
 			l.approved.Store(id, true)
 			fmt.Fprintln(keyboard, "approve")
 		case strings.HasPrefix(line, "Receipt from"), strings.HasSuffix(line, "no longer waits for this request."):
-			fmt.Fprintln(keyboard, "done")
+			// A second "done" for one act can land on the next, which "again" brings back.
+			fmt.Fprintln(keyboard, "done\nagain")
 		case strings.HasPrefix(line, "Revoked, and acknowledged"):
 			select {
 			case l.acknowledged <- struct{}{}:
