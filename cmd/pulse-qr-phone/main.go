@@ -24,7 +24,7 @@ type flags struct {
 }
 
 // openWindow is set in a build that has windows.
-var openWindow func(context.Context, phone.Config) error
+var openWindow func(context.Context, phone.Config, func(*phone.Phone) error) error
 
 func main() {
 	var f flags
@@ -35,7 +35,11 @@ func main() {
 
 	config := phone.Config{Dir: f.State, OpenCamera: f.OpenCamera}
 	if openWindow != nil && f.WantsWindow() {
-		parser.FatalIfErrorf(openWindow(launch.Context(), config))
+		enter := f.enter
+		if f.PassphraseFile == "" {
+			enter = nil // the window asks
+		}
+		parser.FatalIfErrorf(openWindow(launch.Context(), config, enter))
 		return
 	}
 	config.Dir = cmp.Or(config.Dir, statedir.Default("phone"))
@@ -48,16 +52,21 @@ func (f *flags) inTerminal(config phone.Config) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
+	if err := f.enter(p); err != nil {
+		return err
+	}
+	return launch.Together(launch.Context(), func(ctx context.Context) error { return terminal.Phone(ctx, p, f.Screen) }, launch.Forever(p.Run))
+}
+
+// enter sets the phone up or unlocks it, with a passphrase from the terminal or the file.
+func (f *flags) enter(p *phone.Phone) error {
 	ask, enter := f.AskNew, p.SetUp
 	if p.Views.Get().Phase == phone.Locked {
 		ask, enter = func() (string, error) { return f.Ask("Passphrase") }, p.Unlock
 	}
 	passphrase, err := ask()
-	if err == nil {
-		err = enter(context.Background(), passphrase)
-	}
 	if err != nil {
 		return err
 	}
-	return launch.Together(launch.Context(), func(ctx context.Context) error { return terminal.Phone(ctx, p, f.Screen) }, launch.Forever(p.Run))
+	return enter(context.Background(), passphrase)
 }

@@ -81,6 +81,9 @@ func (r *panelRenderer) paint() {
 	fill := color.NRGBAModel.Convert(theme.ColorForWidget(p.fill, p)).(color.NRGBA)
 	if p.tinted {
 		fill.A = 0x20
+		if p.fill == theme.ColorNameWarning {
+			fill = color.NRGBA{R: 0xff, G: 0xb0, A: 0x2c} // the light theme's brown thins to gray
+		}
 	}
 	r.back.FillColor = fill
 	if p.border != "" {

@@ -40,9 +40,17 @@ func (r *Reader) Below() (height float32, known bool) {
 
 // ScrollBy moves down by a distance, or up if it is negative, as far as there is content.
 func (r *Reader) ScrollBy(distance float32) {
+	r.fit(r.Size())
 	below, _ := r.Below()
 	r.Scroll.ScrollToOffset(fyne.NewPos(0, max(0, r.Scroll.Offset.Y+min(distance, below))))
 	r.moved()
+}
+
+// fit gives the content its width first, as its height depends on that.
+func (r *Reader) fit(size fyne.Size) {
+	content := r.Scroll.Content
+	content.Resize(fyne.NewSize(size.Width, content.Size().Height))
+	content.Resize(content.MinSize().Max(size))
 }
 
 func (r *Reader) moved() {
@@ -60,11 +68,8 @@ type readerRenderer struct {
 	reader *Reader
 }
 
-// Layout gives the content its width first, as its height depends on that.
 func (r readerRenderer) Layout(size fyne.Size) {
-	content := r.reader.Scroll.Content
-	content.Resize(fyne.NewSize(size.Width, content.Size().Height))
-	content.Resize(content.MinSize().Max(size))
+	r.reader.fit(size)
 	r.WidgetRenderer.Layout(size)
 	r.reader.moved()
 }

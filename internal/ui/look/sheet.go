@@ -22,7 +22,8 @@ var (
 	cellLabel = face{size: 12.5, height: 22, color: ColorMuted}
 	lineFace  = face{size: 12.5, height: 20, color: theme.ColorNamePrimary, style: bold}
 	// The indent tells a wrapped row from a line of the text, which starts with a bar.
-	textFace = face{size: 13, height: 18, color: theme.ColorNameForeground, style: fyne.TextStyle{Monospace: true}, indent: 16}
+	// It is not the fixed-width font, whose lowest strokes Fyne clips at some sizes.
+	textFace = face{size: 14, height: 20, color: theme.ColorNameForeground, indent: 12}
 )
 
 // row is one drawn line of text or, without a face, a rule.
@@ -146,7 +147,9 @@ func (s *sheet) object(r row) fyne.CanvasObject {
 	if width := fyne.MeasureText(strings.TrimRight(r.text, " "), text.TextSize, text.TextStyle).Width; width > room {
 		text.TextSize *= room / width
 	}
+	// Fyne clips what hangs before a text's start, such as the hook of a J.
+	text.Text = " " + text.Text
 	text.Resize(fyne.NewSize(room, r.face.height))
-	text.Move(r.at)
+	text.Move(r.at.SubtractXY(text.TextSize*advance(' ', text.TextStyle), 0))
 	return text
 }

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/eye"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -22,7 +23,8 @@ func showsCode(v phone.View) bool {
 
 // codeWords are what surrounds a code.
 type codeWords struct {
-	title, subject, hint string
+	title, subject       string
+	step, hint           string
 	pairingCode, warning string
 	left                 time.Duration
 	main, other          action
@@ -34,43 +36,44 @@ type action struct {
 }
 
 func (u *ui) codeWords(v phone.View) codeWords {
-	show := either(inStand(v), "Keep this screen facing the webcam.", "Turn this screen to the webcam.")
-	done := action{"Done", u.dismiss}
-	switch {
+	w := codeWords{
+		step: either(inStand(v), "Keep this facing the webcam", "Turn this to the webcam"),
+		main: action{"Done", u.deliberate(func() error {
+			u.phone.Dismiss()
+			return nil
+		})},
+	}
+	thenScan := func(what string) string { return when(!inStand(v), "Then scan the workstation for "+what+".") }
+	switch act := v.Act; {
 	case v.Pairing != nil:
-		return codeWords{
-			title: "Pair this phone", subject: "with " + v.Pairing.Workstation,
-			hint:        show + " The workstation then shows a code. Is it this one?",
-			pairingCode: v.Pairing.Code,
-			warning: when(v.Pairing.Again, "Already paired: pairing again revokes its tickets. ") +
-				when(v.Pairing.NameTaken, "Another paired workstation has this name."),
-			main:  action{"The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(v.Pairing.Code) })},
-			other: action{"Cancel", u.dismiss},
-		}
+		w.title, w.subject = "Pair this phone", "with "+v.Pairing.Workstation
+		w.hint, w.pairingCode = "The workstation must then show this code:", v.Pairing.Code
+		w.warning = when(v.Pairing.Again, "Already paired: pairing again revokes its tickets. ") +
+			when(v.Pairing.NameTaken, "Another paired workstation has this name.")
+		w.other = action{"Cancel", u.dismiss}
+		w.main = action{"The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(v.Pairing.Code) })}
 	case v.Proposal != nil:
-		return codeWords{
-			title: "Hand over the ticket", subject: v.Proposal.Delegate + " on " + v.Proposal.Workstation,
-			hint: show + " The ticket works once the workstation has read it.", main: done,
-		}
+		w.title, w.subject = "Hand over the ticket", "for "+v.Proposal.Delegate+" on "+v.Proposal.Workstation
+		w.hint = "It works once the workstation has read it."
 	case v.Revoke != nil:
-		return codeWords{
-			title: "Revoked on this phone", subject: v.Revoke.Delegate + " on " + v.Revoke.Workstation,
-			hint:    show + either(inStand(v), "", " Then point the camera at the workstation, to get its word."),
-			warning: "Not yet acknowledged by the workstation.", main: action{"Later", u.dismiss},
+		w.title, w.subject = "Revoked on this phone", "for "+v.Revoke.Delegate+" on "+v.Revoke.Workstation
+		w.hint, w.warning, w.main.label = thenScan("its word"), "Not yet acknowledged.", "Later"
+	case act.Stage == phone.Denied:
+		w.title, w.subject, w.hint = "Denied", subjectOf(act), "The workstation then stops waiting."
+		w.warning = when(act.Reserved, "If the workstation has already read your approval, this cannot undo it.")
+	default:
+		w.title, w.subject, w.hint = "Approved", subjectOf(act), thenScan("a receipt")
+		w.left, w.warning = act.Left, u.obstacle(act.Problem)
+		w.other = action{"Take back", u.deliberate(func() error { return u.phone.Deny(act.ID) })}
+		if v.Frame.Text == "" {
+			w.title, w.step, w.hint = "Approval paused", "", ""
 		}
 	}
-	act := v.Act
-	words := codeWords{title: "Approved", subject: strings.TrimSpace(amountOf(act) + "  " + act.Form.Route), hint: show, main: done}
-	words.subject += " on " + act.Workstation
-	if act.Stage == phone.Denied {
-		words.title, words.hint = "Denied", show+" The workstation then stops waiting."
-		words.warning = when(act.Reserved, "If the workstation has already read your approval, this cannot undo it.")
-		return words
-	}
-	words.left, words.warning = act.Left, u.obstacle(act.Problem)
-	words.hint += either(inStand(v), "", " For a receipt, point the camera at the workstation afterwards.")
-	words.other = action{"Take back", u.deliberate(func() error { return u.phone.Deny(act.ID) })}
-	return words
+	return w
+}
+
+func subjectOf(act *phone.ActView) string {
+	return when(act.Form.HasAmount(), amountOf(act)+" · ") + act.Form.Route + " · " + act.Workstation
 }
 
 // codeScreen is dark in any theme, so that the webcam exposes for the code.
@@ -82,23 +85,24 @@ type codeScreen struct {
 
 func (u *ui) newCodeScreen() *codeScreen {
 	c := &codeScreen{}
-	title, subject, hint := look.Title("").Centered(), look.Body("").Toned(look.Muted).Centered(), look.Body("").Centered()
+	title, subject := look.Title("").Centered(), look.Body("").Toned(look.Muted).Centered()
+	step, hint := look.Heading("").Centered(), look.Body("").Toned(look.Muted).Centered()
 	pairingCode, left, bar := look.Title("").Mono().Centered(), look.Strong("").Mono().Unwrapped(), look.NewBar()
 	countdown := look.Row(look.Gap, look.Caption("Valid for").Unwrapped(), look.Grow(bar), left)
 	code, preview, warning := qrview.NewCode(), qrview.NewPreview(false), look.NewBanner()
-	main, other := u.primary("", func() { c.words.main.do() }), u.secondary("", func() { c.words.other.do() })
+	main, other := u.secondary("", func() { c.words.main.do() }), u.secondary("", func() { c.words.other.do() })
 	actions := container.NewGridWithRows(1, other, main)
 
 	c.failure = look.NewBanner()
 	content := look.Column(0,
 		inset(margin, look.Gap, margin, look.Column(0, title, subject)),
 		look.Grow(code, preview),
-		inset(look.Gap, margin, margin, look.Column(look.Gap, countdown, hint, pairingCode, warning, c.failure, actions)))
+		inset(look.Gap, margin, margin, look.Column(look.Gap, countdown, look.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
 	c.content = container.NewThemeOverride(look.Fill(theme.ColorNameBackground, content), look.Only(theme.VariantDark))
 	c.back = u.dismiss
 	c.enter = func() {
 		if c.words.pairingCode == "" {
-			u.dismiss()
+			c.words.main.do()
 		}
 	}
 	c.see = func(sight eye.Sight) {
@@ -112,14 +116,20 @@ func (u *ui) newCodeScreen() *codeScreen {
 		if w.left > c.words.left+time.Second || w.left > whole {
 			whole = w.left
 		}
+		if w.title != c.words.title {
+			u.shownAt = time.Now() // to the owner, this is a new screen
+		}
 		title.Set(w.title)
 		subject.Set(look.Legible(w.subject))
-		hint.Set(w.hint)
+		step.SetOrHide(w.step)
+		hint.SetOrHide(w.hint)
 		pairingCode.SetOrHide(inTwoRows(w.pairingCode))
 		warning.Set(look.Warn, strings.TrimSpace(w.warning))
 		look.Show(countdown, w.left > 0)
 		left.Set(look.Countdown(w.left))
 		bar.Set(either(w.left <= hurry, look.Warn, look.Accent), w.left.Seconds(), whole.Seconds())
+		// Elsewhere the next step is to show the code, not to press anything.
+		main.As(either(w.pairingCode != "", widget.HighImportance, widget.MediumImportance))
 		main.set(w.main.label)
 		other.set(w.other.label)
 		if w.other.label != c.words.other.label {

@@ -85,7 +85,7 @@ func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
 	e.unit = widget.NewSelect(unitNames, nil)
 	e.unit.Selected, e.unit.PlaceHolder = unitNames[unit], unitNames[0]
 	return look.Card(look.Column(look.Gap,
-		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, e.unit))))
+		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, look.Surface(look.Pad(2, e.unit))))))
 }
 
 func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.CanvasObject {
@@ -101,7 +101,10 @@ func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.
 		look.Show(on, e.heartbeat.on)
 		look.Show(off, !e.heartbeat.on)
 	}
-	e.heartbeat = u.checkbox(look.Strong("Also require my heartbeat"), band != nil, showMode)
+	e.heartbeat = u.checkbox(look.Strong("Also require my heartbeat"), band != nil, func() {
+		showMode()
+		scrollByKey(u.shown.reader, fyne.KeyEnd)
+	})
 	showMode()
 	return look.Card(look.Column(8, e.heartbeat.Container, look.Body(heartbeatLimits), off, on))
 }
@@ -129,7 +132,7 @@ func (e *editor) read() (terms phone.Terms, wrong *entry, err error) {
 		}
 		return n
 	}
-	const mostUses, highestRate = 1_000_000_000, 65535
+	const mostUses, highestRate = 999_999_999, 65535
 	span := unitSpans[slices.Index(unitNames, e.unit.Selected)]
 	terms.MaxUses = whole(e.uses, "the number of uses", mostUses)
 	terms.Lifetime = span * time.Duration(whole(e.lifetime, "the lifetime in "+e.unit.Selected, int64(phone.MaxLifetime/span)))

@@ -19,6 +19,7 @@ func (u *ui) history() *screen {
 	empty := look.Pad(margin, look.Column(0, nothingYet(theme.HistoryIcon(), "No decisions yet", "What you approve or deny is listed here.")))
 	count := look.Caption("").Unwrapped()
 	s := u.tabbed(historyTab, header(nil, "History", inset(0, 0, look.Gap, count)), container.NewStack(inset(0, 0, 8, list), empty))
+	s.enter = list.Press
 	s.update = func(v phone.View) {
 		list.SetCount(v.Decisions)
 		count.Set(when(v.Decisions > 0, look.Count(v.Decisions, "decision")))

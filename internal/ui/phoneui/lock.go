@@ -27,16 +27,16 @@ func (u *ui) slowly(b *button, work func() error, succeeded func()) {
 
 func (u *ui) welcome() *screen {
 	first, again := u.passphrase(), u.passphrase()
-	logo := container.NewCenter(sized(80, widget.NewIcon(look.Icon)))
+	logo := container.NewCenter(look.Logo(80))
 	guard := look.Column(look.Gap,
 		labelled("Choose a passphrase for this app", first), labelled("Type it again", again),
-		look.Caption("It guards the key that signs your approvals, and cannot be recovered. A few unrelated words work well."))
+		look.Caption("It guards the key that signs your approvals, and cannot be recovered. Use a few words."))
 	if !u.view.NeedsPassphrase {
 		guard = look.Column(0, banner(look.Accent, "Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
 	}
 	start := u.primary("Get started", nil)
-	s := frame(header(nil, ""), scrolling(announcement(logo, "Nothing happens until you approve",
-		"When an agent on your workstation wants to pay, send or sign, you read the exact act here first. They talk by QR codes alone."),
+	s := frame(header(nil, ""), scrolling(announcement(logo, "You have the last word",
+		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide. Only QR codes pass between the two."),
 		inset(look.Gap, 0, 0, guard)), start)
 	start.OnTapped = func() {
 		passphrase := first.Text

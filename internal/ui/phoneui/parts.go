@@ -31,6 +31,9 @@ func sized(side float32, object fyne.CanvasObject) *fyne.Container {
 	return container.NewGridWrap(fyne.NewSquareSize(side), object)
 }
 
+// atLeast holds a stack to a height.
+func atLeast(height float32) fyne.CanvasObject { return container.NewGridWrap(fyne.NewSize(0, height)) }
+
 func inset(top, bottom, sides float32, object fyne.CanvasObject) *fyne.Container {
 	return container.New(layout.NewCustomPaddedLayout(top, bottom, sides, sides), object)
 }
@@ -42,8 +45,7 @@ func header(back *button, title string, trailing ...fyne.CanvasObject) fyne.Canv
 		row.Objects, left = append(row.Objects, back), look.Tight
 	}
 	row.Objects = append(append(row.Objects, look.Grow(look.Heading(title))), trailing...)
-	height := container.NewGridWrap(fyne.NewSize(0, fingertip), layout.NewSpacer())
-	return container.New(layout.NewCustomPaddedLayout(look.Tight, 0, left, look.Tight), container.NewStack(height, row))
+	return container.New(layout.NewCustomPaddedLayout(look.Tight, 0, left, look.Tight), container.NewStack(atLeast(fingertip), row))
 }
 
 // frame is a screen of a header, a body that takes the room left, and a footer of actions.

@@ -138,7 +138,7 @@ func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 
 func (u *ui) top() *screen {
 	switch {
-	case showsCode(u.view) && u.detour == nil:
+	case showsCode(u.view):
 		if u.code == nil {
 			u.code = u.newCodeScreen()
 		}

@@ -29,7 +29,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 		parts[0] = look.Tint(look.Accent, 12, look.Pad(margin, list))
 	}
 	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
-		said("Lasts", look.Span(terms.Lifetime)), said("At most", look.Count(terms.MaxUses, "use")), said("Approval", modeOf(terms.Band)))...))
+		said("Lasts", look.Span(terms.Lifetime)), said("At most", look.Count(terms.MaxUses, "use")), said("Mode", modeOf(terms.Band)))...))
 	for _, form := range proposal.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen {
 			card := look.Column(look.Tight, routeName(form))
@@ -41,7 +41,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	}
 	reader, problem := scrolling(parts...), look.NewBanner()
 	sign := u.signature(reader, "Slide to grant", func() error { return u.phone.Grant(proposal.ID, terms) })
-	strap := u.secondary("", func() { u.open(u.strapPage()) }).with(heartIcon)
+	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	edit := u.secondary("Change the terms", func() {
 		u.open(u.editor(proposal.Forms, terms, func(edited phone.Terms) {
 			u.task = u.terms(edited)
@@ -63,7 +63,7 @@ func modeOf(band *pulse.Band) string {
 	if band == nil {
 		return "PULSE ONLY"
 	}
-	return fmt.Sprintf("With a heartbeat of %d to %d", band.Min, band.Max)
+	return fmt.Sprintf("Heartbeat, %d to %d", band.Min, band.Max)
 }
 
 func routeName(form payload.Form) fyne.CanvasObject {

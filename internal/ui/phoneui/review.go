@@ -2,6 +2,7 @@ package phoneui
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -26,10 +27,10 @@ func (u *ui) review() *screen {
 	mode := modeBadge(act.Heartbeat)
 	head := look.Column(look.Gap,
 		headline(titleOf(act.Form), amountOf(act), act.Form.Practice, mode), lapsed, seenBefore(act.Earlier),
-		facts(append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route), fact("Left after", budget))...))
+		facts(append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route), fact(either(act.Form.HasAmount(), "Budget left", "Uses left"), budget))...))
 	reader := look.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
 	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
-	strap := u.secondary("", func() { u.open(u.strapPage()) }).with(heartIcon)
+	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
 
 	clock := inset(0, 0, look.Gap, look.Row(look.Tight, widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), look.ColorMuted)), left))
@@ -94,11 +95,11 @@ func leftAfter(act *phone.ActView) string {
 	}
 	switch {
 	case budget < 0 || uses < 0:
-		return "More than the ticket has"
+		return "Too little for this"
 	case act.Form.HasAmount():
-		return act.Form.FormatAmount(budget) + ", " + look.Count(uses, "use")
+		return act.Form.FormatAmount(budget) + " after this"
 	}
-	return look.Count(uses, "use")
+	return fmt.Sprintf("%d after this", uses)
 }
 
 func seenBefore(earlier *phone.Decision) *look.Note {

@@ -151,11 +151,11 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 	var read strings.Builder
 	for more := true; more; {
 		for _, row := range all[*canvas.Text](reader) {
-			if !row.TextStyle.Monospace || seen[row.Position()] {
+			if row.TextSize > 14 || row.TextSize < 13 || seen[row.Position()] {
 				continue
 			}
 			seen[row.Position()] = true
-			read.WriteString(row.Text)
+			read.WriteString(row.Text[1:])
 			if right := row.Position().X + fyne.MeasureText(strings.TrimRight(row.Text, " "), row.TextSize, row.TextStyle).Width; right > 360-2*margin+0.5 {
 				t.Errorf("%q ends at %v", row.Text, right)
 			}
@@ -175,7 +175,7 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
 	h := withRoute(t, longBatch)
 	askBatch(h, payload.MaxLines)
-	h.press(fyne.KeyEnd)
+	h.tap("To the end")
 	h.sees("Supplier 1000 Ltd")
 	if drawn := len(all[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
 		t.Errorf("%d texts, or no slider at the end", drawn)
@@ -210,3 +210,15 @@ func BenchmarkLargestActs(b *testing.B) {
 		})
 	}
 }
+
+func TestLettersThatNoFontHasAreWrittenOut(t *testing.T) {
+	h := ready(t)
+	h.Ask("pay", "to=Ωж\U00010B00\U00010B01", "amount=1")
+	h.sees("Approve this?")
+	// A machine may have a font for Avestan. Then the letters are drawn as they are.
+	if h.shows(`Ωж\u{10B00}\u{10B01}`) == (width("\U00010B00") != width("\u0378")) {
+		t.Errorf("the screen says %s", words(h.ui))
+	}
+}
+
+func width(text string) float32 { return fyne.MeasureText(text, 1000, fyne.TextStyle{}).Width }

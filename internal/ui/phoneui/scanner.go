@@ -30,11 +30,11 @@ func (u *ui) scanner() *screen {
 	})
 	attention := look.NewSlot()
 	// The words keep their room, so that the picture does not jump as they change.
-	words := container.NewStack(container.NewGridWrap(fyne.NewSize(0, 92)), look.Column(6, title, hint, progress, reopen))
+	words := container.NewStack(atLeast(92), look.Column(6, title, hint, progress, reopen))
 	body := inset(look.Tight, 0, margin, look.Column(look.Gap,
 		attention, look.Grow(look.Surface(container.NewStack(starting, preview, trouble))), words))
 
-	stand := u.quiet("", func() { u.report(u.phone.SetCamera(either(inStand(u.view), camera.Back, camera.Front))) }).with(theme.ViewRefreshIcon())
+	stand := u.quiet("", func() { u.report(u.phone.SetCamera(either(inStand(u.view), camera.Back, camera.Front))) })
 	s := u.tabbed(scanTab, header(nil, "Pulse QR", stand, u.quiet("Lock", u.lock).with(lockIcon)), body)
 	s.enter = func() {
 		if reopen.Visible() {
@@ -73,7 +73,7 @@ func (u *ui) scanner() *screen {
 			mirrored = facesOwner
 			preview.SetMirrored(mirrored)
 		}
-		stand.set(when(byTouch(), either(inStand(v), "In hand", "In stand")))
+		stand.set(when(byTouch(), either(inStand(v), "Use in hand", "Use a stand")))
 		tone, text := mostPressing(v.Workstations)
 		refill(attention, text, 8, func() []fyne.CanvasObject {
 			if text == "" {
@@ -93,14 +93,14 @@ func (u *ui) lock() {
 }
 
 func nextStep(v phone.View) (title, text string) {
-	aim := either(inStand(v), "stand the phone facing its screen and webcam", "point the camera at its code")
+	aim := either(inStand(v), "let the front camera see its code", "point the camera at its code")
 	if len(v.Workstations) == 0 {
 		return "Pair with a workstation", "Start pairing on the workstation, and " + aim + "."
 	}
 	for _, w := range v.Workstations {
 		for _, t := range w.Tickets {
 			if usable(t) {
-				return "Ready for a request", "When the workstation asks, " + aim + "."
+				return either(inStand(v), "Watching from the stand", "Ready for a request"), "When the workstation asks, " + aim + "."
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func (u *ui) settings() *screen {
 		row(theme.MediaVideoIcon(), "Camera", either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
 		row(heartIcon, "Heart rate strap", "Connect one, or try it out", u.strapPage),
 		passphrase,
-		row(theme.HelpIcon(), "Good to know", "What an approval means, and a lost phone", u.help),
+		row(theme.HelpIcon(), "Good to know", "Limits, and a lost phone", u.help),
 		u.secondary("Lock now", u.lock).with(lockIcon)))
 }
 

@@ -1,8 +1,6 @@
 package phoneui
 
 import (
-	"fmt"
-	"math"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -158,45 +156,4 @@ func (r *sliderRenderer) Refresh() {
 	r.label.Toned(either(off, look.Muted, look.Accent))
 	r.Layout(r.slider.Size())
 	r.WidgetRenderer.Refresh()
-}
-
-// signature keeps a slider back until the end of what it signs has been in view.
-// Meanwhile a button stands in its place, and turns the pages.
-type signature struct {
-	*fyne.Container
-	slider         *slider
-	readOn         *button
-	reader         *look.Reader
-	read, possible bool
-}
-
-func (u *ui) signature(reader *look.Reader, label string, sign func() error) *signature {
-	s := &signature{reader: reader, slider: newSlider(label, func() { u.report(sign()) })}
-	s.readOn = u.primary("", func() { reader.ScrollBy(pageOf(reader)) }).with(theme.MoveDownIcon())
-	height := container.NewGridWrap(fyne.NewSize(0, sliderHeight))
-	s.Container = container.NewStack(height, s.slider, s.readOn)
-	reader.OnMoved = s.update
-	s.update()
-	return s
-}
-
-func (s *signature) allow(possible bool) {
-	s.possible = possible
-	s.update()
-}
-
-func (s *signature) update() {
-	below, known := s.reader.Below()
-	// The reader's own margin holds nothing to read.
-	s.read = s.read || known && below <= margin
-	more := ""
-	if !s.read {
-		more = "Read on"
-		if screens := math.Ceil(float64(below / pageOf(s.reader))); known && screens > 1 {
-			more = fmt.Sprintf("Read on: %.0f more screens", screens)
-		}
-	}
-	s.readOn.set(more)
-	look.Show(s.slider, s.read)
-	look.Enable(s.slider, s.read && s.possible)
 }

@@ -54,7 +54,7 @@ func (p *strapPanel) update(v phone.View) {
 	case heartrate.Unavailable:
 		search = "Search again"
 	}
-	p.status.Set(tone, look.Sentence(v.Strap.Message))
+	p.status.Set(tone, look.Reason(v.Strap.Message))
 	p.search.set(search)
 	if look.Show(p.rate, v.Sample != nil); v.Sample != nil {
 		p.rate.Set(fmt.Sprintf("%d beats a minute", v.Sample.BPM))

@@ -103,14 +103,14 @@ func latest(v phone.View, known phone.TicketView) phone.TicketView {
 func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
 	tone, word, line := standing(t)
 	parts := []fyne.CanvasObject{
-		look.Row(8, badge(tone, word), modeBadge(t.Band != nil)), banner(tone, when(tone != look.Good, line)),
-		facts(append(parties(workstation, t.Delegate), said("Approval", modeOf(t.Band)))...),
+		look.Row(0, badge(tone, word)), banner(tone, when(tone != look.Good, line)),
+		facts(append(parties(workstation, t.Delegate), said("Mode", modeOf(t.Band)))...),
 	}
 	if t.Revoked {
 		return parts
 	}
 	gauges := look.Column(margin,
-		gauge("Time", look.Span(t.Left)+" left of "+look.Span(t.Lifetime), t.Left.Seconds(), t.Lifetime.Seconds()),
+		gauge("Time", look.Span(t.Left)+" left", t.Left.Seconds(), t.Lifetime.Seconds()),
 		gauge("Uses", fmt.Sprintf("%d left of %d", t.UsesLeft, t.MaxUses), float64(t.UsesLeft), float64(t.MaxUses)))
 	for _, r := range t.Routes {
 		if label := "Route " + r.Form.Route; r.Form.HasAmount() {

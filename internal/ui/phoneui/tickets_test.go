@@ -2,6 +2,8 @@ package phoneui
 
 import (
 	"context"
+	"errors"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -157,4 +159,22 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.press(fyne.KeyEnd)
 	h.slide()
 	h.ends(pending, audit.Allow)
+}
+
+func TestAHistoryThatWentBackwardsIsHardToMiss(t *testing.T) {
+	h := ready(t)
+	dir, old := h.Workstation.Dir(), h.t.TempDir()
+	h.ok(h.Restart(func() error { return os.CopyFS(old, os.DirFS(dir)) }))
+	pending := h.pay("Ana", "1")
+	h.slide()
+	h.ends(pending, audit.Allow)
+	h.sees("Carried out")
+	h.tap("Done")
+
+	h.ok(h.Restart(func() error { return errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(old))) }))
+	h.Ask("pay", "to=Ana", "amount=1")
+	h.sees("The history of Demo workstation has gone backwards")
+	h.lacks("Approve this?")
+	h.tap("View")
+	h.sees("treat it as tampered with")
 }

@@ -2,6 +2,7 @@ package phoneui
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -17,7 +18,7 @@ import (
 // onHandset is false for a desktop build with the mobile tag.
 const onHandset = runtime.GOOS == "android" || runtime.GOOS == "ios"
 
-func run(ctx context.Context, app fyne.App, config phone.Config) error {
+func run(ctx context.Context, app fyne.App, config phone.Config, enter func(*phone.Phone) error) error {
 	look.Apply(app)
 	window := app.NewWindow("Pulse QR Phone")
 	window.SetPadded(false)
@@ -33,6 +34,12 @@ func run(ctx context.Context, app fyne.App, config phone.Config) error {
 		keepOpen()
 		return err
 	}
+	if enter != nil {
+		if err := enter(p); err != nil {
+			keepOpen()
+			return errors.Join(err, p.Close())
+		}
+	}
 	var running sync.WaitGroup
 	running.Go(func() { p.Run(ctx) })
 	u := newUI(ctx, window.Canvas(), p)
@@ -40,6 +47,7 @@ func run(ctx context.Context, app fyne.App, config phone.Config) error {
 	if onHandset {
 		app.Lifecycle().SetOnExitedForeground(p.Background)
 		app.Lifecycle().SetOnEnteredForeground(u.cameForward)
+		go handset.FollowFront(ctx, p.Background, p.Foreground)
 	}
 	window.Canvas().SetOnTypedKey(u.TypedKey)
 	window.SetContent(u)

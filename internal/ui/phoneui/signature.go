@@ -1,0 +1,54 @@
+package phoneui
+
+import (
+	"fmt"
+	"math"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+)
+
+// manyScreens is more than a thumb could page through before a request's deadline.
+const manyScreens = 20
+
+// signature keeps a slider back until the end of what it signs has been in view.
+// Meanwhile a button stands in its place, and turns the pages.
+type signature struct {
+	*fyne.Container
+	slider         *slider
+	readOn, toEnd  *button
+	reader         *look.Reader
+	read, possible bool
+}
+
+func (u *ui) signature(reader *look.Reader, label string, sign func() error) *signature {
+	s := &signature{reader: reader, slider: newSlider(label, func() { u.report(sign()) })}
+	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) }).with(theme.MoveDownIcon())
+	s.toEnd = u.secondary("", func() { scrollByKey(reader, fyne.KeyEnd) })
+	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, look.Row(8, look.Grow(s.readOn), s.toEnd))
+	reader.OnMoved = s.update
+	s.update()
+	return s
+}
+
+func (s *signature) allow(possible bool) {
+	s.possible = possible
+	s.update()
+}
+
+func (s *signature) update() {
+	below, known := s.reader.Below()
+	// The reader's own margin holds nothing to read.
+	s.read = s.read || known && below <= margin
+	more, screens := "Read on", math.Ceil(float64(below/pageOf(s.reader)))
+	if known && screens > 1 {
+		more = fmt.Sprintf("Read on (%.0f more)", screens)
+	}
+	s.readOn.set(when(!s.read, more))
+	s.toEnd.set(when(!s.read && known && screens > manyScreens, "To the end"))
+	look.Show(s.slider, s.read)
+	look.Enable(s.slider, s.read && s.possible)
+}
