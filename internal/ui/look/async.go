@@ -16,7 +16,7 @@ func Follow[T any](ctx context.Context, values *feed.Feed[T], show func(T)) {
 	go func() {
 		shown := make(chan struct{}, 1)
 		for range values.Watch(ctx) {
-			together(func() {
+			together(ctx, func() {
 				if ctx.Err() == nil {
 					show(values.Get())
 				}
@@ -31,23 +31,24 @@ func Follow[T any](ctx context.Context, values *feed.Feed[T], show func(T)) {
 	}()
 }
 
-var due struct {
+// due holds the calls that wait for Fyne, by their window's context.
+var due = struct {
 	sync.Mutex
-	calls []func()
-}
+	calls map[context.Context][]func()
+}{calls: map[context.Context][]func(){}}
 
 // together is fyne.Do, but all that is due runs in one turn. Fyne may paint
 // between any two of its calls, so with slow graphics each feed would cost a frame.
-func together(call func()) {
+func together(ctx context.Context, call func()) {
 	due.Lock()
-	due.calls = append(due.calls, call)
-	first := len(due.calls) == 1
+	due.calls[ctx] = append(due.calls[ctx], call)
+	first := len(due.calls[ctx]) == 1
 	due.Unlock()
 	if first {
 		fyne.Do(func() {
 			due.Lock()
-			calls := due.calls
-			due.calls = nil
+			calls := due.calls[ctx]
+			delete(due.calls, ctx)
 			due.Unlock()
 			for _, call := range calls {
 				call()

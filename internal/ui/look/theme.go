@@ -54,7 +54,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNameHeaderBackground:    {0xffffffff, 0x1a1f2aff},
 	theme.ColorNameForeground:          {0x161a26ff, 0xeceef5ff},
 	ColorMuted:                         {0x565e73ff, 0xa3abbfff},
-	theme.ColorNamePlaceHolder:         {0x6b7388ff, 0x8c94a8ff},
+	theme.ColorNamePlaceHolder:         {0x626a7fff, 0x8c94a8ff},
 	theme.ColorNameDisabled:            {0x7c8397ff, 0x7a8296ff},
 	theme.ColorNameButton:              {0xe3e6f0ff, 0x2b3243ff},
 	theme.ColorNameDisabledButton:      {0xebedf3ff, 0x202633ff},
