@@ -64,7 +64,7 @@ type completeCommand struct {
 	Words []string `arg:"" sep:"none"`
 }
 
-func (c completeCommand) Run(parsed *kong.Context) error {
+func (c completeCommand) Run(parsed *kong.Context) error { //nolint:unparam // kong's signature
 	typed, last := c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]
 	for _, candidate := range candidates(parsed.Model.Node, typed, last) {
 		if strings.HasPrefix(candidate, last) {

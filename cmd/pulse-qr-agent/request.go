@@ -37,7 +37,7 @@ func (s *seconds) UnmarshalText(text []byte) (err error) {
 // option, and keep bytes that are not UTF-8 for the client to refuse.
 type pairs []string
 
-func (p *pairs) Decode(ctx *kong.DecodeContext) error {
+func (p *pairs) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong's signature
 	var options []kong.Token
 	for wantsValue := false; !ctx.Scan.Peek().IsEOL(); {
 		token := ctx.Scan.Pop()

@@ -68,7 +68,7 @@ func (c *caller) stage(form payload.Form, args []payload.Arg, files *route.Files
 	_, err := form.Compose(args)
 	for i, arg := range args {
 		if field, _ := form.Field(arg.Name); err == nil && arg.File != nil {
-			args[i], err = c.station.Spool.Stage(files, field, arg.Value, patient{c, c.Conn.File()})
+			args[i], err = c.station.Spool.Stage(files, field, arg.Value, patient{c, c.ReceiveFile()})
 		}
 	}
 	return err

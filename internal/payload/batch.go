@@ -58,9 +58,11 @@ func newCSV(text string, delimiter rune) *csv.Reader {
 	return rows
 }
 
+var spacing = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "", "\t", "")
+
 func (f Field) isCalled(heading string) bool {
-	plain := strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "", "\t", "").Replace
-	return strings.EqualFold(plain(heading), plain(f.Name)) || strings.EqualFold(plain(heading), plain(f.Caption()))
+	heading = spacing.Replace(heading)
+	return strings.EqualFold(heading, spacing.Replace(f.Name)) || f.Label != "" && strings.EqualFold(heading, spacing.Replace(f.Label))
 }
 
 func isHeader(row []string, fields []Field) (found bool) {

@@ -53,3 +53,21 @@ func FuzzReadBatch(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkLargestBatch(b *testing.B) {
+	text := "to,amount,memo\n" + strings.Repeat("José Núñez,\"1,234.50\",Invoice 1042\n", MaxLines)
+	payload, err := composeBatch(text)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Run("read", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = composeBatch(text)
+		}
+	})
+	b.Run("parse", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = payroll.Parse([]byte(payload))
+		}
+	})
+}

@@ -37,7 +37,8 @@ func (f Form) Decimal(minor int64) string {
 // refuses, with the reason, whatever could be read two ways.
 func (f Form) ParseAmount(typed string) (int64, error) {
 	typed = strings.TrimSpace(typed)
-	if minor, ok := parseDigits(strings.NewReplacer(",", "", ".", "", " "+f.Currency, "").Replace(typed)); ok &&
+	// What FormatAmount wrote has one reading, even as "1,234 JPY".
+	if minor, ok := parseDigits(marks.Replace(strings.TrimSuffix(typed, " "+f.Currency))); ok &&
 		f.Currency != "" && typed == f.FormatAmount(minor) {
 		return minor, nil
 	}
@@ -58,6 +59,7 @@ func (f Form) ParseAmount(typed string) (int64, error) {
 
 var (
 	errNotNumber = errors.New("is not a whole number")
+	marks        = strings.NewReplacer(",", "", ".", "")
 
 	// A mark before exactly three digits groups thousands in some countries
 	// and starts the fraction in others.

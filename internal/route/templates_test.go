@@ -19,3 +19,14 @@ func TestEveryTemplateLoads(t *testing.T) {
 		t.Error(problems)
 	}
 }
+
+// The workstation reads its routes again for each request.
+func BenchmarkLoadTemplates(b *testing.B) {
+	dir := b.TempDir()
+	if err := os.CopyFS(dir, must(fs.Sub(assets.Routes, "routes"))); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		Load(dir, nil)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/internal/ipc/ipctest"
+	"github.com/pulse-qr/pulse-qr/internal/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -127,13 +128,28 @@ func TestTheDelegateCanOnlyAsk(t *testing.T) {
 	state := d.Workstation.Dir()
 	d.Check(exec.Command("chmod", "755", filepath.Dir(state), filepath.Dir(filepath.Dir(state))).Run())
 	d.run("ls "+filepath.Dir(state)).wants(0, filepath.Base(state))
+	served := make(chan error, 1)
+	go func() { served <- operator.Serve(t.Context(), operator.Local{Workstation: d.Workstation}) }()
+	t.Cleanup(func() { d.Check(<-served) })
+	for tries := 0; exec.Command(os.Getenv("AGENT"), "status", "--state", state).Run() != nil; tries++ {
+		if tries > 100 {
+			t.Fatal("the operator cannot reach the gate either")
+		}
+	}
 	for _, script := range []string{
+		"pulse-qr-agent pair --state " + state,
+		"pulse-qr-agent ticket agent --state " + state,
+		"pulse-qr-agent secret list --state " + state,
 		"cat " + state + "/keys.json",
 		"echo >>" + d.RouteFile("hold.toml"),
 		"pulse-qr-agent route new mine --state " + state,
 		"pulse-qr-agent request show doc=" + state + "/keys.json",
 	} {
 		d.run(script).wants(anyFailure, "ermission denied")
+	}
+
+	if view := d.Workstation.Views.Get(); view.Phase != workstation.Ready || view.Proposal != nil {
+		t.Fatalf("the delegate moved the gate to %s", view.Phase)
 	}
 
 	end := ipctest.Go(func() ended { return d.run("pulse-qr-agent request hold --json") })

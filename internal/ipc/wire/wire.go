@@ -169,8 +169,8 @@ func (c *Conn) SendFile(from io.Reader) error {
 	}
 }
 
-// File returns the stream that the other side's SendFile writes.
-func (c *Conn) File() io.Reader { return &chunks{in: c.in} }
+// ReceiveFile returns the stream that the other side's SendFile writes.
+func (c *Conn) ReceiveFile() io.Reader { return &chunks{in: c.in} }
 
 type chunks struct {
 	in    *bufio.Reader

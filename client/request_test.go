@@ -1,0 +1,69 @@
+package client
+
+import (
+	"crypto/sha256"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
+	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// askCrashingGate asks a mock gate that challenges with the given payload, and then hangs up.
+func askCrashingGate(t *testing.T, challenged string) (result Result, signed bool) {
+	dir, err := os.MkdirTemp("", "pq")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	c := Client{Key: pulse.KeyFromSeed([32]byte{1}), Socket: filepath.Join(dir, "s")}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: c.Socket})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	gotSignature := make(chan bool, 1)
+	go func() {
+		defer close(gotSignature)
+		raw, err := listener.AcceptUnix()
+		if err != nil {
+			return
+		}
+		defer raw.Close()
+		conn, form := wire.NewConn(raw), payload.Form{Route: "note", Title: "Note", Fields: []payload.Field{{Name: "text"}}}
+		gotSignature <- conn.Send(wire.Greeting{Version: wire.Version}) == nil && conn.Receive(&wire.Call{}, wire.ShortLine) == nil &&
+			conn.Send(wire.Event{Form: form.Encode()}) == nil && conn.Receive(&wire.Values{}, wire.LongLine) == nil &&
+			conn.Send(wire.Event{Challenge: &pulse.Challenge{Route: "note", PayloadHash: sha256.Sum256([]byte(challenged))}}) == nil &&
+			conn.Receive(&pulse.Request{}, wire.ShortLine) == nil
+	}()
+	result, _ = c.Request(t.Context(), Request{Route: "note", Values: map[string]string{"text": "mine"}})
+	return result, <-gotSignature
+}
+
+func TestAnotherActIsNotSigned(t *testing.T) {
+	if result, signed := askCrashingGate(t, "text=other\n"); signed || result.State != Forged {
+		t.Errorf("signed %t, got %+v", signed, result)
+	}
+}
+
+func TestALostConnectionAfterSigningIsUnknown(t *testing.T) {
+	if result, signed := askCrashingGate(t, "text=mine\n"); !signed || result.State != Unknown || result.ID == "" {
+		t.Errorf("signed %t, got %+v", signed, result)
+	}
+}
+
+func TestEachStateHasItsOwnExitCode(t *testing.T) {
+	seen := map[int]State{}
+	for state, code := range exitCodes {
+		if other, taken := seen[code]; taken || (code == 0) != (state == Allow) {
+			t.Errorf("%s exits %d, as does %q", state, code, other)
+		}
+		seen[code] = state
+	}
+	if State("").ExitCode() != Unknown.ExitCode() {
+		t.Error("a state that is not known must not read as a refusal or a success")
+	}
+}
