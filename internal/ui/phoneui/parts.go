@@ -14,8 +14,8 @@ import (
 
 const margin = 16
 
+// Fyne's own icons cannot be fetched here: they need a running app.
 var (
-	errorIcon  = theme.ErrorIcon()
 	lockIcon   = icon("lock", "M7 10V7a5 5 0 0 1 10 0v3h1a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2v-8a2 2 0 0 1 2-2zM15 10V7a3 3 0 0 0-6 0v3zM11 14v4h2v-4z")
 	heartIcon  = icon("heart", "M12 21C6 16.5 2 13 2 8.5A5.2 5.2 0 0 1 12 6.5A5.2 5.2 0 0 1 22 8.5C22 13 18 16.5 12 21z")
 	ticketIcon = icon("ticket", "M3 5h18a1 1 0 0 1 1 1v3.5a2.5 2.5 0 0 0 0 5V18a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1v-3.5a2.5 2.5 0 0 0 0-5V6a1 1 0 0 1 1-1zM14 7v2h2V7zM14 11v2h2v-2zM14 15v2h2v-2z")

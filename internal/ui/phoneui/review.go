@@ -153,7 +153,7 @@ func tell(outcome audit.Outcome, approved, denied bool) telling {
 	case outcome == audit.Allow:
 		return telling{tone, theme.ConfirmIcon(), "Carried out", "The workstation has signed that it did this."}
 	case outcome == audit.Failed:
-		return telling{tone, errorIcon, "It failed", "The workstation tried, and its program reported a failure. Look there before asking again."}
+		return telling{tone, theme.ErrorIcon(), "It failed", "The workstation tried, and its program reported a failure. Look there before asking again."}
 	case outcome == audit.Unknown:
 		return telling{tone, theme.QuestionIcon(), "Outcome unknown", "It may or may not have taken effect, and will not be run again. Check before asking again."}
 	case outcome == audit.Denied || outcome == "" && denied && !approved:

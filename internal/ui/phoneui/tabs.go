@@ -18,11 +18,6 @@ const (
 	settingsTab
 )
 
-var tabs = [...]struct {
-	name string
-	icon fyne.Resource
-}{{"Scan", scanIcon}, {"Tickets", ticketIcon}, {"History", theme.HistoryIcon()}, {"Settings", theme.SettingsIcon()}}
-
 func (u *ui) switchTo(t tab) {
 	build := [...]func() *screen{u.scanner, u.tickets, u.history, u.settings}[t]
 	u.tab, u.pages = t, []*screen{build()}
@@ -33,7 +28,10 @@ func (u *ui) switchTo(t tab) {
 // tabbed is a screen with the tab bar under it.
 func (u *ui) tabbed(current tab, top, body fyne.CanvasObject) *screen {
 	bar := container.NewGridWithRows(1)
-	for i, t := range tabs {
+	for i, t := range []struct {
+		name string
+		icon fyne.Resource
+	}{{"Scan", scanIcon}, {"Tickets", ticketIcon}, {"History", theme.HistoryIcon()}, {"Settings", theme.SettingsIcon()}} {
 		tone := either(tab(i) == current, look.Accent, look.Muted)
 		var mark fyne.CanvasObject = inset(3, 3, 16, sized(22, widget.NewIcon(theme.NewColoredResource(t.icon, tone.Color()))))
 		if tab(i) == current {

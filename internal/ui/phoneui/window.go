@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/handset"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -77,7 +78,7 @@ func open(app fyne.App, config phone.Config) (*phone.Phone, error) {
 
 func cannotOpen(err error) fyne.CanvasObject {
 	return look.Pad(margin, look.Column(look.Gap,
-		look.Grow(), announcement(newEmblem(look.Bad, errorIcon), "Pulse QR cannot start", look.Problem(err)), look.Grow()))
+		look.Grow(), announcement(newEmblem(look.Bad, theme.ErrorIcon()), "Pulse QR cannot start", look.Problem(err)), look.Grow()))
 }
 
 type keyStore struct{}

@@ -1,0 +1,9 @@
+.PHONY: test-ui
+
+# Both apps' real windows under Xvfb. RUN=Pattern picks tests; screenshots go to bin/ui/shots.
+test-ui: window-libraries
+	@scripts/need xvfb xdotool libgl1-mesa-dri libegl-dev libgles-dev
+	go build -o bin/ui/ ./cmd/...
+	go build -tags mobile -o bin/ui/pulse-qr-phone-mobile ./cmd/pulse-qr-phone
+	rm -rf bin/ui/shots
+	LANG=en_US.UTF-8 go test -tags ui -count 1 -timeout 20m -v -run '$(RUN)' ./test/ui

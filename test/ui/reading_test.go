@@ -1,0 +1,131 @@
+//go:build ui && linux
+
+package ui
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/software"
+)
+
+// Fyne has no accessibility tree. So words are found in a screenshot by drawing
+// them in each of the apps' type styles, and looking for that shape in any colours.
+
+var typeStyles = []struct {
+	size float32
+	bold bool
+}{{15, true}, {17, true}, {24, true}, {32, true}, {15, false}, {17, false}, {12.5, false}, {12.5, true}}
+
+// shape is words in white on black, with a few of its points for a quick first look.
+type shape struct {
+	picture    *image.Gray
+	ink, paper []image.Point
+}
+
+var shapes = map[string][]shape{}
+
+func shapesOf(words string, scale float32) []shape {
+	key := fmt.Sprint(words, "\n", scale)
+	for _, style := range typeStyles[len(shapes[key]):] {
+		text := &canvas.Text{Text: words, Color: color.White, TextSize: style.size, TextStyle: fyne.TextStyle{Bold: style.bold}}
+		page := software.NewCanvas()
+		page.SetPadded(false)
+		page.SetScale(scale)
+		page.SetContent(container.NewStack(canvas.NewRectangle(color.Black), text))
+		page.Resize(text.MinSize())
+		drawn := page.Capture()
+		picture := image.NewGray(drawn.Bounds())
+		draw.Draw(picture, picture.Rect, drawn, image.Point{}, draw.Src)
+		shapes[key] = append(shapes[key], newShape(soften(picture)))
+	}
+	return shapes[key]
+}
+
+func newShape(picture *image.Gray) shape {
+	const samples = 24
+	s, brightest := shape{picture: picture}, slices.Max(picture.Pix)
+	var ink, paper []image.Point
+	for x := range picture.Rect.Dx() {
+		for y := picture.Rect.Dy() / 5; y < picture.Rect.Dy()*4/5; y++ {
+			if level := picture.GrayAt(x, y).Y; level > brightest/4*3 {
+				ink = append(ink, image.Pt(x, y))
+			} else if level < brightest/10 {
+				paper = append(paper, image.Pt(x, y))
+			}
+		}
+	}
+	for i := range samples {
+		s.ink, s.paper = append(s.ink, ink[i*len(ink)/samples]), append(s.paper, paper[i*len(paper)/samples])
+	}
+	return s
+}
+
+// soften blurs a little, since a window may stretch its text by a pixel.
+func soften(picture *image.Gray) *image.Gray {
+	soft, from, down := image.NewGray(picture.Rect), picture.Pix, picture.Stride
+	for i := down; i < len(from)-down; i++ {
+		soft.Pix[i] = uint8((2*int(from[i]) + int(from[i-1]) + int(from[i+1]) + int(from[i-down]) + int(from[i+down])) / 6)
+	}
+	return soft
+}
+
+// find returns the middle of the best likeness of words.
+func find(shot *image.Gray, words string, scale float32) (at image.Point, found bool) {
+	shot, best := soften(shot), 0.9
+	for _, s := range shapesOf(words, scale) {
+		size := s.picture.Rect.Size()
+		for y := range shot.Rect.Dy() - size.Y {
+			for x := range shot.Rect.Dx() - size.X {
+				under := shot.Pix[shot.PixOffset(x, y):]
+				if !s.mayLieAt(under, shot.Stride) {
+					continue
+				}
+				if likeness := s.likeness(under, shot.Stride); likeness > best {
+					best, at, found = likeness, image.Pt(x, y).Add(size.Div(2)), true
+				}
+			}
+		}
+		if found {
+			break
+		}
+	}
+	return at, found
+}
+
+// mayLieAt asks whether nearly all the ink differs from the paper beside it, and in the same direction.
+func (s shape) mayLieAt(under []uint8, stride int) bool {
+	const contrast, misses = 20, 3
+	lighter, darker := 0, 0
+	for i, ink := range s.ink {
+		paper := s.paper[i]
+		if difference := int(under[ink.Y*stride+ink.X]) - int(under[paper.Y*stride+paper.X]); difference > contrast {
+			lighter++
+		} else if difference < -contrast {
+			darker++
+		}
+		if i+1-max(lighter, darker) > misses {
+			return false
+		}
+	}
+	return true
+}
+
+// likeness is the size of the correlation, from 0 to 1.
+func (s shape) likeness(under []uint8, stride int) float64 {
+	var n, a, b, aa, bb, ab float64
+	for y := 1; y < s.picture.Rect.Dy()-1; y++ {
+		for x := 1; x < s.picture.Rect.Dx()-1; x++ {
+			own, seen := float64(s.picture.Pix[y*s.picture.Stride+x]), float64(under[y*stride+x])
+			n, a, b, aa, bb, ab = n+1, a+own, b+seen, aa+own*own, bb+seen*seen, ab+own*seen
+		}
+	}
+	return math.Abs(n*ab-a*b) / math.Sqrt((n*aa-a*a)*(n*bb-b*b))
+}

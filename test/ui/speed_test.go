@@ -1,0 +1,147 @@
+//go:build ui && linux
+
+package ui
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"image"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/test/apps"
+)
+
+// TestLaunchAndHistory prints times and holds none to a limit, since the machine may be busy.
+func TestLaunchAndHistory(t *testing.T) {
+	state := apps.Ready(t, bin)
+	request := state.Start("request", "pay", "to=The Oldest", "amount=1")
+	state.Answer("The Oldest", "approve")
+	request.Exits(0)
+	state.Agent.Quit()
+	state.Phone.Quit()
+
+	for _, acts := range []int{1000, 100_000} {
+		lengthenHistory(t, state, acts)
+		t.Run(fmt.Sprint(acts, " acts"), func(t *testing.T) {
+			d := newDesk(t, state, setting{theme: "light", scale: 1})
+			load, err := os.ReadFile("/proc/loadavg")
+			must(t, err)
+			t.Logf("load average %s", strings.Fields(string(load))[0])
+
+			d.agent.launch(func() *apps.Process { d.startAgent(""); return d.Agent })
+			d.agent.sees("Ready for requests")
+			d.agent.browse(d.Agent, fmt.Sprint("to: Payee ", acts), "The Oldest")
+			d.Agent.Quit()
+			d.phone.launch(func() *apps.Process { d.startPhone(""); return d.Phone })
+			d.phone.sees("Ready for a request")
+			d.phone.browse(d.Phone, fmt.Sprint("Payee ", acts), "The Oldest")
+		})
+	}
+}
+
+// lengthenHistory adds copies of the one real act to both apps' histories, each with a
+// payee of its own. The copies are not signed anew: they are for the lists to read.
+func lengthenHistory(t *testing.T, state *apps.Desk, acts int) {
+	const numbers = `WITH RECURSIVE numbers(n) AS (SELECT max(sequence) + 1 FROM %s UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1) `
+	const renamed = `CAST(replace(CAST(%s AS TEXT), 'The Oldest', 'Payee ' || n) AS BLOB)`
+	for folder, statements := range map[string][]string{
+		"phone": {fmt.Sprintf(numbers+`INSERT INTO decisions SELECT n, randomblob(32), randomblob(32), `+renamed+`
+			FROM numbers, (SELECT detail FROM decisions WHERE sequence = 1)`, "decisions", "detail")},
+		"workstation": {
+			fmt.Sprintf(numbers+`INSERT INTO receipts SELECT n, CAST(json_set(CAST(receipt AS TEXT), '$.sequence', n) AS BLOB), `+renamed+`
+				FROM numbers, (SELECT * FROM receipts WHERE instr(entry, 'The Oldest') LIMIT 1)`, "receipts", "entry"),
+			`UPDATE documents SET value = CAST(json_set(CAST(value AS TEXT), '$.chainLength', ?1) AS BLOB) WHERE key = '` + sqlstore.CheckpointKey + `'`,
+		},
+	} {
+		db, err := sql.Open("sqlite", state.Path(folder, statedir.Database))
+		must(t, err)
+		for _, statement := range statements {
+			_, err := db.Exec(statement, acts)
+			must(t, err)
+		}
+		must(t, db.Close())
+	}
+}
+
+// cpu is the time that a process's threads have run. Here that includes the software that stands in for a graphics card.
+func cpu(t *testing.T, process *apps.Process) time.Duration {
+	const tick, userField = 10 * time.Millisecond, 11
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", process.Command.Process.Pid))
+	must(t, err)
+	var user, system time.Duration
+	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[userField:], " "), &user, &system)
+	must(t, err)
+	return (user + system) * tick
+}
+
+// timeTo does something, and returns the time until words are on the screen.
+func (d *display) timeTo(words string, act func()) time.Duration {
+	d.t.Helper()
+	shapesOf(words, d.scale)
+	began := time.Now()
+	act()
+	return d.await(fmt.Sprintf("%q", words), func(shot *image.Gray) bool {
+		_, found := find(shot, words, d.scale)
+		return found
+	}).Sub(began).Round(time.Millisecond)
+}
+
+// launch times several starts up to the lock screen, and unlocks the last.
+func (d *display) launch(start func() *apps.Process) {
+	const starts = 3
+	var process *apps.Process
+	var walls, cpus []time.Duration
+	for range starts {
+		if process != nil {
+			process.Quit()
+			d.await("an empty screen", func(shot *image.Gray) bool { return slices.Max(shot.Pix) == 0 })
+		}
+		walls = append(walls, d.timeTo("Forgot the passphrase?", func() { process = start() }))
+		cpus = append(cpus, cpu(d.t, process))
+	}
+	d.t.Logf("%s: launch to a usable window %v (CPU %v)", d.app, walls, cpus)
+	d.fitWindow()
+	d.enter(apps.Passphrase)
+}
+
+// browse times the history: opening it, turning the wheel, and dragging its bar to the far end.
+func (d *display) browse(process *apps.Process, newest, oldest string) {
+	tab := d.sees("History")
+	opening := d.timeTo(newest, func() { d.clickAt(tab) })
+	d.save("history")
+	first := d.sees(newest)
+	d.xdotool("mousemove", first.X, first.Y+100)
+
+	const turns, wheelDown = 40, 5
+	var waits []time.Duration
+	used := cpu(d.t, process)
+	for range turns {
+		before := d.still()
+		began := time.Now()
+		d.xdotool("click", "--delay", 0, wheelDown)
+		waits = append(waits, d.await("the list moving", func(shot *image.Gray) bool { return !bytes.Equal(shot.Pix, before.Pix) }).Sub(began))
+	}
+	used = (cpu(d.t, process) - used) / turns
+	slices.Sort(waits)
+	d.t.Logf("%s: history opens in %v; a turn of the wheel shows in %v (median), %v (95th percentile), for %v of CPU", d.app, opening,
+		waits[turns/2].Round(time.Millisecond), waits[turns*95/100-1].Round(time.Millisecond), used.Round(time.Millisecond))
+}
+
+// still returns the screen once it has stopped changing.
+func (d *display) still() *image.Gray {
+	for last := d.gray(); ; {
+		time.Sleep(50 * time.Millisecond)
+		shot := d.gray()
+		if bytes.Equal(shot.Pix, last.Pix) {
+			return shot
+		}
+		last = shot
+	}
+}
