@@ -3,7 +3,6 @@ package rig
 import (
 	"context"
 	"image"
-	"sync"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
@@ -20,10 +19,6 @@ type Lens struct {
 	optics *optics.Camera
 	shown  qrwire.Frame
 	due    time.Time
-
-	mu      sync.Mutex
-	covered bool
-	blur    float64
 }
 
 func (r *Rig) addLenses(w *workstation.Config, p *phone.Config) {
@@ -38,20 +33,6 @@ func (r *Rig) addLenses(w *workstation.Config, p *phone.Config) {
 }
 
 func (l *Lens) open(string) (camera.Source, error) { return l, nil }
-
-// Cover puts a finger on the lens, or takes it off.
-func (l *Lens) Cover(covered bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.covered = covered
-}
-
-// Blur defocuses the lens by so many pixels more.
-func (l *Lens) Blur(pixels float64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.blur = pixels
-}
 
 // Next photographs the screen, thirty times a second at most.
 func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
@@ -70,9 +51,6 @@ func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
 		// The screen changed at some time since the last look: take the middle.
 		l.optics.Show(picture, now-FrameTime/2)
 	}
-	l.mu.Lock()
-	l.optics.Covered, l.optics.Blur = l.covered, l.blur
-	l.mu.Unlock()
 	return l.optics.Capture(now), nil
 }
 

@@ -80,9 +80,10 @@ func (w *Workstation) advanceScreen() time.Duration {
 	case now < s.until:
 		return s.until - now
 	}
+	white := s.frame.White
 	s.frame = qrwire.Frame{}
 	if w.gate != nil && (s.sender == nil || s.sinceHear >= min(s.sender.Parts(), framesPerHear)) {
-		s.frame, s.sinceHear = w.hear(), 0
+		s.frame, s.sinceHear = w.hear(white), 0
 	}
 	if s.frame.Text == "" && s.sender != nil {
 		s.frame = s.sender.Next()
@@ -96,7 +97,8 @@ func (w *Workstation) advanceScreen() time.Duration {
 }
 
 // hear signs the present. It returns the zero Frame if the gate cannot vouch for the time.
-func (w *Workstation) hear() qrwire.Frame {
+// It is as dim as the frame before it, so that the screen does not flash.
+func (w *Workstation) hear(white uint8) qrwire.Frame {
 	now, err := w.gate.Now()
 	if err != nil {
 		w.setFault(err)
@@ -121,7 +123,9 @@ func (w *Workstation) hear() qrwire.Frame {
 	}
 	if err != nil {
 		w.setFault(err)
+		return qrwire.Frame{}
 	}
+	frame.White = white
 	return frame
 }
 
