@@ -1,14 +1,31 @@
 # Every target installs what it needs, and says what it installs.
 .DEFAULT_GOAL := build
-.PHONY: build window-libraries test lint
+.PHONY: build static install window-libraries test lint
 
 # Tools and benchmark peers are kept outside the checkout, so clones share them.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pulse-qr
 LINTER_VERSION := v2.15.0
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
+# Apple takes only numbers and dots.
+APP_VERSION ?= 0.1.0
+# A source archive has no history, so git wrote its commit into a file.
+COMMIT := $(shell test -e .git && git describe --always --dirty --abbrev=40 --exclude='*' || cat packaging/commit)
+LAUNCH := github.com/pulse-qr/pulse-qr/internal/launch
+STAMP := -X $(LAUNCH).release=$(APP_VERSION) -X $(LAUNCH).commit=$(COMMIT)
+
 build: window-libraries
-	go build -o bin/ ./cmd/...
+	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
+
+# Everything but the windows, with Go alone.
+static:
+	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
+
+PREFIX ?= /usr/local
+install:
+	@test -x bin/pulse-qr-agent || { echo 'First run `make`, or `make static` for no windows.' >&2; exit 1; }
+	install -d $(DESTDIR)$(PREFIX)/bin
+	install bin/pulse-qr-agent bin/pulse-qr-phone $(DESTDIR)$(PREFIX)/bin
 
 window-libraries:
 	@scripts/need gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev

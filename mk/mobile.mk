@@ -1,8 +1,5 @@
 .PHONY: apk ios macos test-android
 
-# Apple takes only numbers and dots.
-APP_VERSION ?= 0.1.0
-
 apk:
 	@scripts/need aapt android-framework-res apksigner zipalign libsmali-java llvm zip unzip
 	@packaging/android/build "$(CACHE)" "$(APP_VERSION)" dist/pulse-qr-phone.apk
