@@ -85,7 +85,7 @@ func groups(code string, style func(string) *look.Text) fyne.CanvasObject {
 func (u *ui) unlockSheet() *sheet {
 	secret := u.newSecretInput("Passphrase", "")
 	return u.newForm(form{
-		root: true, title: u.view.Name + " is locked", action: "Unlock",
+		root: true, title: look.Legible(u.view.Name) + " is locked", action: "Unlock",
 		intro:  "Until you unlock it, every request is refused at once.",
 		fields: []fyne.CanvasObject{secret},
 		links: []fyne.CanvasObject{
@@ -109,7 +109,7 @@ func just(work func() error) func() func() error { return func() func() error { 
 
 func (u *ui) forgottenSheet() *sheet {
 	return u.passphraseSheet("Forgot the passphrase?",
-		"Type the recovery key that you noted at set-up, and choose a new passphrase. Nothing is lost. Without either, the keys cannot be opened.",
+		"Type the recovery key that you noted at set-up, and choose a new passphrase. Nothing is lost.",
 		u.newInput("Recovery key", "Six groups of five characters"), u.w.Unlock)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -60,6 +61,8 @@ type ui struct {
 
 	view     workstation.View
 	viewedAt time.Time
+	// outdated is a result that the operator has moved on from.
+	outdated *audit.Record
 
 	header *header
 	body   *look.Slot
@@ -100,6 +103,9 @@ func (u *ui) show(v workstation.View) {
 		if u.sheet != nil && !u.sheet.held {
 			u.sheet = nil
 		}
+	}
+	if v.Act != nil || v.Proposal != nil {
+		u.outdated = v.Result
 	}
 	u.announce(v.Act)
 	u.draw()

@@ -99,7 +99,7 @@ func (c *cameraCard) update(v workstation.View) {
 		heading, advice = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need), cmp.Or(s.Advice.String(), "Hold the phone still.")
 	case s.Err != nil:
 		tone, heading = look.Bad, "The camera is not working"
-		advice = look.Problem(s.Err) + " It is tried again by itself. A USB scanner that types works too."
+		advice = look.Problem(s.Err) + " Or use a USB scanner that types."
 	case s.Preview == nil:
 		heading = "Starting the camera…"
 	case s.Advice.String() != "":
@@ -120,7 +120,12 @@ func (sized) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Re
 
 // watch keeps the camera on for a code that the workstation does not expect, or stops doing so.
 func (u *ui) watch(on bool) func() {
-	return func() { u.doNow(func() error { return u.w.Look(on) }) }
+	return func() {
+		if on {
+			u.outdated = u.view.Result
+		}
+		u.doNow(func() error { return u.w.Look(on) })
+	}
 }
 
 // cameraPicker lists the cameras when it is pressed, so one that was just plugged in is there.

@@ -22,8 +22,8 @@ type header struct {
 	underline []fyne.CanvasObject
 	stop      *look.Button
 
-	waiting, fault, sameUser, problem *look.Note
-	mendClock                         *look.Button
+	waiting, stopped, fault, sameUser, problem *look.Note
+	mendClock                                  *look.Button
 }
 
 func newHeader(u *ui) *header {
@@ -35,13 +35,9 @@ func newHeader(u *ui) *header {
 		h.tabs, h.underline = append(h.tabs, button), append(h.underline, line)
 		row.Add(container.NewStack(container.New(layout.NewCustomPaddedLayout(7, 7, 0, 0), button), container.NewBorder(nil, line, nil, nil)))
 	}
-	h.stop = look.NewButton("", nil, func() {
-		if u.view.Phase == workstation.Stopped {
-			u.do(u.w.Resume)
-		} else {
-			u.do(u.w.Stop)
-		}
-	})
+	// Resume is elsewhere, so that a double click on Stop stays stopped.
+	h.stop = look.NewButton("Stop", theme.MediaStopIcon(), func() { u.do(u.w.Stop) }).As(widget.DangerImportance)
+	h.stopped = look.NewBanner(look.NewButton("Resume", nil, func() { u.do(u.w.Resume) }))
 	lock := look.NewButton("Lock", nil, func() { u.do(u.w.Lock) })
 	h.bar = look.Column(0, look.Fill(look.ColorSurface, container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin),
 		look.Row(10, look.Logo(28), look.Grow(h.name), row, strut(look.Gap, 0), lock, h.stop))), widget.NewSeparator())
@@ -50,7 +46,7 @@ func newHeader(u *ui) *header {
 	h.waiting = look.NewBanner(look.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance))
 	h.fault, h.sameUser = look.NewBanner(h.mendClock), look.NewBanner()
 	h.problem = look.NewBanner(look.NewButton("Dismiss", nil, func() { h.problem.SetError(nil) }))
-	h.content = look.Column(0, h.bar, container.New(banners{}, h.waiting, h.fault, h.sameUser, h.problem))
+	h.content = look.Column(0, h.bar, container.New(banners{}, h.waiting, h.stopped, h.fault, h.sameUser, h.problem))
 	return h
 }
 
@@ -60,15 +56,14 @@ func (h *header) update(v workstation.View) {
 	for i, line := range h.underline {
 		look.Show(line, i == h.tab)
 	}
-	look.Show(h.stop, h.paired())
-	if v.Phase == workstation.Stopped {
-		h.stop.As(widget.HighImportance).Set("Resume", theme.MediaPlayIcon())
-	} else {
-		h.stop.As(widget.DangerImportance).Set("Stop", theme.MediaStopIcon())
-	}
+	look.Enable(h.stop, v.Phase == workstation.Ready)
 
-	var waiting, fault, sameUser string
-	if v.Act != nil && (h.sheet != nil || h.tab != nowTab) {
+	var waiting, stopped, fault, sameUser string
+	elsewhere := h.sheet != nil || h.tab != nowTab
+	if v.Phase == workstation.Stopped && elsewhere {
+		stopped = "The gate is stopped, and refuses every request."
+	}
+	if v.Act != nil && elsewhere {
 		waiting = "A request from " + v.Act.Delegate + " is waiting for the owner."
 	}
 	if v.WrongClock && h.sheet == nil && h.tab != nowTab {
@@ -80,6 +75,7 @@ func (h *header) update(v workstation.View) {
 		sameUser = "Delegates that run as this OS user may use real routes. They could take the credentials."
 	}
 	h.waiting.Set(look.Accent, waiting)
+	h.stopped.Set(look.Warn, stopped)
 	h.fault.Set(look.Bad, fault)
 	look.Show(h.mendClock, v.WrongClock)
 	h.sameUser.Set(look.Warn, sameUser)

@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -28,8 +27,6 @@ type nowPage struct {
 	page    *page
 	gate    *gateCard
 	camera  *cameraCard
-	// outdated is a result from before the latest act.
-	outdated *audit.Record
 }
 
 func newNowPage(u *ui) *page {
@@ -45,9 +42,6 @@ func newNowPage(u *ui) *page {
 }
 
 func (p *nowPage) update(v workstation.View) {
-	if v.Act != nil {
-		p.outdated = v.Result
-	}
 	if v.Result == p.outdated {
 		v.Result = nil
 	}
@@ -116,7 +110,7 @@ func blankOf(v workstation.View) blank {
 	case v.Phase == workstation.Unpaired:
 		return blank{title: "No phone is paired", text: "The pairing code will appear here."}
 	case v.Phase == workstation.Stopped:
-		return blank{title: "Stopped", text: "No code is shown, and no approval counts.", halted: true}
+		return blank{title: "Stopped", text: "No approval counts until you resume.", halted: true}
 	case v.Fault != "":
 		return blank{title: "The gate cannot work", text: "It fails closed until the fault is mended.", halted: true}
 	}
@@ -130,7 +124,7 @@ func (b blank) build() fyne.CanvasObject {
 	case b.pairingCode != "":
 		column = look.Column(look.Wide, groups(b.pairingCode, look.Hero), text)
 	case b.halted:
-		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.MediaStopIcon()), 88)
+		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.ErrorIcon()), 88)
 	}
 	return look.Card(look.Middle(380, column))
 }

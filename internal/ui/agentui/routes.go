@@ -1,7 +1,6 @@
 package agentui
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -56,12 +55,13 @@ func (u *ui) routeCard(r workstation.RouteView, secrets []string) fyne.CanvasObj
 	case r.Form.Practice:
 		badge.Set(look.Accent, "Practice")
 	}
-	column := look.Column(8, look.Row(8, look.Grow(look.Heading(r.Form.Title)), badge))
+	column := look.Column(8, look.Row(8, look.Grow(look.Heading(look.Legible(r.Form.Title))), badge))
 	if r.Description != "" {
 		column.Add(look.Body(payload.EscapeMessage(r.Description)).Toned(look.Muted))
 	}
 	column.Add(look.Body(r.Form.Route + " " + r.Form.Usage()).Mono())
-	if r.Problem != "" {
+	// A missing secret has its own row below.
+	if r.Problem != "" && !slices.ContainsFunc(r.Secrets, func(name string) bool { return !slices.Contains(secrets, name) }) {
 		column.Add(look.NewBanner().Set(look.Warn, look.Reason(r.Problem)))
 	}
 	for _, name := range r.Secrets {
@@ -84,12 +84,7 @@ func (u *ui) secretSheet(name string) *sheet {
 		title: "Set " + name, action: "Seal the secret", fields: []fyne.CanvasObject{value},
 		intro: "It is sealed with this workstation's keys, and given only to the routes that name it. " +
 			"For a value of several lines, use: pulse-qr-agent secret set",
-		prepare: with(value, func(value string) error {
-			if value == "" {
-				return errors.New("type or paste the value")
-			}
-			return u.w.SetSecret(name, []byte(value))
-		}),
+		prepare: with(value, func(value string) error { return u.w.SetSecret(name, []byte(value)) }),
 	})
 }
 

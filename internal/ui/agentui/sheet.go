@@ -75,6 +75,10 @@ func (u *ui) newForm(f form) *sheet {
 		if working {
 			return
 		}
+		if empty := firstEmpty(f.fields); empty != nil {
+			u.window.Canvas().Focus(empty) // every input is needed
+			return
+		}
 		wasHeld := s.held
 		working, s.held = true, true
 		problem.SetError(nil)
@@ -94,7 +98,7 @@ func (u *ui) newForm(f form) *sheet {
 	}
 
 	heading := fyne.CanvasObject(look.Title(f.title))
-	buttons := look.Column(look.Tight, action)
+	buttons := look.Column(8, action)
 	if f.root {
 		heading = look.Row(look.Gap, look.Logo(44), look.Grow(heading))
 		if len(f.links) > 0 {
@@ -128,40 +132,27 @@ func (u *ui) retry(s *sheet) {
 	}
 }
 
-// wire makes Enter go to the next empty entry or else submit, and returns the input to start in.
+func firstEmpty(fields []fyne.CanvasObject) *entry {
+	for _, field := range fields {
+		if i, ok := field.(*input); ok && i.text() == "" {
+			return i.entry
+		}
+	}
+	return nil
+}
+
+// wire makes Enter submit from any entry, and returns the input to start in.
 func wire(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
-	var entries []*entry
 	for _, field := range fields {
 		switch field := field.(type) {
 		case *input:
-			entries = append(entries, field.entry)
+			field.entry.OnSubmitted = func(string) { s.submit() }
 		case *check:
-			if first == nil && !field.Checked {
-				first = field
-			}
+			first = field
 		}
 	}
-	firstEmpty := func(entries []*entry) *entry {
-		for _, e := range entries {
-			if e.Text == "" {
-				return e
-			}
-		}
-		return nil
-	}
-	for i, e := range entries {
-		e.OnSubmitted = func(string) {
-			if next := firstEmpty(entries[i+1:]); next != nil {
-				e.canvas.Focus(next)
-			} else {
-				s.submit()
-			}
-		}
-	}
-	if e := firstEmpty(entries); e != nil {
-		return e
-	} else if len(entries) > 0 {
-		return entries[0]
+	if empty := firstEmpty(fields); empty != nil {
+		return empty
 	}
 	return first
 }

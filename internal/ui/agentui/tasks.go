@@ -88,7 +88,7 @@ func (u *ui) taskOf(v workstation.View) task {
 	case v.Phase == workstation.Stopped:
 		return says(look.Bad, "Stopped", "The gate is stopped",
 			"Every request is refused until you resume. Tickets are kept. An act that was already dispatched cannot be undone.").
-			offers(action{label: "Resume", do: func() { u.do(u.w.Resume) }})
+			offers(action{"Resume", true, func() { u.do(u.w.Resume) }})
 	case v.WrongClock:
 		return says(look.Bad, "Failing closed", "The clock has gone back",
 			"It is earlier than the gate last saw it, so every request is refused. Nothing is lost.").
@@ -129,7 +129,11 @@ func actTask(act *workstation.ActView, stage workstation.Stage) task {
 func resultTask(record *audit.Record) task {
 	return task{key: record, tone: look.OutcomeTone(record.Outcome()), status: string(record.Outcome()), build: func() fyne.CanvasObject {
 		column := look.Column(8, look.Title(headline(*record)))
-		for _, line := range []*look.Text{look.Strong(subject(*record)), look.Body(reason(*record))} {
+		what := subject(*record)
+		if record.Entry.Route == "" && what != "" {
+			what = "For the delegate " + what
+		}
+		for _, line := range []*look.Text{look.Strong(what), look.Body(reason(*record))} {
 			if line.String() != "" {
 				column.Add(line)
 			}
@@ -167,10 +171,15 @@ func (u *ui) nextStep(v workstation.View) task {
 		}
 	}
 	ready := says(look.Good, "Ready", "Ready for requests", "")
-	ready.build = func() fyne.CanvasObject {
-		return look.Column(10, look.Title("Ready for requests"),
+	ready.key, ready.build = [2]any{ready.key, v.Last}, func() fyne.CanvasObject {
+		column := look.Column(10, look.Title("Ready for requests"),
 			look.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(look.Muted),
-			u.command("pulse-qr-agent request pay to=Ada amount=12.50"))
+			u.command("pulse-qr-agent request pay to=Bo amount=5"))
+		if last := v.Last; last != nil {
+			column.Add(look.Column(2, strut(0, look.Tight), look.Caption("Latest, "+when(last.Receipt.IssuedAt)),
+				look.Strong(headline(*last)), look.Body(joined(subject(*last), reason(*last)))))
+		}
+		return column
 	}
 	for _, d := range v.Delegates {
 		if !usable(d, v) || d.Name != "local" {
