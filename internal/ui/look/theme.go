@@ -19,7 +19,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/assets"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look/hush"
 )
+
+func init() { hush.End() }
 
 // Icon is the apps' icon.
 var Icon = fyne.NewStaticResource("pulse-qr.png", assets.Icon)
