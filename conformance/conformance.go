@@ -90,9 +90,10 @@ func Run(ctx context.Context, fixtures []byte, command []string, stderr io.Write
 		report.Problem = problem.Error()
 	}
 	for _, result := range results {
-		if result.State == result.Expect {
+		switch result.State {
+		case result.Expect:
 			report.Agreed++
-		} else if result.State == pulse.Live {
+		case pulse.Live:
 			report.WronglyLive++
 		}
 	}

@@ -48,7 +48,10 @@ func NewStore(t testing.TB) *Store {
 }
 
 // NewMemoryStore returns a store without a file, for checks that take millions of steps.
-func NewMemoryStore() *Store { return &Store{backing: &memory{documents: map[string][]byte{}}} }
+func NewMemoryStore() *Store { return Wrap(&memory{documents: map[string][]byte{}}) }
+
+// Wrap lets faults be set in an app's own store.
+func Wrap(backing gate.Store) *Store { return &Store{backing: backing} }
 
 // Path is the database's file.
 func (s *Store) Path() string { return s.path }

@@ -18,15 +18,12 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/test/apps"
 )
 
 // binaries builds both commands once, without their windows.
 var binaries = sync.OnceValue(func() string {
-	build := exec.Command("go", "build", "-o", scratch()+"/", "../../cmd/...")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v: %s", err, output))
-	}
+	check(apps.Build(scratch()))
 	return scratch()
 })
 

@@ -149,12 +149,3 @@ func number(db *sql.DB, query string) (n int64) {
 	check(db.QueryRow(query).Scan(&n))
 	return n
 }
-
-func ended(pending *rig.Pending) bool {
-	select {
-	case <-pending.Done():
-		return true
-	default:
-		return false
-	}
-}
