@@ -151,9 +151,12 @@ func (d *display) press(keys ...any) {
 	d.xdotool(append([]any{"key"}, keys...)...)
 }
 
-func (d *display) enter(text string) {
+func (d *display) enter(lines ...string) {
 	d.t.Helper()
-	d.xdotool("type", text+"\n")
+	for _, line := range lines {
+		d.xdotool("type", line)
+		d.press("Return")
+	}
 }
 
 func (d *display) clickAt(at image.Point) {

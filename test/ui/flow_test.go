@@ -38,7 +38,7 @@ func (d *desk) firstRun() {
 	d.startAgent("")
 	d.agent.fitWindow()
 	d.agent.sees("Welcome to Pulse QR")
-	d.agent.enter(apps.Passphrase + "\n" + apps.Passphrase)
+	d.agent.enter(apps.Passphrase, apps.Passphrase)
 	d.agent.clickAt(d.agent.sees("I have written it down"))
 	d.agent.click("Continue to pairing")
 
@@ -51,7 +51,7 @@ func (d *desk) firstRun() {
 	d.startPhone("")
 	d.phone.fitWindow()
 	d.phone.sees("Get started")
-	d.phone.enter(apps.Passphrase + "\n" + apps.Passphrase)
+	d.phone.enter(apps.Passphrase, apps.Passphrase)
 }
 
 func (d *desk) pair() {
