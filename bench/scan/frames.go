@@ -26,7 +26,8 @@ type sample struct {
 	first bool // unrelated to the frame before
 }
 
-// hardProfile draws a 720p webcam and its light, for a code of the given version.
+// hardProfile draws a 720p webcam and its light, for a code of the given
+// version. The ranges are set so that zxing-cpp reads about three frames in four.
 func hardProfile(random *rand.Rand, version int) optics.Profile {
 	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
 	pixelsPerModule := between(2, 6)
@@ -34,7 +35,7 @@ func hardProfile(random *rand.Rand, version int) optics.Profile {
 		Width: 1280, Height: 720,
 		Fill: pixelsPerModule * float64(17+4*version+8) / 720,
 		Tilt: 30, Roll: 180, Shake: between(0.5, 3), Barrel: between(0, 0.04),
-		Defocus: between(0.5, 1.6), Brightness: between(0.5, 1.35), Black: between(0.01, 0.12),
+		Defocus: between(0.55, 1.7), Brightness: between(0.5, 1.35), Black: between(0.01, 0.12),
 		Bloom: between(0, 0.1), Glare: between(0, 0.2), Moire: max(0, between(-0.15, 0.15)),
 		Gamma: between(1, 1.8), Noise: between(2, 7), JPEG: 55 + random.IntN(40),
 		Exposure: 10 * time.Millisecond, Readout: 20 * time.Millisecond,
@@ -74,6 +75,9 @@ func clips(seed uint64, scenes, frames int, withCode bool) iter.Seq[sample] {
 			random := rand.New(rand.NewPCG(seed, uint64(scene)))
 			version, level := 6+random.IntN(13), qrcode.RecoveryLevel(random.IntN(2))
 			profile := hardProfile(random, version)
+			if frames > 1 {
+				profile.Shake *= 3 // held in the hand throughout, not steadied for one shot
+			}
 			lens := optics.NewCamera(profile, random.Uint64())
 			for i := range frames {
 				at := time.Duration(i) * time.Second / 30

@@ -107,7 +107,7 @@ func run(python, photoFolder string, seed uint64) error {
 	var summary, missed []string
 	for _, g := range []goal{
 		{name: "simulated cold", samples: clips(seed, 500, 1, true), morePoints: 15, speed: 2},
-		{name: "simulated video", samples: clips(seed+1, 100, 15, true), morePoints: 20, speed: 6},
+		{name: "simulated video", samples: clips(seed+1, 150, 12, true), morePoints: 20, speed: 6},
 		{name: "simulated no code", samples: clips(seed+2, 150, 1, false), speed: 3},
 		{name: "photos", samples: slices.Values(photos), atLeast: 169},
 	} {

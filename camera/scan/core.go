@@ -46,7 +46,7 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 		return false
 	}
 	invert := uint64(h.invert) * eachByte
-	widest, tallest := min(h.ring*5/2+1, window-1), min(h.ring*3+1, len(b.rows)-1)
+	widest, tallest := min(h.ring*3, window-1), min(h.ring*3+1, len(b.rows)-1)
 	b.left = clamp(h.x-window/2, 0, p.width-window)
 	top, bottom := h.y+1, h.y
 	var columns uint16
@@ -74,7 +74,7 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 	}
 	b.box = image.Rect(b.left+bits.TrailingZeros16(columns), top, b.left+bits.Len16(columns), bottom)
 	width, height := b.box.Dx(), b.box.Dy()
-	solid := 12*holes <= area && 2*area > width*height
+	solid := 12*holes <= area && 5*area > 2*width*height
 	compact := 2*width < 5*height && 2*height < 5*width
 	return solid && compact && area >= 6 && 5*area > 4*h.ring*h.ring
 }

@@ -81,9 +81,11 @@ func (s *Scanner) readStrays() {
 	}
 }
 
-// bestFinders drops the claimed finders, and returns up to n of the rest, with allowance for blur.
+// bestFinders returns up to n finders, with allowance for blur. It drops the
+// claimed ones and, once a wanted code is read, the doubtful ones.
 func (s *Scanner) bestFinders(n int) []finder {
-	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed })
+	choosy := s.satisfied()
+	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed || choosy && f.flaw > 0.5 })
 	slices.SortFunc(found, func(a, b finder) int { return cmp.Compare(a.flaw-2*a.leak, b.flaw-2*b.leak) })
 	s.searcher.found = found
 	return found[:min(len(found), n)]
@@ -94,6 +96,9 @@ func (s *Scanner) inCode(at point) bool {
 }
 
 func (s *Scanner) readTrios(worstCost float32) {
+	if s.patience <= 0 {
+		return
+	}
 	found := s.searcher.found
 	trios := s.grouper.findTrios(found)
 	// Finders of neighbouring codes make fine trios, but have no timing pattern between them.

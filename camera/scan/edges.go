@@ -107,9 +107,9 @@ func transpose(x uint64) uint64 {
 
 // noiseMargin picks a margin that the plane's noise seldom crosses, in the line's 7-bit levels.
 func noiseMargin(p *plane) int {
-	const side = 16
-	var counts [32]int
-	darkest, lightest := byte(255), byte(0)
+	const side, most = 16, 6
+	var counts [32]int // of ripples, in half gray levels
+	darkest, lightest, sharpest := 255, 0, 0
 	for j := range side {
 		y := j * (p.height - 2) / side
 		upper, lower := p.row(y), p.row(y+1)
@@ -117,14 +117,17 @@ func noiseMargin(p *plane) int {
 			x := 2 + i*(p.width-5)/side
 			sum := func(x int) int { return int(upper[x]) + int(lower[x]) }
 			excess := 2*sum(x) - sum(x-2) - sum(x+2)
-			darkest, lightest = min(darkest, upper[x]), max(lightest, upper[x])
-			counts[min(max(excess, -excess)/2, len(counts)-1)]++
+			ripple := max(excess, -excess) / 2
+			counts[min(ripple, len(counts)-1)]++
+			darkest, lightest, sharpest = min(darkest, int(upper[x])), max(lightest, int(upper[x])), max(sharpest, ripple)
 		}
 	}
-	typical := 0 // in half gray levels
+	typical := 0
 	for seen := counts[0]; seen < side*side*2/5; seen += counts[typical] {
 		typical++
 	}
-	least := clamp(int(lightest-darkest)/32, 1, 3) // lower in a dim or faded frame
-	return clamp(int(float32(typical)*1.6+0.5), least, 6)
+	noise := (8*typical + 2) / 5
+	texture := min((lightest-darkest)/32, 4) // less in a dim or faded frame
+	ringing := sharpest / 28                 // JPEG and sharpening put it beside strong edges
+	return clamp(max(noise, texture, ringing), 1, most)
 }

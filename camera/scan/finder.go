@@ -121,7 +121,8 @@ func (f *finder) judge(r *rays) {
 			rises[side] += ray[6] - ray[4]
 		}
 	}
-	rise := float32(separatorRise(rises)) / 3
+	// Even a code with no border has its separator on two adjacent sides.
+	rise := float32(min(max(rises[0], rises[2]), max(rises[1], rises[3]))) / 3
 	core, light, dark := float32(sums[0])/count, float32(sums[1])/count, float32(sums[2])/count
 	paper := max(light, dark+rise)
 	contrast, dip := paper-core, (light+paper)/2-dark
@@ -139,10 +140,4 @@ func (f *finder) judge(r *rays) {
 	f.flaw = sqrt(unevenness*unevenness + openness*openness)
 	sharpness := clamp((light-dark)/(light-core), 0, 1)
 	f.leak = (1 - sharpness) / (4 - 2.6*sharpness)
-}
-
-// separatorRise is the rise in light past the dark ring on the best two adjacent
-// sides. Even a code with no border has those, and the hole in a letter has not.
-func separatorRise(rises [4]int32) int32 {
-	return min(max(rises[0], rises[2]), max(rises[1], rises[3]))
 }

@@ -83,7 +83,10 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 		r.place(&r.mesh, p, &c.corners, layout)
 	}
 
-	// Then let it be curled or creased.
+	// Then let it be curled or creased, if anything else speaks for it.
+	if !evident && c.flaw() > 0.5 {
+		return
+	}
 	r.mesh.drape(p, &c.corners)
 	if !r.glance(&plain, c) && r.grid.agreement() >= max(worthStudy, flat-0.03) {
 		r.study(&plain, c)

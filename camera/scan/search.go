@@ -55,7 +55,7 @@ func finderRuns(e *[6]int32, narrowest int32) bool {
 	size := (span - narrowest) | (widest - span)
 	symmetry := (span + 6 - 8*(left-right)) | (span + 6 + 8*(left-right))
 	coreShare := (17*core + 4 - 4*span) | (span + 1 - 2*core) // about 1/4 to 1/2
-	outerShare := (2*outer - 3*span) | (3*span + 4 - outer)   // 3/16 to 3/8
+	outerShare := (2*outer - 3*span) | (3*span + 8 - outer)   // 3/16 to 3/8
 	return size|symmetry|coreShare|outerShare >= 0
 }
 

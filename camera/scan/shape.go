@@ -24,7 +24,7 @@ func (b *blob) axes() axes {
 	const pixel, square = 1.0 / 12, 9.0 / 12 // variances
 	xx, xy, yy := float32(sumXX)*k-x*x+pixel, float32(sumXY)*k-x*y, float32(sumYY)*k-y*y+pixel
 	// Few pixels give a rough shape, so lean towards a true square.
-	round := 12 * k * (xx + yy)
+	round := 250 * k * k * (xx + yy)
 	shrink := (xx + yy) / (xx + yy + 2*round) / square
 	xx, xy, yy = (xx+round)*shrink, xy*shrink, (yy+round)*shrink
 	across := point{xx, xy}.times(1 / sqrt(xx))
@@ -64,34 +64,36 @@ func halfAngle(unit point) point {
 var trialSizes = [...]struct {
 	scale                float32
 	light, dark, outside int
-}{{0.87, 0, 3, 5}, {1, 1, 4, 7}, {1.13, 2, 5, 9}, {1.25, 2, 6, 10}, {1.35, 3, 7, 11}}
+}{{0.78, 0, 2, 4}, {0.88, 0, 3, 5}, {1, 1, 4, 7}, {1.13, 2, 5, 9}, {1.25, 2, 6, 10}, {1.35, 3, 7, 11}}
 
-// sized scales the axes to the rings, as blur and bloom make the core a poor
+// sized scales each axis to the rings, as blur and bloom make the core a poor
 // measure. It reports whether there are rings on all four sides.
 func sized(p *plane, a axes, ink float32) (axes, bool) {
-	// A sample every third of a module, from 5/3 outwards.
-	var rays [4][12]int32
-	for side := range rays {
-		p.line(rays[side][:], a.at(5.0/3, 0), a.across.times(1.0/3))
+	for range 2 {
+		// A sample every third of a module, from 5/3 outwards.
+		var one, other [12]int32
+		p.line(one[:], a.at(5.0/3, 0), a.across.times(1.0/3))
+		p.line(other[:], a.at(-5.0/3, 0), a.across.times(-1.0/3))
+		var scale float32
+		var best int32
+		for _, s := range trialSizes {
+			measure := func(ray *[12]int32) (dip, rise int32) {
+				light, dark, outside := int32(ink)*ray[s.light], int32(ink)*ray[s.dark], int32(ink)*ray[s.outside]
+				return light + max(light, outside) - 2*dark, outside - dark
+			}
+			dip, rise := measure(&one)
+			otherDip, otherRise := measure(&other)
+			// Even a code with no border is light again on one side. The hole in a letter is not.
+			sum, rise := dip+otherDip, max(rise, otherRise)
+			if score := sum + 2*rise; score > best && 13*min(dip, otherDip) > sum && 6*rise > sum {
+				scale, best = s.scale, score
+			}
+		}
+		if best == 0 {
+			return a, false
+		}
+		a.across = a.across.times(scale)
 		a = a.turned(1)
 	}
-	var best struct {
-		scale float32
-		score int32
-	}
-	sign := int32(ink)
-	for _, s := range trialSizes {
-		var dips, rises [4]int32
-		for side := range rays {
-			ray := &rays[side]
-			light, dark, outside := sign*ray[s.light], sign*ray[s.dark], sign*ray[s.outside]
-			dips[side], rises[side] = light+max(light, outside)-2*dark, outside-dark
-		}
-		dip, sum := min(dips[0], dips[1], dips[2], dips[3]), dips[0]+dips[1]+dips[2]+dips[3]
-		rise := separatorRise(rises)
-		if score := sum + 4*rise; score > best.score && 27*dip > sum && 13*rise > sum {
-			best.scale, best.score = s.scale, score
-		}
-	}
-	return axes{a.centre, a.across.times(best.scale), a.down.times(best.scale)}, best.score > 0
+	return a, true
 }

@@ -146,14 +146,24 @@ func (l *Layout) placeData(taken []bool) {
 	l.data = l.data[:8*l.table.GetTotalCodewords()]
 }
 
+// A mask flips the modules for which its rule is even.
+var maskRules = [8]func(x, y int) int{
+	func(x, y int) int { return x + y },
+	func(_, y int) int { return y },
+	func(x, _ int) int { return min(x%3, 1) },
+	func(x, y int) int { return min((x+y)%3, 1) },
+	func(x, y int) int { return y/2 + x/3 },
+	func(x, y int) int { return min(x*y%6, 1) },
+	func(x, y int) int { return x*y + x*y%3 },
+	func(x, y int) int { return x + y + x*y%3 },
+}
+
 // maskBytes is what a mask adds to each codeword.
 func (l *Layout) maskBytes(mask int) []byte {
 	bytes := make([]byte, len(l.data)/8)
 	for i, at := range l.data {
 		x, y := int(at)%l.Stride-Margin, int(at)/l.Stride-Margin
-		rules := [8]int{(x + y) % 2, y % 2, x % 3, (x + y) % 3, (y/2 + x/3) % 2,
-			x*y%2 + x*y%3, (x*y + x*y%3) % 2, (x + y + x*y%3) % 2}
-		if rules[mask] == 0 {
+		if maskRules[mask](x, y)%2 == 0 {
 			bytes[i/8] |= 0x80 >> (i % 8)
 		}
 	}
