@@ -24,13 +24,13 @@ func (s *searcher) searchAlong(f finder, m *matcher) {
 					continue
 				}
 				inside = true
-				if f.ink*(core-own) > 0.3*f.contrast || !f.ringedLike(p, a, core) || s.known(a.centre.times(1/p.scale)) {
+				if f.ink*(core-own) > 0.3*f.contrast || !f.ringedLike(p, a, core) || s.known(a.scaled(1/p.scale)) {
 					continue
 				}
 				tries--
 				guess := f
 				guess.centre = a.centre.times(1 / p.scale)
-				if found, ok := m.seekFinder(s.frame, guess, 2); ok && !s.known(found.centre) {
+				if found, ok := m.seekFinder(s.frame, guess, 2); ok && !s.known(found.axes) {
 					s.found = append(s.found, found)
 				}
 			}

@@ -12,14 +12,17 @@ type rowHit struct {
 	invert byte // 0xff for a light code on dark
 }
 
-// window is how many columns a core is traced in: one bit each.
-const window = 16
+// A core is traced in a window of columns, one bit each.
+const (
+	window   = 16
+	rowsKept = 32
+)
 
 // blob is a patch of pixels.
 type blob struct {
 	box  image.Rectangle
-	left int                // the window's first column
-	rows [2 * window]uint16 // by y, modulo its length
+	left int              // the window's first column
+	rows [rowsKept]uint32 // by y, modulo its length
 }
 
 // threshold returns the 7-bit level that parts the core from the light ring, if they differ enough.
@@ -35,7 +38,13 @@ func (h *rowHit) threshold(p *plane, margin int) (level uint64, ok bool) {
 	gray := func(x int) int { return int(row[x] ^ h.invert) }
 	left, right := max(gray(h.x-h.ring), gray(h.x-h.ring+1)), max(gray(h.x+h.ring), gray(h.x+h.ring-1))
 	contrast := min(left, right) - gray(h.x)
-	return uint64(gray(h.x)+contrast*3/4+1) / 2, contrast >= 5*margin
+	if contrast < 5*margin {
+		return 0, false
+	}
+	// Halfway suits a sharp pattern. Blur, which lightens the dark ring, shrinks the core too.
+	outer := (3*h.ring + 1) / 2
+	faded := min(gray(max(h.x-outer, 0)), gray(min(h.x+outer, len(row)-1))) - gray(h.x)
+	return uint64(gray(h.x)+contrast/2+clamp(faded, 0, contrast*3/4)/3+1) / 2, true
 }
 
 // trace follows the dark patch at the hit up and down, and reports whether it
@@ -46,56 +55,66 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 		return false
 	}
 	invert := uint64(h.invert) * eachByte
-	widest, tallest := min(h.ring*3, window-1), min(h.ring*3+1, len(b.rows)-1)
 	b.left = clamp(h.x-window/2, 0, p.width-window)
+	seed, reach := uint32(1)<<(h.x-b.left), uint(h.ring*3/2+1)&15
+	tooWide, tallest := ^(seed<<1<<reach - max(seed>>reach, 1)), h.ring*5/2+2
 	top, bottom := h.y+1, h.y
-	var columns uint16
-	area, holes := 0, 0
 	for _, step := range [2]int{-1, 1} {
-		run, y := uint16(1)<<(h.x-b.left), h.y
+		run, y := seed, h.y
 		if step > 0 {
-			run, y = b.rows[h.y%len(b.rows)], h.y+1
+			run, y = b.rows[uint(h.y)%rowsKept], h.y+1
 		}
 		for ; uint(y) < uint(p.height); y += step {
 			dark := darkBits((*[window]byte)(p.pix[y*p.stride+b.left:]), invert, threshold*eachByte)
 			if run = grow(run, dark); run == 0 {
 				break
 			}
-			b.rows[y%len(b.rows)], columns = run, columns|run
-			area, holes = area+bits.OnesCount16(run), holes+bits.OnesCount16(run&^dark)
+			b.rows[uint(y)%rowsKept] = run & dark
 			top, bottom = min(top, y), max(bottom, y+1)
-			if bits.OnesCount16(columns) > widest || bottom-top > tallest {
+			if run&tooWide != 0 || bottom-top > tallest {
 				return false
 			}
 		}
-		if area == 0 {
+		if top >= bottom {
 			return false
 		}
 	}
-	b.box = image.Rect(b.left+bits.TrailingZeros16(columns), top, b.left+bits.Len16(columns), bottom)
+	return b.measure(top, bottom, h.ring)
+}
+
+// measure sets the box, and reports whether the rows in it make a core's shape.
+func (b *blob) measure(top, bottom, ring int) bool {
+	var columns uint32
+	area, spanned := 0, 0
+	for y := top; y < bottom; y++ {
+		row := b.rows[uint(y)%rowsKept]
+		columns |= row
+		area, spanned = area+bits.OnesCount32(row), spanned+bits.Len32(row)-bits.TrailingZeros32(row)
+	}
+	b.box = image.Rect(b.left+bits.TrailingZeros32(columns), top, b.left+bits.Len32(columns), bottom)
 	width, height := b.box.Dx(), b.box.Dy()
-	solid := 12*holes <= area && 5*area > 2*width*height
-	compact := 2*width < 5*height && 2*height < 5*width
-	return solid && compact && area >= 6 && 5*area > 4*h.ring*h.ring
+	solid := 12*area >= 11*spanned && 5*area > 2*width*height
+	compact := width < window && 2*width < 5*height && 2*height < 5*width
+	return solid && compact && area >= 6 && 5*area > 4*ring*ring
 }
 
 // darkBits marks the pixels below a 7-bit threshold, which is repeated in each byte.
-func darkBits(pixels *[window]byte, invert, threshold uint64) uint16 {
+func darkBits(pixels *[window]byte, invert, threshold uint64) uint32 {
 	const gather = 0x0002040810204081 // moves each byte's high bit into the top byte
 	light := func(x int) uint64 {
 		return (((load8(pixels[:], x)^invert)>>1 | highBits) - threshold) & highBits * gather >> 56
 	}
-	return ^uint16(light(0) | light(8)<<8)
+	return uint32(light(0)|light(8)<<8) ^ (1<<window - 1)
 }
 
 // grow returns the span of the dark runs that touch the given one.
-func grow(run, dark uint16) uint16 {
-	touching := uint32(run & dark)
+func grow(run, dark uint32) uint32 {
+	touching := run & dark
 	if touching == 0 {
 		return 0
 	}
-	first, last := touching&-touching, uint32(1)<<(bits.Len32(touching)-1)
-	start := uint32(1) << bits.Len32(^uint32(dark)&(first-1))
-	end := (uint32(dark) + last) &^ uint32(dark)
-	return uint16(end - start)
+	// Adding a run's bit carries to the run's end. Nothing carries downwards, so the start is counted.
+	end := (dark + touching) &^ dark
+	below := ^dark & (touching&-touching - 1)
+	return 1<<((bits.Len32(end)-1)&31) - 1<<(bits.Len32(below)&31)
 }

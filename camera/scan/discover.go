@@ -54,11 +54,7 @@ func (s *Scanner) discover() {
 func (s *Scanner) sweep(step int) {
 	for level := s.frame.depth - 1; level >= 0; level-- {
 		p := s.frame.level(level)
-		how := sweep{top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 14}
-		if level == 0 {
-			how.narrowest = 11 // there is no finer plane to leave them to
-		}
-		s.searcher.search(p, how)
+		s.searcher.search(p, sweep{top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 11})
 		s.readTrios(fineTrio)
 	}
 	s.readTrios(worstTrio)

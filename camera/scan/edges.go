@@ -126,8 +126,7 @@ func noiseMargin(p *plane) int {
 	for seen := counts[0]; seen < side*side*2/5; seen += counts[typical] {
 		typical++
 	}
-	noise := (8*typical + 2) / 5
 	texture := min((lightest-darkest)/32, 4) // less in a dim or faded frame
 	ringing := sharpest / 28                 // JPEG and sharpening put it beside strong edges
-	return clamp(max(noise, texture, ringing), 1, most)
+	return clamp(max(typical, texture, ringing), 1, most)
 }

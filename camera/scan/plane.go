@@ -96,7 +96,7 @@ func (p *pyramid) level(n int) *plane {
 // forPitch returns the smallest plane in which such modules are still distinct.
 func (p *pyramid) forPitch(pitch float32) *plane {
 	n := 0
-	for ; pitch > 7 && n+1 < p.depth; n++ {
+	for ; pitch > 5 && n+1 < p.depth; n++ {
 		pitch /= 2
 	}
 	return p.level(n)

@@ -26,6 +26,7 @@ func (s *searcher) search(p *plane, how sweep) {
 	s.examined = resized(s.examined, p.width)
 	clear(s.examined)
 	for y := how.top; y+1 < p.height && len(s.found) < maxFinders; y += how.step {
+		hits := 0
 		edges := s.find(p.row(y), p.row(y+how.reach/2), how.reach, how.margin)
 		for i := 0; i+5 < len(edges); i++ {
 			e := (*[6]int32)(edges[i:])
@@ -37,6 +38,10 @@ func (s *searcher) search(p *plane, how sweep) {
 				hit.invert = 0xff
 			}
 			s.examine(p, hit, how.margin)
+			hits++
+		}
+		if how.step > dense {
+			y += min(hits/8, how.step) // thin out in a busy texture, which would cost the most
 		}
 	}
 }
@@ -69,7 +74,7 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) {
 		s.examined[x] = int32(core.box.Max.Y)
 	}
 	guess := core.axes()
-	if s.known(guess.centre.times(1 / p.scale)) {
+	if s.known(guess.scaled(1 / p.scale)) {
 		return
 	}
 	f := finder{ink: 1}
@@ -81,15 +86,19 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) {
 		return
 	}
 	f.axes = guess.scaled(1 / p.scale)
-	if f.fit(s.frame) && !s.known(f.centre) {
+	if f.fit(s.frame) && !s.known(f.axes) {
 		s.found = append(s.found, f)
 	}
 }
 
-func (s *searcher) known(at point) bool {
+// known reports whether a finder of about this size has been found here. A
+// look-alike of another size must not hide a true one.
+func (s *searcher) known(a axes) bool {
+	area := a.across.cross(a.down)
 	for i := range s.found {
 		f := &s.found[i]
-		if at.minus(f.centre).squaredLength() < 4*f.across.cross(f.down) {
+		own := f.across.cross(f.down)
+		if a.centre.minus(f.centre).squaredLength() < 2*own && (f.flaw < plainFinder || area < 1.7*own && own < 1.7*area) {
 			return true
 		}
 	}

@@ -11,9 +11,9 @@ import (
 func (b *blob) axes() axes {
 	var area, sumX, sumY, sumXX, sumXY, sumYY int
 	for y := range b.box.Dy() {
-		run := b.rows[(b.box.Min.Y+y)%len(b.rows)]
-		first := bits.TrailingZeros16(run)
-		n := bits.Len16(run) - first
+		run := b.rows[(b.box.Min.Y+y)%rowsKept]
+		first := bits.TrailingZeros32(run)
+		n := bits.Len32(run) - first
 		sum := n*first + n*(n-1)/2
 		area, sumX, sumY = area+n, sumX+sum, sumY+n*y
 		sumXX += n*first*(first+n-1) + (n-1)*n*(2*n-1)/6
