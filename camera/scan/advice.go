@@ -83,11 +83,11 @@ func adviseOnScene(frame *plane, strays []finder) Advice {
 		pitch = strays[0].pitch()
 	}
 	switch {
-	case 50*pitch > float32(min(frame.width, frame.height)):
+	case 53*pitch > float32(min(frame.width, frame.height)): // a version 9 code would not fit
 		return TooNear
 	case lit < side*side/200:
 		return TooDark
-	case blown > side*side/25 && 5*flickers > 2*blown:
+	case pitch == 0 && blown > side*side/25 && 5*flickers > 2*blown:
 		return TooBright // a washed-out code is speckled, and a window or a lamp is not
 	case pitch > 0 && pitch < tinyPitch:
 		return TooFar
