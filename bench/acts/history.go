@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -76,7 +77,8 @@ func (c *historyCommand) verify(r *run, state string) error {
 	// A child's own peak is known only to a small parent: ours would count towards it.
 	peakFile := filepath.Join(r.dir, "peak")
 	began := time.Now()
-	output, err := exec.Command("time", "-f", "%M", "-o", peakFile, c.Agent, "log", "verify", "--state", state).CombinedOutput()
+	command := exec.Command("time", "-f", "%M", "-o", peakFile, c.Agent, "log", "verify", "--state", state)
+	output, err := command.CombinedOutput()
 	took := time.Since(began)
 	if err != nil {
 		return fmt.Errorf("log verify: %w: %s", err, output)
@@ -89,7 +91,8 @@ func (c *historyCommand) verify(r *run, state string) error {
 	if err != nil {
 		return err
 	}
-	r.report("log verify, time", took.Seconds(), 30, "s", "")
+	cpu := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	r.report("log verify, time", took.Seconds(), 30, "s", fmt.Sprintf("(%.1f s of processor time, on %d cores)", cpu.Seconds(), runtime.NumCPU()))
 	r.report("log verify, peak memory", kilobytes*1024/1e6, 100, "MB", "")
 	fmt.Printf("log verify said: %s", output)
 	return nil
