@@ -7,6 +7,7 @@ import (
 	"image"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +57,9 @@ func (d *desk) startCameras() {
 	d.phone.film(d.Path("phone.png"))
 }
 
+// harmless is what Fyne logs for a notification without a desktop session, and when it reads its preferences while it writes them.
+var harmless = regexp.MustCompile(`.*(Unable to connect to session D-Bus|Preferences load error:)\n.*\n.*\n`)
+
 // start runs an app. Without a passphrase file, its window asks.
 func (d *desk) start(on *display, command *exec.Cmd, passphraseFile string) *apps.Process {
 	command.Env = append(command.Env, "DISPLAY="+on.name, "LANG=en_US.UTF-8", "FYNE_THEME="+d.theme,
@@ -66,10 +70,10 @@ func (d *desk) start(on *display, command *exec.Cmd, passphraseFile string) *app
 	}
 	process := apps.Start(d.t, command)
 	d.t.Cleanup(func() {
-		if d.t.Failed() {
+		if d.t.Failed() && (process == d.Agent || process == d.Phone) {
 			on.save("failed")
 		}
-		if said := process.Output(); said != "" {
+		if said := harmless.ReplaceAllString(process.Output(), ""); said != "" {
 			d.t.Errorf("the %s complains:\n%s", on.app, said)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/software"
+	"golang.org/x/image/draw"
 )
 
 // Fyne has no accessibility tree. So words are found in a screenshot by drawing
@@ -34,7 +34,10 @@ var shapes = map[string][]shape{}
 
 func shapesOf(words string, scale float32) []shape {
 	key := fmt.Sprint(words, "\n", scale)
-	for _, style := range typeStyles[len(shapes[key]):] {
+	if known, ok := shapes[key]; ok {
+		return known
+	}
+	for _, style := range typeStyles {
 		text := &canvas.Text{Text: words, Color: color.White, TextSize: style.size, TextStyle: fyne.TextStyle{Bold: style.bold}}
 		page := software.NewCanvas()
 		page.SetPadded(false)
@@ -42,9 +45,12 @@ func shapesOf(words string, scale float32) []shape {
 		page.SetContent(container.NewStack(canvas.NewRectangle(color.Black), text))
 		page.Resize(text.MinSize())
 		drawn := page.Capture()
-		picture := image.NewGray(drawn.Bounds())
-		draw.Draw(picture, picture.Rect, drawn, image.Point{}, draw.Src)
-		shapes[key] = append(shapes[key], newShape(soften(picture)))
+		// A window stretches a text by up to a pixel, depending on where it lies.
+		for _, stretch := range []int{0, -1, 1} {
+			picture := image.NewGray(image.Rect(0, 0, drawn.Bounds().Dx()+stretch, drawn.Bounds().Dy()))
+			draw.BiLinear.Scale(picture, picture.Rect, drawn, drawn.Bounds(), draw.Src, nil)
+			shapes[key] = append(shapes[key], newShape(soften(picture)))
+		}
 	}
 	return shapes[key]
 }
@@ -68,7 +74,7 @@ func newShape(picture *image.Gray) shape {
 	return s
 }
 
-// soften blurs a little, since a window may stretch its text by a pixel.
+// soften blurs a little, so that half a pixel matters less.
 func soften(picture *image.Gray) *image.Gray {
 	soft, from, down := image.NewGray(picture.Rect), picture.Pix, picture.Stride
 	for i := down; i < len(from)-down; i++ {

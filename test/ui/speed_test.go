@@ -26,6 +26,7 @@ func TestLaunchAndHistory(t *testing.T) {
 	request.Exits(0)
 	state.Agent.Quit()
 	state.Phone.Quit()
+	must(t, os.Remove(state.Path("agent.png")))
 
 	for _, acts := range []int{1000, 100_000} {
 		lengthenHistory(t, state, acts)
@@ -117,21 +118,46 @@ func (d *display) browse(process *apps.Process, newest, oldest string) {
 	opening := d.timeTo(newest, func() { d.clickAt(tab) })
 	d.save("history")
 	first := d.sees(newest)
+	thumb := thumbBeside(d.still(), first)
 	d.xdotool("mousemove", first.X, first.Y+100)
 
-	const turns, wheelDown = 40, 5
+	// Down and up again, so that the thumb is where it was.
+	const turns, wheelUp, wheelDown = 40, 4, 5
 	var waits []time.Duration
 	used := cpu(d.t, process)
-	for range turns {
+	for turn := range turns {
+		wheel := wheelDown
+		if turn >= turns/2 {
+			wheel = wheelUp
+		}
 		before := d.still()
 		began := time.Now()
-		d.xdotool("click", "--delay", 0, wheelDown)
+		d.xdotool("click", "--delay", 0, wheel)
 		waits = append(waits, d.await("the list moving", func(shot *image.Gray) bool { return !bytes.Equal(shot.Pix, before.Pix) }).Sub(began))
 	}
 	used = (cpu(d.t, process) - used) / turns
 	slices.Sort(waits)
 	d.t.Logf("%s: history opens in %v; a turn of the wheel shows in %v (median), %v (95th percentile), for %v of CPU", d.app, opening,
 		waits[turns/2].Round(time.Millisecond), waits[turns*95/100-1].Round(time.Millisecond), used.Round(time.Millisecond))
+
+	jump := d.timeTo(oldest, func() {
+		d.xdotool("mousemove", thumb.X, thumb.Y, "sleep", 0.1, "mousedown", 1, "mousemove", thumb.X, thumb.Y+4, "mousemove", thumb.X, d.size.Y-1)
+	})
+	d.xdotool("mouseup", 1)
+	d.t.Logf("%s: dragging the bar to the oldest act takes %v, with 100 ms of aiming", d.app, jump)
+}
+
+// thumbBeside finds the scroll bar's thumb: the last dark pixel on the right of the first row.
+func thumbBeside(shot *image.Gray, row image.Point) image.Point {
+	const dark, above = 0xa0, 35
+	for x := shot.Rect.Dx() - 1; x > row.X; x-- {
+		for y := row.Y; y > row.Y-above; y-- {
+			if shot.GrayAt(x, y).Y < dark {
+				return image.Pt(x-1, y-2)
+			}
+		}
+	}
+	return row
 }
 
 // still returns the screen once it has stopped changing.

@@ -8,58 +8,27 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/mobile"
 	"fyne.io/fyne/v2/test"
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
-
-// queuedApp runs what fyne.Do is given on the test's goroutine, as a real driver does on its own.
-type queuedApp struct {
-	fyne.App
-	driver queuedDriver
-}
-
-type queuedDriver struct {
-	fyne.Driver
-	queue chan func()
-	ended <-chan struct{}
-}
-
-func (a queuedApp) Driver() fyne.Driver { return a.driver }
-
-func (d queuedDriver) DoFromGoroutine(step func(), _ bool) {
-	select {
-	case d.queue <- step:
-	case <-d.ended:
-	}
-}
 
 // hand uses the app as its owner does.
 type hand struct {
 	*rig.Rig
 	t      testing.TB
 	ui     *ui
-	window fyne.Window
-	queue  chan func()
+	window *looktest.Window
 }
 
 func holding(t testing.TB, p *phone.Phone) *hand {
-	h := &hand{t: t, queue: make(chan func())}
-	app := test.NewApp()
-	app.Settings().SetTheme(look.Theme())
-	fyne.SetCurrentApp(queuedApp{app, queuedDriver{app.Driver(), h.queue, t.Context().Done()}})
-	h.window = app.NewWindow("")
-	h.window.SetPadded(false)
-	h.ui = Content(t.Context(), h.window, p).(*ui)
-	h.window.SetContent(h.ui)
-	h.window.Resize(fyne.NewSize(360, 740))
-	return h
+	window := looktest.Open(t, fyne.NewSize(360, 740), func(w fyne.Window) fyne.CanvasObject { return Content(t.Context(), w, p) })
+	return &hand{t: t, ui: window.Content().(*ui), window: window}
 }
 
 func unpaired(t testing.TB, options rig.Options) *hand {
@@ -98,56 +67,12 @@ func (h *hand) ok(err error) {
 	}
 }
 
-func walk(object fyne.CanvasObject, visit func(fyne.CanvasObject)) {
-	if !object.Visible() {
-		return
-	}
-	visit(object)
-	var children []fyne.CanvasObject
-	switch object := object.(type) {
-	case *fyne.Container:
-		children = object.Objects
-	case fyne.Widget:
-		children = test.WidgetRenderer(object).Objects()
-	}
-	for _, child := range children {
-		walk(child, visit)
-	}
-}
-
-func all[T fyne.CanvasObject](root fyne.CanvasObject) (found []T) {
-	walk(root, func(object fyne.CanvasObject) {
-		if wanted, ok := object.(T); ok {
-			found = append(found, wanted)
-		}
-	})
-	return found
-}
-
-// words is every text that is drawn, without the spaces that wrapping may drop.
-func words(root fyne.CanvasObject) string {
-	var out strings.Builder
-	for _, text := range all[*canvas.Text](root) {
-		out.WriteString(text.Text)
-	}
-	return strings.ReplaceAll(out.String(), " ", "")
-}
-
-func (h *hand) shows(text string) bool {
-	return strings.Contains(words(h.ui), strings.ReplaceAll(text, " ", ""))
-}
+func (h *hand) shows(text string) bool { return h.window.Shows(text) }
 
 // drain runs what has been queued for Fyne's goroutine, and shows the latest view.
 func (h *hand) drain() {
-	for {
-		select {
-		case step := <-h.queue:
-			step()
-		default:
-			h.ui.redraw()
-			return
-		}
-	}
+	h.window.Drain()
+	h.ui.redraw()
 }
 
 func (h *hand) sees(text string) {
@@ -163,7 +88,7 @@ func (h *hand) until(what string, done func() bool) {
 			return
 		}
 		if time.Since(began) > 30*time.Second {
-			h.t.Fatalf("%q never showed; the screen says %s", what, words(h.ui))
+			h.t.Fatalf("%q never showed; the screen says %s", what, looktest.Words(h.ui))
 		}
 		if h.Rig != nil {
 			h.Step()
@@ -182,19 +107,19 @@ func (h *hand) lacks(text string) {
 func (h *hand) button(label string) (found *button) {
 	h.t.Helper()
 	label = strings.ReplaceAll(label, " ", "")
-	walk(h.ui, func(object fyne.CanvasObject) {
+	for _, object := range looktest.All[fyne.CanvasObject](h.ui) {
 		b, _ := object.(*button)
 		if stack, ok := object.(*fyne.Container); ok && len(stack.Objects) == 2 {
 			if under, ok := stack.Objects[0].(*button); ok && under.Text == "" && under.Icon == nil {
 				b = under
 			}
 		}
-		if b != nil && strings.HasPrefix(words(object), label) {
+		if b != nil && strings.HasPrefix(looktest.Words(object), label) {
 			found = b
 		}
-	})
+	}
 	if found == nil {
-		h.t.Fatalf("no button %q; the screen says %s", label, words(h.ui))
+		h.t.Fatalf("no button %q; the screen says %s", label, looktest.Words(h.ui))
 	}
 	return found
 }
@@ -207,7 +132,7 @@ func (h *hand) tap(label string) {
 
 // fill types into the screen's fields, in their order. An empty text skips one.
 func (h *hand) fill(texts ...string) {
-	for i, field := range all[*entry](h.ui)[:len(texts)] {
+	for i, field := range looktest.All[*entry](h.ui)[:len(texts)] {
 		if texts[i] != "" {
 			field.SetText("")
 			test.Type(field, texts[i])

@@ -13,6 +13,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -42,7 +43,7 @@ func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
 
 	h.tap("History")
 	h.sees("2 decisions")
-	all[interface {
+	looktest.All[interface {
 		fyne.CanvasObject
 		Select(int)
 	}](h.ui)[0].Select(1)
@@ -150,7 +151,7 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 	reader, seen := h.ui.shown.reader, map[fyne.Position]bool{}
 	var read strings.Builder
 	for more := true; more; {
-		for _, row := range all[*canvas.Text](reader) {
+		for _, row := range looktest.All[*canvas.Text](reader) {
 			if row.TextSize > 14 || row.TextSize < 13 || seen[row.Position()] {
 				continue
 			}
@@ -177,7 +178,7 @@ func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
 	askBatch(h, payload.MaxLines)
 	h.tap("To the end")
 	h.sees("Supplier 1000 Ltd")
-	if drawn := len(all[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
+	if drawn := len(looktest.All[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
 		t.Errorf("%d texts, or no slider at the end", drawn)
 	}
 }
@@ -217,7 +218,7 @@ func TestLettersThatNoFontHasAreWrittenOut(t *testing.T) {
 	h.sees("Approve this?")
 	// A machine may have a font for Avestan. Then the letters are drawn as they are.
 	if h.shows(`Ωж\u{10B00}\u{10B01}`) == (width("\U00010B00") != width("\u0378")) {
-		t.Errorf("the screen says %s", words(h.ui))
+		t.Errorf("the screen says %s", looktest.Words(h.ui))
 	}
 }
 

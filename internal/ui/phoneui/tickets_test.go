@@ -14,6 +14,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/heartrate"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
 
@@ -124,7 +125,7 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.tap("Also require my heartbeat")
 	h.press(fyne.KeyEnd)
 	h.sees("Find a strap")
-	if fields := all[*entry](h.ui); fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
+	if fields := looktest.All[*entry](h.ui); fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
 		t.Error("a band is suggested")
 	}
 	h.fill("", "", "", "60", "80")
