@@ -13,16 +13,12 @@ import (
 var errNotTheSame = errors.New("the two passphrases differ; type them again")
 
 // slowly runs work that may prompt or take a while, and keeps its button from being pressed again meanwhile.
-func (u *ui) slowly(b *button, work func() error, succeeded func()) {
+func (u *ui) slowly(b *button, work func() error, done func(error)) {
 	if b.Disabled() {
 		return
 	}
 	u.report(nil)
-	look.Go(work, func(err error) {
-		if u.report(err); err == nil && succeeded != nil {
-			succeeded()
-		}
-	}, b)
+	look.Go(work, done, b)
 }
 
 func (u *ui) welcome() *screen {
@@ -46,7 +42,11 @@ func (u *ui) welcome() *screen {
 		case passphrase != again.Text:
 			u.report(errNotTheSame)
 		default:
-			u.slowly(start, func() error { return u.phone.SetUp(u.ctx, passphrase) }, nil)
+			u.settingUp = true
+			u.slowly(start, func() error { return u.phone.SetUp(u.ctx, passphrase) }, func(err error) {
+				u.settingUp = false
+				u.report(err)
+			})
 		}
 	}
 	if s.enter = start.OnTapped; u.view.NeedsPassphrase {
@@ -61,7 +61,7 @@ func (u *ui) locked() *screen {
 	unlock.OnTapped = func() {
 		passphrase := field.Text
 		field.SetText("")
-		u.slowly(unlock, func() error { return u.phone.Unlock(u.ctx, passphrase) }, nil)
+		u.slowly(unlock, func() error { return u.phone.Unlock(u.ctx, passphrase) }, u.report)
 	}
 	form := labelled("Passphrase", field)
 	form.Hidden = !needed
@@ -106,7 +106,10 @@ func (u *ui) changePassphrase() *screen {
 			u.report(errNotTheSame)
 			return
 		}
-		u.slowly(change, func() error { return u.phone.ChangePassphrase(from, to) }, func() {
+		u.slowly(change, func() error { return u.phone.ChangePassphrase(from, to) }, func(err error) {
+			if u.report(err); err != nil {
+				return
+			}
 			if u.shown == s {
 				u.goBack()
 			}

@@ -60,20 +60,32 @@ func TestFirstRunLockAndAForgottenPassphrase(t *testing.T) {
 type prompting struct {
 	prompts   atomic.Int32
 	cancelled atomic.Bool
+	sealing   func() // the time that the first prompt is up
 }
 
-func (*prompting) Seal(_ context.Context, secret []byte) ([]byte, error) { return secret, nil }
+func (s *prompting) Seal(_ context.Context, secret []byte) ([]byte, error) {
+	if s.sealing != nil {
+		s.sealing()
+	}
+	return secret, nil
+}
 
 func (s *prompting) Unseal(_ context.Context, sealed []byte) ([]byte, error) {
 	s.prompts.Add(1)
 	return sealed, either(s.cancelled.Load(), handset.ErrCancelled, nil)
 }
 
-func TestACancelledPromptDoesNotComeBackByItself(t *testing.T) {
-	store := new(prompting)
+func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
+	prompt := make(chan struct{})
+	store := &prompting{sealing: func() { prompt <- <-prompt }}
 	h := alone(t, phone.Config{KeyStore: store})
 	h.sees("Your screen lock guards")
 	h.tap("Get started")
+	prompt <- struct{}{}
+	h.ui.phone.Background()
+	h.ui.cameForward()
+	h.lacks("is locked")
+	<-prompt
 	h.sees("Pair with a workstation")
 
 	store.cancelled.Store(true)

@@ -68,7 +68,8 @@ type ui struct {
 	task    *screen
 	taskKey taskKey
 	pages   []*screen // a tab, and what was opened from it
-	tab     tab
+	// settingUp covers the time between making the key and sealing it, when the phone counts as locked.
+	settingUp bool
 }
 
 // taskKey changes when the task needs a new screen.
@@ -93,7 +94,8 @@ func newUI(ctx context.Context, on fyne.Canvas, p *phone.Phone) *ui {
 func (u *ui) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(u.stage) }
 
 // MinSize is fixed, so that no text can stretch the window.
-func (u *ui) MinSize() fyne.Size { return fyne.NewSize(320, 560) }
+// A handset's keyboard may leave less.
+func (u *ui) MinSize() fyne.Size { return fyne.NewSize(320, either[float32](byTouch(), 200, 560)) }
 
 func (u *ui) show(v phone.View) {
 	u.view = v
@@ -118,7 +120,7 @@ func (u *ui) show(v phone.View) {
 
 func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 	switch {
-	case v.Phase == phone.NotSetUp:
+	case v.Phase == phone.NotSetUp, v.Phase == phone.Locked && u.settingUp:
 		return taskKey{kind: "welcome"}, u.welcome
 	case v.Phase == phone.Locked:
 		return taskKey{kind: "locked"}, u.locked
@@ -148,7 +150,7 @@ func (u *ui) top() *screen {
 	case u.task != nil:
 		return u.task
 	case u.pages == nil:
-		u.tab, u.pages = scanTab, []*screen{u.scanner()}
+		u.pages = []*screen{u.scanner()}
 		u.phone.SetBrowsing(false)
 	}
 	return u.pages[len(u.pages)-1]

@@ -20,7 +20,7 @@ const (
 
 func (u *ui) switchTo(t tab) {
 	build := [...]func() *screen{u.scanner, u.tickets, u.history, u.settings}[t]
-	u.tab, u.pages = t, []*screen{build()}
+	u.pages = []*screen{build()}
 	u.phone.SetBrowsing(t != scanTab)
 	u.redraw()
 }

@@ -2,6 +2,8 @@ package phoneui
 
 import (
 	"context"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"os"
 	"sync/atomic"
@@ -16,6 +18,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 func (h *hand) grant() {
@@ -178,4 +181,34 @@ func TestAHistoryThatWentBackwardsIsHardToMiss(t *testing.T) {
 	h.lacks("Approve this?")
 	h.tap("View")
 	h.sees("treat it as tampered with")
+}
+
+func TestALongMessageShowsItsProgressAndAClosedOneCanBeReopened(t *testing.T) {
+	h := withRoute(t, longText)
+	noise := make([]byte, 1500)
+	rand.Read(noise)
+	h.Ask("big", "body="+hex.EncodeToString(noise))
+	h.sees("Reading 2 of")
+	h.sees("Approve this?")
+	h.press(fyne.KeyEscape)
+	h.sees("You closed this one")
+	h.tap("Open it again")
+	h.sees("Approve this?")
+}
+
+func TestAStrangerIsNamedAndPairingAgainWarns(t *testing.T) {
+	stranger, h := ready(t), ready(t)
+	stranger.Ask("pay", "to=Ana", "amount=1")
+	toPhone := h.ToPhone
+	h.ToPhone = func(qrwire.Frame) {
+		stranger.Step()
+		toPhone(stranger.Workstation.Views.Get().Frame)
+	}
+	h.sees("not paired with this phone")
+	h.lacks("Approve this?")
+
+	h.ToPhone = toPhone
+	h.ok(h.Workstation.Unpair(h.RecoveryKey))
+	h.ok(h.Workstation.StartPairing())
+	h.sees("pairing again revokes its tickets")
 }
