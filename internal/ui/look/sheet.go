@@ -83,9 +83,10 @@ func (r sheetRenderer) MinSize() fyne.Size { return r.sheet.MinSize() }
 func (s *sheet) compose() {
 	const apart = 8
 	s.rows, s.drawn, s.height = nil, nil, 0
+	var letters speller
 	write := func(text string, f *face, left, right float32) (bottom float32) {
 		bottom = s.height
-		for line := range strings.SplitSeq(Legible(text), "\n") {
+		for line := range strings.SplitSeq(letters.legible(text), "\n") {
 			for i, piece := range f.wrap(line, right-left) {
 				s.rows = append(s.rows, row{piece, f, fyne.NewPos(left+f.indent*float32(min(i, 1)), bottom)})
 				bottom += f.height

@@ -61,18 +61,43 @@ func (f *face) wrap(line string, room float32) (rows []string) {
 
 // Legible writes out the letters that no font here can draw, as in \u{6771}.
 // Otherwise they would all look alike, and so would the names made of them.
-func Legible(text string) string {
+func Legible(text string) string { return new(speller).legible(text) }
+
+// speller bounds the effort spent on letters not met before, so that no text can
+// freeze the window. Past the bound, each further new letter is written out.
+type speller struct{ effort int }
+
+// A letter costs 1, and a missing one far more, since every font is searched for it.
+const mostEffort, missingEffort = 4000, 20
+
+func (s *speller) missing(char rune) bool {
 	const unassigned = 0x0378
-	asWideAsMissing := func(char rune, style fyne.TextStyle) bool { return advance(char, style) == advance(unassigned, style) }
-	missing := func(char rune) bool {
-		return char > unicode.MaxLatin1 && asWideAsMissing(char, fyne.TextStyle{}) && asWideAsMissing(char, bold)
+	if char <= unicode.MaxLatin1 {
+		return false
 	}
-	if !strings.ContainsFunc(text, missing) {
+	_, met := advances[glyph{char: char}]
+	if !met && s.effort >= mostEffort {
+		return true
+	}
+	asWideAsMissing := func(style fyne.TextStyle) bool { return advance(char, style) == advance(unassigned, style) }
+	missing := asWideAsMissing(fyne.TextStyle{}) && asWideAsMissing(bold)
+	switch {
+	case met:
+	case missing:
+		s.effort += missingEffort
+	default:
+		s.effort++
+	}
+	return missing
+}
+
+func (s *speller) legible(text string) string {
+	if !strings.ContainsFunc(text, s.missing) {
 		return text
 	}
 	var out strings.Builder
 	for _, char := range text {
-		if missing(char) {
+		if s.missing(char) {
 			fmt.Fprintf(&out, `\u{%X}`, char)
 		} else {
 			out.WriteRune(char)

@@ -85,7 +85,7 @@ func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
 	e.unit = widget.NewSelect(unitNames, nil)
 	e.unit.Selected, e.unit.PlaceHolder = unitNames[unit], unitNames[0]
 	return look.Card(look.Column(look.Gap,
-		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, look.Surface(look.Pad(2, e.unit))))))
+		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, look.Surface(e.unit)))))
 }
 
 func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.CanvasObject {

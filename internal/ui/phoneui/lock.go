@@ -32,7 +32,7 @@ func (u *ui) welcome() *screen {
 	}
 	start := u.primary("Get started", nil)
 	s := frame(header(nil, ""), scrolling(announcement(logo, "You have the last word",
-		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide. Only QR codes pass between the two."),
+		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide."),
 		inset(look.Gap, 0, 0, guard)), start)
 	start.OnTapped = func() {
 		passphrase := first.Text

@@ -45,7 +45,7 @@ func (s *signature) update() {
 	s.read = s.read || known && below <= margin
 	more, screens := "Read on", math.Ceil(float64(below/pageOf(s.reader)))
 	if known && screens > 1 {
-		more = fmt.Sprintf("Read on (%.0f more)", screens)
+		more = fmt.Sprintf("Read on (%.0f pages)", screens)
 	}
 	s.readOn.set(when(!s.read, more))
 	s.toEnd.set(when(!s.read && known && screens > manyScreens, "To the end"))

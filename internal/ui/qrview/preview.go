@@ -50,7 +50,7 @@ func (p *Preview) SetMirrored(mirrored bool) {
 // CreateRenderer implements fyne.Widget.
 func (p *Preview) CreateRenderer() fyne.WidgetRenderer {
 	r := &previewRenderer{preview: p, raster: canvas.NewRaster(p.paint)}
-	r.raster.ScaleMode = canvas.ImageScaleFastest // the graphics card scales it
+	r.raster.ScaleMode = canvas.ImageScaleSmooth // the graphics card scales it; a handset's painter has no Fastest
 	r.objects = []fyne.CanvasObject{r.raster}
 	for i := range r.sides {
 		r.sides[i] = &canvas.Line{StrokeColor: outlineColor, StrokeWidth: 3}
