@@ -11,11 +11,12 @@ $(GUEST)/base.cpio:
 	@scripts/need cpio kmod
 	test/devices/build-guest $(@D)
 
-# Every package but the windows and what needs them, which take cgo.
+# Everything that needs no cgo, but for test/: its tests start arm64 programs,
+# which qemu-user cannot follow.
 test-arm64: export CGO_ENABLED = 0
 test-arm64:
 	@scripts/need qemu-user
-	GOARCH=arm64 go test -exec qemu-aarch64 -timeout 30m ./...
+	GOARCH=arm64 go test -exec qemu-aarch64 -timeout 30m $$(go list ./... | grep -v '/test/')
 
 # Both commands with their windows and cameras, needing no DLL but Windows' own.
 MINGW := x86_64-w64-mingw32
