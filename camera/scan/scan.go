@@ -26,6 +26,7 @@ import (
 type Scanner struct {
 	// Wanted, if set, makes Scan look past other codes until it reads a wanted
 	// one, and follow that one. If nil, Scan reports every code in view.
+	// It is called several times a frame, so it should be cheap and change nothing.
 	Wanted func(text string) bool
 
 	frame    pyramid
@@ -38,7 +39,7 @@ type Scanner struct {
 	codes, earlier []code // in this frame, and in the one before
 	unsearched     int    // frames since the last search
 	searches       int    // varies the rows that are searched
-	patience       int    // failed attempts left in this frame
+	patience       int    // work left for look-alikes in this frame
 }
 
 // Result is what one frame showed. The caller may keep it.
