@@ -204,8 +204,9 @@ func (u *ui) doNow(work func() error) {
 	u.do(work)
 }
 
-// atLeast keeps the window from shrinking until the code or the header would be cramped.
+// atLeast is the window's least size. It never grows with the content: a window
+// manager may refuse to follow, and the code would be cropped.
 type atLeast struct{ fyne.Size }
 
-func (a atLeast) MinSize(objects []fyne.CanvasObject) fyne.Size    { return a.Max(objects[0].MinSize()) }
+func (a atLeast) MinSize([]fyne.CanvasObject) fyne.Size            { return a.Size }
 func (atLeast) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }

@@ -132,14 +132,10 @@ func (b blank) build() fyne.CanvasObject {
 // stage gives the code the largest square that leaves the side readable.
 type stage struct{ camera *cameraCard }
 
-const (
-	leastSide = 436
-	leastCode = 380
-)
+const leastSide = 436
 
-func (stage) MinSize(objects []fyne.CanvasObject) fyne.Size {
-	return fyne.NewSize(leastCode+margin+leastSide, max(leastCode, objects[1].MinSize().Height))
-}
+// MinSize is none, so that banners shrink the code and never push it out of the window.
+func (stage) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 	code, side := objects[0], objects[1]

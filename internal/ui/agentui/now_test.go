@@ -152,7 +152,9 @@ func TestTheCodeIsLargeAndWholeInAnyWindow(t *testing.T) {
 	d := ready(t)
 	d.rig.Ask("pay", "to="+strings.Repeat("W", 200), "amount=1", "memo="+strings.Repeat("long ", 199))
 	d.Sees("local asks for")
-	for size, least := range map[fyne.Size]float32{d.Content().MinSize(): 380, {Width: 1120, Height: 720}: 620, {Width: 1920, Height: 1080}: 980} {
+	d.ok(d.rig.Workstation.AllowSameUser(true, d.rig.RecoveryKey))
+	d.Sees("They could take the credentials")
+	for size, least := range map[fyne.Size]float32{d.Content().MinSize(): 330, {Width: 1120, Height: 720}: 570, {Width: 1920, Height: 1080}: 930} {
 		d.Resize(size)
 		d.Drain()
 		code := looktest.All[*qrview.Code](d.Content())[0]

@@ -126,7 +126,7 @@ func (u *ui) lostPhoneSheet() *sheet {
 	secret := u.newSecretInput("Passphrase, or the recovery key", "")
 	return u.newForm(form{
 		title: "Replace the phone", action: "End every ticket, and unpair", danger: true, fields: []fyne.CanvasObject{secret},
-		intro: "The old phone can then approve nothing here, ever. Delegates, routes, secrets and history stay. " +
+		intro: "The old phone can then approve nothing here. Delegates, routes, secrets and history stay. " +
 			"Next you pair the new phone, and it grants new tickets.",
 		prepare: with(secret, u.w.Unpair),
 		done:    func() { u.doNow(u.w.StartPairing) },
