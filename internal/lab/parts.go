@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
@@ -86,7 +88,12 @@ func (r *request) end() {
 }
 
 func refusal(reply workstation.Reply) error {
-	return fmt.Errorf("%s: %s", reply.Outcome, reply.Reason)
+	if reply.Outcome == audit.Locked {
+		return errors.New("LOCKED: unlock the workstation, and pair the phone, first")
+	}
+	// What follows is a command for a terminal, which cannot reach the lab.
+	reason, _, _ := strings.Cut(reply.Reason, " (the operator")
+	return fmt.Errorf("%s: %s", reply.Outcome, reason)
 }
 
 // freePhone puts away whatever the simulated phone shows.

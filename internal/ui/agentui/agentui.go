@@ -27,6 +27,8 @@ type Options struct {
 	Delegate func() (pulse.Key, error)
 	// Cameras lists the cameras to choose from.
 	Cameras func() ([]camera.Device, error)
+	// NoSocket says that no command can reach this workstation, as in the lab.
+	NoSocket bool
 }
 
 // A page is what one tab shows. Only the page on show is updated.

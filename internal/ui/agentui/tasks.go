@@ -172,9 +172,11 @@ func (u *ui) nextStep(v workstation.View) task {
 	}
 	ready := says(look.Good, "Ready", "Ready for requests", "")
 	ready.key, ready.build = [2]any{ready.key, v.Last}, func() fyne.CanvasObject {
-		column := look.Column(10, look.Title("Ready for requests"),
-			look.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(look.Muted),
-			u.command("pulse-qr-agent request pay to=Bo amount=5"))
+		column := look.Column(10, look.Title("Ready for requests"))
+		if !u.NoSocket {
+			column.Add(look.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(look.Muted))
+			column.Add(u.command("pulse-qr-agent request pay to=Bo amount=5"))
+		}
 		if last := v.Last; last != nil {
 			column.Add(look.Column(2, strut(0, look.Tight), look.Caption("Latest, "+when(last.Receipt.IssuedAt)),
 				look.Strong(headline(*last)), look.Body(joined(subject(*last), reason(*last)))))

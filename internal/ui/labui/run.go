@@ -20,7 +20,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	size := fyne.NewSize(1360, 860)
 	if options.RealPhone {
-		size = fyne.NewSize(1100, 900)
+		size = fyne.NewSize(1040, 860)
 	}
 	err = agentui.Show(ctx, "Pulse QR lab", size, func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
 		return content(ctx, window, l, options)

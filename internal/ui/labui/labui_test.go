@@ -1,0 +1,26 @@
+package labui
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/pulse-qr/pulse-qr/internal/lab"
+	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
+)
+
+func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
+	l, err := lab.Open(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { l.Close() })
+	window := looktest.Open(t, fyne.NewSize(1360, 860), func(window fyne.Window) fyne.CanvasObject {
+		return content(t.Context(), window, l, Options{})
+	})
+	window.Sees("the money, are simulated", "Paired, with a practice ticket", "The lease is SILENT")
+	window.Tap("Ask for a payment")
+	window.Sees("local asks for 12.50 USD", "Slide to approve")
+	window.Tap("Forge")
+	window.Sees("FORGED This approval is not the paired phone's")
+}
