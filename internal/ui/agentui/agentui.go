@@ -74,6 +74,7 @@ type ui struct {
 	// next is what Enter does on the Now page, and confirm what Ctrl+Enter does. Either may be nil.
 	next, confirm func()
 
+	practice  *practice
 	title     string
 	announced string
 	scanner   typedScanner

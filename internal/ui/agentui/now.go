@@ -19,14 +19,15 @@ type nowPage struct {
 	// blank stands in for the code while there is none.
 	blank *look.Slot
 
-	status  *look.Note
-	clock   *look.Text
-	task    *look.Slot
-	hint    *look.Text
-	actions *look.Slot
-	page    *page
-	gate    *gateCard
-	camera  *cameraCard
+	status   *look.Note
+	clock    *look.Text
+	task     *look.Slot
+	hint     *look.Text
+	actions  *look.Slot
+	withdraw *look.Button
+	page     *page
+	gate     *gateCard
+	camera   *cameraCard
 }
 
 func newNowPage(u *ui) *page {
@@ -34,7 +35,12 @@ func newNowPage(u *ui) *page {
 		ui: u, code: qrview.NewCode(), blank: look.NewSlot(), status: look.NewBadge(), clock: look.Caption("").Unwrapped(),
 		task: look.NewSlot(), hint: look.Caption(""), actions: look.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
 	}
-	task := look.Card(look.Column(10, look.Row(8, p.status, look.Grow(), p.clock), look.Grow(p.task), p.hint, p.actions))
+	p.withdraw = look.NewButton("Withdraw", nil, func() {
+		if u.practice != nil {
+			u.practice.withdraw()
+		}
+	})
+	task := look.Card(look.Column(10, look.Row(8, p.status, look.Grow(), p.clock, p.withdraw), look.Grow(p.task), p.hint, p.actions))
 	side := look.Column(10, look.Grow(task), p.gate.content, p.camera.content)
 	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
 	p.page = &page{content: look.Pad(margin, content), update: p.update}
@@ -64,6 +70,7 @@ func (p *nowPage) update(v workstation.View) {
 
 	p.status.Set(t.tone, t.status)
 	p.clock.Set(clockOf(v))
+	look.Show(p.withdraw, v.Act != nil && p.practice != nil && p.practice.id == v.Act.ID)
 	p.task.Set(t.key, func() fyne.CanvasObject {
 		reader := look.NewReader(0, t.build(), t.act.Lines, t.act.Batch)
 		p.page.scroll = reader.Scroll
@@ -92,7 +99,7 @@ func clockOf(v workstation.View) string {
 		if text != "" {
 			text = " · " + text
 		}
-		text = fmt.Sprintf("%d more in line%s", v.Queued, text)
+		text = fmt.Sprintf("%d queued%s", v.Queued, text)
 	}
 	return text
 }

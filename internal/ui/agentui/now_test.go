@@ -48,6 +48,22 @@ func TestFromPairingToAFirstActByKeyboard(t *testing.T) {
 	}
 }
 
+func TestOnlyThePracticePaymentCanBeWithdrawn(t *testing.T) {
+	d := ready(t)
+	d.Shortcut(fyne.KeyP)
+	d.Shortcut(fyne.KeyP)
+	d.Tap("Withdraw")
+	d.Sees("The delegate withdrew the request")
+	if queued := d.view().Queued; queued > 0 {
+		t.Errorf("%d more practice payments wait", queued)
+	}
+	d.rig.Advance(time.Minute)
+	d.rig.Ask("pay", "to=Bo", "amount=1")
+	if d.Sees("local asks for 1.00 USD"); d.Shows("Withdraw") {
+		t.Error("a delegate's request has a Withdraw button")
+	}
+}
+
 func TestEnterNeverConfirmsAPairing(t *testing.T) {
 	d := unpaired(t, rig.Options{})
 	d.Tap("Start pairing")

@@ -1,7 +1,6 @@
 package agentui
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/internal/route"
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -122,7 +120,7 @@ func actTask(act *workstation.ActView, stage workstation.Stage) task {
 		}
 		return look.Column(0, look.Title(title), look.Body(act.Form.Route+" · "+look.Legible(act.Form.Title)).Toned(look.Muted))
 	}
-	t.hint = "Scan it with the phone, answer, and show the phone to the camera."
+	t.hint = "Scan and answer on the phone, then show it to the camera."
 	return t
 }
 
@@ -197,22 +195,4 @@ func (u *ui) nextStep(v workstation.View) task {
 
 func usable(d workstation.DelegateView, v workstation.View) bool {
 	return d.Lease != nil && d.Lease.Over(v.Now) == nil && !d.Lease.Spent.Exhausted(d.Lease.Terms.Ticket)
-}
-
-// practise asks as a delegate would, with simulated money.
-func (u *ui) practise() {
-	u.doNow(func() error {
-		key, err := u.Delegate()
-		if err != nil {
-			return err
-		}
-		ask := rig.NewAsk(key, route.Pay, "to=Ada's Bakery", "amount=12.50", "memo=Practice. No real money moves.")
-		ask.SharesUser = true
-		shown := false
-		ask.Progress = func(string, workstation.Stage) { shown = true }
-		if reply := u.w.Request(u.ctx, ask); !shown && reply.Outcome != audit.Allow {
-			return errors.New(reply.Reason)
-		}
-		return nil
-	})
 }
