@@ -39,7 +39,7 @@ type request struct {
 var payments = [][]string{
 	{"to=Ada's Bakery", "amount=12.50", "memo=Lunch for the team"},
 	{"to=Harbour Freight Yard", "amount=8.00", "memo=Invoice 2041"},
-	{"to=José Núñez", "amount=4.25"},
+	{"to=Café Núñez", "amount=4.25"},
 }
 
 // ask returns once the request is on the screen. A refusal is its error.

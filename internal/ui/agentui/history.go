@@ -81,7 +81,12 @@ func subject(r audit.Record) string {
 	return payload.Escape(joined(r.Entry.Delegate, r.Entry.Route, r.Entry.Amount))
 }
 
-func reason(r audit.Record) string { return look.Reason(r.Entry.Reason) }
+func reason(r audit.Record) string {
+	if r.Outcome() == audit.Denied {
+		return "The owner said no, and nothing ran." // the logged reason speaks to the delegate
+	}
+	return look.Reason(r.Entry.Reason)
+}
 
 func joined(parts ...string) string {
 	var text string

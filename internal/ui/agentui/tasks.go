@@ -173,7 +173,7 @@ func (u *ui) nextStep(v workstation.View) task {
 		column := look.Column(10, look.Title("Ready for requests"))
 		if !u.NoSocket {
 			column.Add(look.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(look.Muted))
-			column.Add(u.command("pulse-qr-agent request pay to=Bo amount=5"))
+			column.Add(u.command("pulse-qr-agent request pay to=Cab amount=5"))
 		}
 		if last := v.Last; last != nil {
 			column.Add(look.Column(2, strut(0, look.Tight), look.Caption("Latest, "+when(last.Receipt.IssuedAt)),

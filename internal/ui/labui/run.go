@@ -18,7 +18,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	size := fyne.NewSize(1360, 860)
+	size := fyne.NewSize(1360, 872)
 	if options.RealPhone {
 		size = fyne.NewSize(1040, 860)
 	}

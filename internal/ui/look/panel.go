@@ -96,6 +96,7 @@ type Note struct {
 	Panel
 	icon *widget.Icon
 	text *Text
+	tone Tone
 }
 
 // NewBanner returns a Note for sentences, as wide as it is given. Any actions follow the text.
@@ -124,11 +125,17 @@ func newNote(text *Text, radius float32) *Note {
 func (n *Note) Set(tone Tone, text string) *Note {
 	n.text.Set(text)
 	if n.fill != tone.Color() {
-		n.fill, n.icon.Resource = tone.Color(), tone.Icon()
+		n.fill, n.tone = tone.Color(), tone
 		n.Refresh()
 	}
 	Show(n, text != "")
 	return n
+}
+
+// Refresh takes the icon anew. One that was out of sight while the theme changed would keep its old colour.
+func (n *Note) Refresh() {
+	n.icon.Resource = n.tone.Icon()
+	n.Panel.Refresh()
 }
 
 // SetError shows an error as a sentence, or hides the note if there is none.
