@@ -19,6 +19,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/feed"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // Passphrase unlocks the lab's workstation.
@@ -152,10 +153,11 @@ func (l *Lab) follow() {
 	var verdict workstation.Verdict
 	var noted int64
 	for v := range l.Workstation.Views.Watch(l.ctx) {
-		// A camera reads one code many times over.
+		// A camera reads one code many times over, and goes on seeing an approval after its act.
 		const sameSight = 2000
 		if next := v.Verdict; next != verdict {
-			if next.Reason != verdict.Reason || next.At-verdict.At > sameSight {
+			news := next.Reason != verdict.Reason || next.At-verdict.At > sameSight
+			if news && (!next.Quiet || next.State == pulse.Live) {
 				l.note(Answer{Word: string(next.State), Reason: next.Reason})
 			}
 			verdict = next

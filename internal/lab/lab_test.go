@@ -75,6 +75,9 @@ func TestTheGateRefusesEachTrick(t *testing.T) {
 		a.Replay()
 		a.hears("USED.")
 		a.answers("USED", "already used", 1)
+		if latest := a.Views.Get().Trail[0]; latest.Word != "USED" {
+			a.t.Errorf("the trail ends with %+v", latest)
+		}
 		a.Forge()
 		a.answers("FORGED", "not the paired phone's", 1)
 		a.Revoke()

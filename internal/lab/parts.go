@@ -154,6 +154,9 @@ func (l *Lab) present(ctx context.Context, approval *message.Approval, linger ti
 	if verdict.State == "" || verdict.State == pulse.Live {
 		return errors.New("the gate did not refuse as expected; it said: " + verdict.Reason)
 	}
+	if verdict.Quiet {
+		l.note(Answer{Word: string(verdict.State), Reason: verdict.Reason}) // follow leaves these out
+	}
 	l.say(string(verdict.State) + ". " + why)
 	return pause(ctx, linger)
 }
