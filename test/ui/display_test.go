@@ -21,7 +21,7 @@ import (
 )
 
 // patience is long, since it only bounds a failure.
-const patience = 25 * time.Second
+const patience = 60 * time.Second
 
 // display is an X server that is exactly as large as the one window on it.
 type display struct {

@@ -4,7 +4,9 @@ import (
 	"strings"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -47,7 +49,7 @@ func (u *ui) codeWords(v phone.View) codeWords {
 	switch act := v.Act; {
 	case v.Pairing != nil:
 		w.title, w.subject = "Pair this phone", "with "+v.Pairing.Workstation
-		w.hint, w.pairingCode = "The workstation must then show this code:", v.Pairing.Code
+		w.hint, w.pairingCode = "The workstation must show the same:", v.Pairing.Code
 		w.warning = when(v.Pairing.Again, "Already paired: pairing again revokes its tickets. ") +
 			when(v.Pairing.NameTaken, "Another paired workstation has this name.")
 		w.other = action{"Cancel", u.dismiss}
@@ -96,7 +98,7 @@ func (u *ui) newCodeScreen() *codeScreen {
 	c.failure = look.NewBanner()
 	content := look.Column(0,
 		inset(margin, look.Gap, margin, look.Column(0, title, subject)),
-		look.Grow(code, preview),
+		look.Grow(container.New(yielding{layout.NewStackLayout()}, code, preview)),
 		inset(look.Gap, margin, margin, look.Column(look.Gap, countdown, look.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
 	c.content = container.NewThemeOverride(look.Fill(theme.ColorNameBackground, content), look.Only(theme.VariantDark))
 	c.back = u.dismiss
@@ -142,6 +144,13 @@ func (u *ui) newCodeScreen() *codeScreen {
 	}
 	return c
 }
+
+// yielding lets the code shrink on a small screen, before the buttons are pushed off it.
+type yielding struct{ stack }
+
+type stack = fyne.Layout
+
+func (yielding) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func inTwoRows(code string) string {
 	if code == "" {

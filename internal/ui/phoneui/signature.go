@@ -6,7 +6,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 )
@@ -26,7 +25,7 @@ type signature struct {
 
 func (u *ui) signature(reader *look.Reader, label string, sign func() error) *signature {
 	s := &signature{reader: reader, slider: newSlider(label, func() { u.report(sign()) })}
-	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) }).with(theme.MoveDownIcon())
+	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) })
 	s.toEnd = u.secondary("", func() { scrollByKey(reader, fyne.KeyEnd) })
 	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, look.Row(8, look.Grow(s.readOn), s.toEnd))
 	reader.OnMoved = s.update

@@ -77,8 +77,9 @@ func open(app fyne.App, config phone.Config) (*phone.Phone, error) {
 }
 
 func cannotOpen(err error) fyne.CanvasObject {
+	text := look.Problem(err) + when(onHandset, " If this goes on, clear the app's data or install it again, and pair anew.")
 	return look.Pad(margin, look.Column(look.Gap,
-		look.Grow(), announcement(newEmblem(look.Bad, theme.ErrorIcon()), "Pulse QR cannot start", look.Problem(err)), look.Grow()))
+		look.Grow(), announcement(newEmblem(look.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text), look.Grow()))
 }
 
 type keyStore struct{}
