@@ -2,13 +2,13 @@
 
 apk:
 	@scripts/need aapt android-framework-res apksigner zipalign libsmali-java llvm zip unzip
-	@packaging/android/build "$(CACHE)" "$(APP_VERSION)" dist/pulse-qr-phone.apk
+	@STAMP='$(STAMP)' packaging/android/build "$(CACHE)" "$(APP_VERSION)" dist/pulse-qr-phone.apk
 
 ios:
-	@packaging/ios/build "$(APP_VERSION)" dist/pulse-qr-phone.ipa
+	@STAMP='$(STAMP)' packaging/ios/build "$(APP_VERSION)" dist/pulse-qr-phone.ipa
 
 macos:
-	@packaging/macos/build "$(APP_VERSION)" dist
+	@STAMP='$(STAMP)' packaging/macos/build "$(APP_VERSION)" dist
 
 # Runs the Android code on a desktop JVM, against a simulated phone.
 JDK = $(abspath $(dir $(realpath $(shell command -v javac)))..)
