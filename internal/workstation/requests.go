@@ -157,6 +157,9 @@ var requestID = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
 // admit queues r or ends it, or returns the unfinished request that it repeats.
 func (w *Workstation) admit(r *request) (first *request) {
 	if err := w.checkPaired(); err != nil {
+		if r.ID != "" {
+			err = fmt.Errorf("%w; then ask again under the same id, since an earlier request under it may have run", err)
+		}
 		r.end(Reply{Outcome: audit.Locked, Reason: err.Error()})
 		return nil
 	}
@@ -169,9 +172,9 @@ func (w *Workstation) admit(r *request) (first *request) {
 	if err == nil {
 		err = r.read(w.routes)
 	}
-	if err == nil {
+	if r.key != "" {
 		var repeated bool
-		if first, repeated, err = w.repeat(r); repeated {
+		if first, repeated, err = w.repeat(r, err); repeated {
 			return first
 		}
 	}

@@ -79,19 +79,26 @@ func (w *Workstation) granted(actTicket pulse.Hash, key pulse.PublicKey, r *rout
 }
 
 // repeat handles an id that was used before: it ends r with the first outcome,
-// or returns the first request if that is unfinished.
-func (w *Workstation) repeat(r *request) (first *request, repeated bool, err error) {
+// or returns the first request if that is unfinished. unread is why r could not be read, if it could not.
+func (w *Workstation) repeat(r *request, unread error) (first *request, repeated bool, err error) {
 	var reply Reply
 	var entry audit.Entry
 	if first = w.queue.active[r.key]; first != nil {
 		entry = first.entry
 	} else if reply, entry, err = w.stored(r.key); errors.Is(err, ErrNoSuchRequest) {
-		return nil, false, nil
+		return nil, false, unread
 	} else if err != nil {
 		return nil, false, failure(err)
 	}
-	if entry.Route != r.entry.Route || entry.Payload != r.entry.Payload {
-		return nil, false, fmt.Errorf("id %s was already used for another act; use a new id", r.ID)
+	fetch := "fetch that request's outcome with: pulse-qr-agent result " + r.ID
+	switch {
+	case unread != nil && first == nil && entry.Act == nil:
+		return nil, false, unread
+	case unread != nil:
+		// It may be the same act, whose route or delegate has gone since. A refusal would say that nothing ran.
+		first, reply = nil, Reply{Outcome: audit.Pending, Reason: fmt.Sprintf("%v. But an earlier request under this id may have run, so do not ask anew; %s", unread, fetch)}
+	case entry.Route != r.entry.Route || entry.Payload != r.entry.Payload:
+		return nil, false, fmt.Errorf("id %s was already used for another act; use a new id, or %s", r.ID, fetch)
 	}
 	r.end(reply)
 	return first, true, nil
