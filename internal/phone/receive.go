@@ -41,6 +41,9 @@ func (p *Phone) tell(err error) {
 
 func (p *Phone) receive(text string) error {
 	m, err := p.inbox.Add(text, p.config.Uptime())
+	if _, pairing := p.task.(*pairing); pairing {
+		return err // a workstation that was confirmed first already shows codes that this phone cannot yet trust
+	}
 	switch m := m.(type) {
 	case *message.Offer:
 		return p.beginPairing(m)

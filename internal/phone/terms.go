@@ -38,7 +38,7 @@ func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView
 	}
 	for i, form := range forms {
 		terms.Budgets[form.Route] = proposal.Scope[i].MaxAmount
-		if old, had := previous.route(form.Route); had && old.Form.Currency == form.Currency {
+		if old, had := previous.route(form.Route); had && old.Form.Currency == form.Currency && old.Form.Decimals == form.Decimals {
 			terms.Budgets[form.Route] = old.Budget
 		}
 	}

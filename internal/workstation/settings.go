@@ -118,6 +118,9 @@ func (w *Workstation) AddDelegate(typedName string, key pulse.PublicKey) error {
 
 // RemoveDelegate refuses a delegate's waiting and future requests.
 func (w *Workstation) RemoveDelegate(name string) error {
+	if _, err := DelegateName(name); err != nil {
+		return err
+	}
 	return w.whenUnlocked(func() error {
 		gone, err := w.delegateNamed(name)
 		if err == nil {
