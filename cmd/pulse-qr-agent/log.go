@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/pulse-qr/pulse-qr/internal/audit"
 	"github.com/pulse-qr/pulse-qr/internal/payload"
 	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
@@ -49,7 +51,8 @@ func (c *logShowCommand) Run(h *home) error {
 	return h.readLog(func(db *sqlstore.DB, end pulse.Checkpoint) error {
 		return audit.Each(db, end.ChainLength-c.Count+1, end.ChainLength, func(r audit.Record) error {
 			if c.JSON {
-				return printJSONLine(r)
+				line, err := json.Marshal(r)
+				return report(err, string(audit.Printable(line)))
 			}
 			fmt.Printf("%5d  %s  %-9s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime), payload.Escape(r.Receipt.Outcome), r.Summary())
 			for line := range strings.Lines(r.Entry.Payload) {

@@ -2,14 +2,17 @@ package audit
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 
@@ -43,7 +46,7 @@ func Each(db *sqlstore.DB, first, last int64, visit func(Record) error) error {
 	return nil
 }
 
-// Export writes the chain up to end as JSON Lines, exactly as stored: the checkpoint, then each record.
+// Export writes the chain up to end as JSON Lines: the checkpoint, then each record.
 func Export(db *sqlstore.DB, end pulse.Checkpoint, to io.Writer) error {
 	if end.ChainLength == 0 {
 		return errors.New("the log is empty")
@@ -62,12 +65,28 @@ func Export(db *sqlstore.DB, end pulse.Checkpoint, to io.Writer) error {
 			return err
 		}
 		for _, link := range links {
-			if _, err := fmt.Fprintf(out, `{"receipt":%s,"entry":%s}`+"\n", link.Receipt, link.Entry); err != nil {
+			if _, err := fmt.Fprintf(out, `{"receipt":%s,"entry":%s}`+"\n", link.Receipt, Printable(link.Entry)); err != nil {
 				return err
 			}
 		}
 	}
 	return out.Flush()
+}
+
+// JSON lets these stand in a string, but a terminal obeys them, or reorders the text around them.
+var controls = regexp.MustCompile(`[\x7f-\x9f\p{Cf}]`)
+
+// Printable returns JSON text with the same value, and safe to print.
+func Printable(text []byte) []byte {
+	if !slices.ContainsFunc(text, func(b byte) bool { return b > '~' }) {
+		return text
+	}
+	return controls.ReplaceAllFunc(text, func(control []byte) (escaped []byte) {
+		for _, unit := range utf16.Encode(bytes.Runes(control)) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+		return escaped
+	})
 }
 
 // ExportCSV writes the chain for a spreadsheet. It is for reading: only Export's form can be verified.

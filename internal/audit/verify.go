@@ -31,7 +31,7 @@ type Report struct {
 func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) (Report, error) {
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, MaxLineBytes)
-	v := verifier{executor: executor, pinned: owners}
+	v := verifier{executor: executor, pinned: owners, used: map[pulse.Hash]bool{}}
 	var batch [][]byte
 	for lines.Scan() {
 		var err error
@@ -48,8 +48,10 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 			return Report{}, err
 		}
 	}
-	if err := lines.Err(); err != nil {
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		return Report{}, fmt.Errorf("cannot read the log, whose lines are at most %d bytes: %w", MaxLineBytes, err)
+	} else if err != nil {
+		return Report{}, err
 	}
 	switch err := v.takeRecords(batch); {
 	case err != nil:
@@ -68,6 +70,7 @@ type verifier struct {
 	Report
 	executor pulse.PublicKey
 	pinned   []pulse.PublicKey
+	used     map[pulse.Hash]bool // the challenges of the acts so far
 	length   int64
 	head     pulse.Hash
 }
@@ -120,8 +123,10 @@ func (v *verifier) link(r Record, hash pulse.Hash) error {
 		return fmt.Errorf("it was removed or moved: entry %d stands in its place", r.Receipt.Sequence)
 	case r.Receipt.Previous != previous:
 		return errors.New("it does not follow from the entry before it")
+	case r.Entry.Act != nil && v.used[r.Receipt.Subject]:
+		return errors.New("its approval was already used by an earlier entry")
 	case r.Entry.Act != nil:
-		v.Acts++
+		v.Acts, v.used[r.Receipt.Subject] = v.Acts+1, true
 	case r.Outcome() == Paired && len(v.pinned) > 0 && !slices.Contains(v.pinned, r.Entry.Owner):
 		return fmt.Errorf("it pairs owner %s, whose key was not given", r.Entry.Owner)
 	case r.Outcome() == Paired && !slices.Contains(v.Owners, r.Entry.Owner):
