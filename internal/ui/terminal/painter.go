@@ -4,6 +4,7 @@ package terminal
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,10 +20,16 @@ type page struct {
 	body   []string
 	frame  qrwire.Frame
 	footer string
+	// body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
+	detailsFrom, detailsTo int
 }
 
 func (p *page) say(format string, args ...any) {
 	p.body = append(p.body, strings.Split(fmt.Sprintf(format, args...), "\n")...)
+}
+
+func (p *page) details(lines []string) {
+	p.detailsFrom, p.detailsTo, p.body = len(p.body), len(p.body)+len(lines), append(p.body, lines...)
 }
 
 // warn takes text that may quote a delegate or a device.
@@ -59,31 +66,46 @@ func (p *painter) paint(pg page, typed string) {
 		}
 		return
 	}
-	lines := pg.body
-	if pg.frame.Text != "" {
-		lines = withCode(lines, pg.frame, columns, rows-1)
-	}
 	var out string
-	if text := strings.Join(lines, eraseLine+"\r\n") + eraseLine + "\r\n"; text != p.last {
+	if text := pg.fitted(columns, rows); text != p.last {
 		p.last, out = text, home+text
 	}
 	prompt := []rune(pg.footer + "> " + typed)
 	fmt.Fprint(p.out, out+"\r"+string(prompt[max(0, len(prompt)-columns+1):])+eraseBelow)
 }
 
-// withCode puts the code under as much of the text as leaves it room. It is never cropped.
-func withCode(text []string, frame qrwire.Frame, columns, rows int) []string {
-	side := frame.Picture().Rect.Dx()
-	code := strings.Split(strings.TrimRight(Draw(frame), "\n"), "\n")
-	if side > columns || len(code) > rows {
-		return append(text, fmt.Sprintf("! The code needs a terminal of %d columns and %d lines: enlarge it, or shrink its font.", side, len(code)+1))
-	}
-	room, fits := rows-len(code), 0
-	for _, line := range text {
-		if room -= max(1, (utf8.RuneCountInString(line)+columns-1)/columns); room < 0 {
-			break
+// fitted is all of the page but its footer. The code is never cropped.
+func (p *page) fitted(columns, rows int) string {
+	text, code := p.body, ""
+	if p.frame.Text != "" {
+		side := p.frame.Picture().Rect.Dx()
+		needed := (side+1)/2 + 1
+		if text = p.shortened(columns, rows-needed); side < columns && height(text, columns)+needed <= rows {
+			code = Draw(p.frame)
+		} else {
+			// Frames differ in size, so this frame's own figures would flicker.
+			text = append(slices.Clip(p.shortened(columns, rows-2)), "! The code does not fit: enlarge the terminal to 110 by 60, or shrink its font.")
 		}
-		fits++
 	}
-	return append(text[:fits:fits], code...)
+	// Erasing from the last column would take its character too, so each line ends in a space.
+	return strings.ReplaceAll(strings.Join(text, " \n")+" \n"+code, "\n", eraseLine+"\r\n")
+}
+
+// shortened leaves out as many details as it must to fit in room, or all of them.
+func (p *page) shortened(columns, room int) []string {
+	over, cut := height(p.body, columns)-room, p.detailsTo
+	if over <= 0 || cut == p.detailsFrom {
+		return p.body
+	}
+	for over++; over > 0 && cut > p.detailsFrom; cut-- {
+		over -= height(p.body[cut-1:cut], columns)
+	}
+	return slices.Concat(p.body[:cut], []string{fmt.Sprintf("  (%d more lines)", p.detailsTo-cut)}, p.body[p.detailsTo:])
+}
+
+func height(lines []string, columns int) (rows int) {
+	for _, line := range lines {
+		rows += utf8.RuneCountInString(line)/columns + 1
+	}
+	return rows
 }

@@ -2,11 +2,14 @@ package terminal
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
@@ -76,10 +79,29 @@ func (p *Passphrases) typed() bool { return p.PassphraseFile == "" && Interactiv
 
 // AskHidden reads a line from the keyboard without showing it.
 func AskHidden(question string) (string, error) {
+	keyboard := int(os.Stdin.Fd())
+	before, err := term.GetState(keyboard)
+	if err != nil {
+		return "", err
+	}
+	// Left to kill the process, Ctrl-C would leave the terminal's echo off.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	fmt.Fprint(os.Stderr, question+": ")
 	defer fmt.Fprintln(os.Stderr)
-	line, err := term.ReadPassword(int(os.Stdin.Fd()))
-	return string(line), err
+	var line []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = term.ReadPassword(keyboard)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return string(line), err
+	case <-ctx.Done():
+		return "", errors.Join(errors.New("interrupted"), term.Restore(keyboard, before))
+	}
 }
 
 // Confirm asks a question to which only "yes" or "y" is a yes.

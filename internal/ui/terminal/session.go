@@ -81,8 +81,10 @@ func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Read
 
 // readKeys is a line editor with only a backspace, since the screen keeps redrawing over any other's echo.
 func readKeys(in *bufio.Reader, interrupt func(), edited func(line []rune, entered bool)) {
-	const controlC, controlD, backspace, del = 3, 4, 8, 127
+	const controlC, controlD, backspace, controlU, escape, del = 3, 4, 8, 21, 27, 127
 	var line []rune
+	var last rune
+	var inSequence bool // such as an arrow key sends
 	for {
 		key, _, err := in.ReadRune()
 		switch {
@@ -93,14 +95,22 @@ func readKeys(in *bufio.Reader, interrupt func(), edited func(line []rune, enter
 			return
 		case key == '\r' || key == '\n':
 			edited(line, true)
-			line = nil
+			line, last, inSequence = nil, key, false
 			continue
+		case inSequence:
+			inSequence = key < '@'
+		case last == escape && (key == '[' || key == 'O'):
+			inSequence = true
+		case key == controlU:
+			line = nil
+		case key == '\t' && len(line) < maxTyped:
+			line = append(line, ' ')
 		case key == backspace || key == del:
 			line = line[:max(0, len(line)-1):max(0, len(line)-1)]
 		case unicode.IsPrint(key) && len(line) < maxTyped:
 			line = append(line, key)
 		}
-		if in.Buffered() == 0 {
+		if last = key; in.Buffered() == 0 {
 			edited(line, false)
 		}
 	}

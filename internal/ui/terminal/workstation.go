@@ -70,14 +70,16 @@ func workstationPage(s operator.Status) page {
 		pg.say("Scan this code with the phone, then show the phone's code to the camera.")
 	case s.Act != nil:
 		pg.say("WAITING FOR THE OWNER: %s asks for %s (%s)", s.Act.Delegate, s.Act.Route, s.Act.Title)
+		var fields page
 		for _, field := range s.Act.Fields {
-			pg.field(field.Label, field.Text)
+			fields.field(field.Label, field.Text)
 		}
+		pg.details(fields.body)
 		pg.footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, mode(s.Act.Heartbeat), s.Act.SecondsLeft)
 	case s.ProposedFor != "":
 		pg.say("A ticket for %s: scan this code with the phone, grant it there, then show the phone's code to the camera.", s.ProposedFor)
 	default:
-		pg.body = append(pg.body, overview(s)...)
+		pg.details(overview(s))
 		pg.footer = "ticket, listen, stop, resume, quit "
 	}
 	if s.Camera.Need > 0 {
