@@ -57,10 +57,6 @@ func (passphraseCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	// A locked app must unlock to change it, and whoever knows the old one may do that.
-	if _, err := h.running().Do(operator.Command{Verb: operator.Unlock, Passphrase: old}); err != nil && !errors.Is(err, operator.ErrNotRunning) {
-		return err
-	}
 	return h.tell(operator.Command{Verb: operator.ChangePassphrase, Passphrase: old, Value: []byte(next)},
 		"The passphrase is changed. The recovery key stays, and older backups keep the old passphrase.")
 }

@@ -65,7 +65,7 @@ func (c *runCommand) enter(h *home, w *workstation.Workstation, windowed bool) e
 	case c.throwaway:
 		_, err := w.SetUp("Demo workstation", "")
 		return cmp.Or(err, w.StartPairing())
-	case windowed && (fresh || h.PassphraseFile == ""), !h.Available():
+	case windowed && (fresh || h.PassphraseFile == ""), !fresh && !h.Available():
 		return nil
 	case !fresh:
 		return h.unlock(w)

@@ -56,13 +56,13 @@ func (s Subject) state() Finding {
 	case phase == workstation.NotSetUp:
 		return Finding{"State", Problem, "There are no keys in " + s.Dir + ".", "Run: pulse-qr-agent init"}
 	case s.Status.Fault != "" && !s.Status.WrongClock:
-		return Finding{"State", Problem, s.Status.Fault, "Free some disk space, or restore a backup."}
+		return Finding{"State", Problem, s.Status.Fault, "Do as that says. If it names no step, check that the disk is writable and not full."}
 	case phase == workstation.Unpaired:
 		return Finding{"State", Warning, "No phone is paired.", "Run: pulse-qr-agent pair"}
 	case phase == workstation.Stopped:
 		return Finding{"State", Warning, "The gate is stopped.", "Run: pulse-qr-agent resume"}
 	case phase == workstation.Locked || phase == operator.NotRunning:
-		return Finding{"State", Warning, "The gate is " + string(phase) + ", so it refuses requests.", "Start pulse-qr-agent, and unlock it."}
+		return Finding{"State", Warning, "The gate is " + strings.ReplaceAll(string(phase), "-", " ") + ", so it refuses requests.", "Start pulse-qr-agent, and unlock it."}
 	}
 	return Finding{"State", OK, "The gate is unlocked and paired.", ""}
 }

@@ -60,6 +60,7 @@ func (w *Workstation) Restore(from io.Reader, secret string) error {
 	if err != nil {
 		return err
 	}
+	w.unsealing.Lock()
 	err = w.loop.Do(func() (err error) {
 		if w.keys != nil || w.closed {
 			return errors.New("lock the workstation before restoring a backup")
@@ -73,6 +74,7 @@ func (w *Workstation) Restore(from io.Reader, secret string) error {
 		w.settings, w.last, w.screen = settings{}, nil, screen{}
 		return w.loadSettings()
 	})
+	w.unsealing.Unlock()
 	if err != nil {
 		return err
 	}

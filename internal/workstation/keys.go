@@ -94,6 +94,8 @@ func (w *Workstation) Unlock(secret string) error {
 	if w.Views.Get().Phase == NotSetUp {
 		return ErrNotSetUp
 	}
+	w.unsealing.Lock()
+	defer w.unsealing.Unlock()
 	opened, err := vault.Open(w.folder.File(statedir.Keys), secret)
 	if err != nil {
 		return err
@@ -184,15 +186,21 @@ func (w *Workstation) CheckPassphrase(secret string) error {
 }
 
 // ChangePassphrase takes the old passphrase or, if that is forgotten, the recovery key.
+// A locked workstation stays locked.
 func (w *Workstation) ChangePassphrase(old, next string) error {
+	w.unsealing.Lock()
+	defer w.unsealing.Unlock()
+	var opened *vault.Vault
 	held, err := w.heldKeys()
-	if err == nil {
-		err = held.vault.Check(old)
+	if errors.Is(err, ErrLocked) {
+		opened, err = vault.Open(w.folder.File(statedir.Keys), old)
+	} else if err == nil {
+		opened, err = held.vault, held.vault.Check(old)
 	}
 	if err != nil {
 		return err
 	}
-	return held.vault.SetPassphrase(next)
+	return opened.SetPassphrase(next)
 }
 
 // SetSecret seals a value for the routes that name it. A nil value removes it.

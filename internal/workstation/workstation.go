@@ -73,6 +73,8 @@ type Workstation struct {
 	jobs        sync.WaitGroup
 	jobsContext context.Context
 	abandonJobs context.CancelFunc
+	// unsealing is held around slow work on the key file, so that no stale copy is used or written back.
+	unsealing sync.Mutex
 
 	// The loop guards the rest.
 	folder   *statedir.Folder
