@@ -30,7 +30,11 @@ func Warning(ticket pulse.Ticket, spent pulse.Spending, now pulse.Millis) string
 }
 
 // Span words a length of time in its largest unit that has at least two, rounded.
+// Whole hours are not rounded to days: that is how an owner gives a ticket's lifetime.
 func Span(span time.Duration) string {
+	if span > 0 && span%time.Hour == 0 && span%(24*time.Hour) != 0 {
+		return count(int64(span/time.Hour), "hour")
+	}
 	for _, unit := range []struct {
 		size time.Duration
 		name string

@@ -2,6 +2,7 @@ package rig_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/rig"
@@ -47,5 +48,25 @@ func TestARenewalDoesNotCarryABudgetOverToOtherMinorUnits(t *testing.T) {
 	b.phoneUntil("the proposal", func(p phone.View) bool { return p.Proposal != nil })
 	if b.Phone.Views.Get().Proposal.Suggested.Budgets["wire"] == chosen {
 		t.Fatal("a budget of 123.456789 became one of 123,456,789")
+	}
+}
+
+func TestAStoppedGateStillAcknowledgesARevoke(t *testing.T) {
+	b := plain(t)
+	b.ok(b.Workstation.Stop())
+	b.ok(b.Workstation.Look(true))
+	b.ok(b.Phone.Revoke(b.ticket().Hash))
+	b.phoneUntil("the acknowledgement", func(p phone.View) bool { return p.Revoke.Acknowledged })
+}
+
+func TestALifetimeInHoursIsNotRoundedToDays(t *testing.T) {
+	b := ready(t, rig.Options{}, func(terms *phone.Terms) { terms.Lifetime = 48 * time.Hour })
+	b.ok(b.Workstation.Propose("", "pay"))
+	b.phoneUntil("the proposal", func(p phone.View) bool { return p.Proposal != nil })
+	proposal := b.Phone.Views.Get().Proposal
+	terms := proposal.Suggested.Clone()
+	terms.Lifetime = 59 * time.Hour
+	if change := proposal.Changes(terms)[0]; change != "The lifetime goes from 2 days to 59 hours." {
+		t.Fatal(change)
 	}
 }
