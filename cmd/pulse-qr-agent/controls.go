@@ -41,7 +41,11 @@ func (watchCommand) Run(h *home) error {
 	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
 		return err
 	}
-	return terminal.Workstation(launch.Context(), h.running(), "", nil)
+	if err := terminal.Workstation(launch.Context(), h.running(), "", nil); err != nil {
+		return err
+	}
+	_, err := h.running().Do(operator.Command{Verb: operator.Look}) // the app may be what ended
+	return err
 }
 
 type resetClockCommand struct {

@@ -137,7 +137,7 @@ func unpack(dir string, from io.Reader, secret string) (staging string, err erro
 func extract(root *os.Root, contents io.Reader) error {
 	for archive := tar.NewReader(contents); ; {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			_, err := io.Copy(io.Discard, contents)
 			return err
 		} else if err != nil {

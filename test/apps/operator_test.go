@@ -42,3 +42,13 @@ func TestAGateUnderNohupOutlivesItsTerminal(t *testing.T) {
 	d.Must("lock")
 	d.Must("unlock")
 }
+
+func TestWatchSaysWhenTheGateHasClosed(t *testing.T) {
+	t.Parallel()
+	d := apps.NewDesk(t, bin)
+	d.StartAgent()
+	watch := d.Start("watch")
+	watch.Says("unpaired")
+	d.Agent.Quit()
+	expect(t, watch.Exits(1), "not running")
+}
