@@ -37,6 +37,16 @@ func timeRequest(g *ipctest.Gate, key string, args ...string) (own time.Duration
 	return own + time.Since(scanned), cmd.ProcessState.SysUsage().(*syscall.Rusage)
 }
 
+func ownUsage(g *ipctest.Gate) *syscall.Rusage {
+	var usage syscall.Rusage
+	g.Check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return &usage
+}
+
+func cpuTime(usage *syscall.Rusage) time.Duration {
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func benchGate(b *testing.B) (g *ipctest.Gate, keyPath string) {
 	g = ipctest.Start(b, map[string]string{"real.toml": "program = 'true'\nargs = ['{to}']\nsecrets = ['TOKEN']\nfield = [{name = 'to'}]"})
 	g.AllowSameUser()
@@ -53,10 +63,12 @@ func BenchmarkRequest(b *testing.B) {
 			g, key := benchGate(b)
 			var times []time.Duration
 			var cpu time.Duration
+			before := cpuTime(ownUsage(g))
 			for b.Loop() {
 				own, usage := timeRequest(g, key, args...)
-				times, cpu = append(times, own), cpu+time.Duration(usage.Utime.Nano()+usage.Stime.Nano())
+				times, cpu = append(times, own), cpu+cpuTime(usage)
 			}
+			b.ReportMetric((cpuTime(ownUsage(g))-before).Seconds()*1000/float64(len(times)), "gate-and-phone-cpu-ms")
 			slices.Sort(times)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
@@ -73,11 +85,9 @@ func BenchmarkGigabyte(b *testing.B) {
 	g.Check(os.Truncate(path, 1e9))
 	for b.Loop() {
 		own, command := timeRequest(g, key, "sign-file", "file="+path)
-		var gate syscall.Rusage
-		g.Check(syscall.Getrusage(syscall.RUSAGE_SELF, &gate))
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(own.Seconds(), "s")
 		b.ReportMetric(float64(command.Maxrss)/1024, "command-peak-MiB")
-		b.ReportMetric(float64(gate.Maxrss)/1024, "gate-and-phone-peak-MiB")
+		b.ReportMetric(float64(ownUsage(g).Maxrss)/1024, "gate-and-phone-peak-MiB")
 	}
 }
