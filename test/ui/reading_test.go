@@ -83,20 +83,36 @@ func soften(picture *image.Gray) *image.Gray {
 	return soft
 }
 
+// contrast is the least difference between ink and paper.
+const contrast = 20
+
+// edges are the points where words could begin.
+func edges(shot *image.Gray, scale float32) (points []image.Point) {
+	reach := int(3 * scale)
+	for i := reach; i < len(shot.Pix); i++ {
+		if difference := int(shot.Pix[i]) - int(shot.Pix[i-reach]); max(difference, -difference) > contrast {
+			points = append(points, image.Pt(i%shot.Stride, i/shot.Stride))
+		}
+	}
+	return points
+}
+
 // find returns the middle of the best likeness of words.
 func find(shot *image.Gray, words string, scale float32) (at image.Point, found bool) {
 	shot, best := soften(shot), 0.9
+	starts := edges(shot, scale)
 	for _, s := range shapesOf(words, scale) {
-		size := s.picture.Rect.Size()
-		for y := range shot.Rect.Dy() - size.Y {
-			for x := range shot.Rect.Dx() - size.X {
-				under := shot.Pix[shot.PixOffset(x, y):]
-				if !s.mayLieAt(under, shot.Stride) {
-					continue
-				}
-				if likeness := s.likeness(under, shot.Stride); likeness > best {
-					best, at, found = likeness, image.Pt(x, y).Add(size.Div(2)), true
-				}
+		for _, start := range starts {
+			place := s.picture.Rect.Add(start.Sub(s.ink[0]))
+			if !place.In(shot.Rect) {
+				continue
+			}
+			under := shot.Pix[shot.PixOffset(place.Min.X, place.Min.Y):]
+			if !s.mayLieAt(under, shot.Stride) {
+				continue
+			}
+			if likeness := s.likeness(under, shot.Stride); likeness > best {
+				best, at, found = likeness, place.Min.Add(place.Size().Div(2)), true
 			}
 		}
 		if found {
@@ -108,7 +124,7 @@ func find(shot *image.Gray, words string, scale float32) (at image.Point, found 
 
 // mayLieAt asks whether nearly all the ink differs from the paper beside it, and in the same direction.
 func (s shape) mayLieAt(under []uint8, stride int) bool {
-	const contrast, misses = 20, 3
+	const misses = 3
 	lighter, darker := 0, 0
 	for i, ink := range s.ink {
 		paper := s.paper[i]
