@@ -31,6 +31,7 @@ window-libraries:
 	@scripts/need gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev
 
 test: window-libraries
+	@scripts/need git openssh-client
 	go test ./...
 
 lint: window-libraries $(LINTER)

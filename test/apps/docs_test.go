@@ -1,0 +1,122 @@
+package apps_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/test/apps"
+)
+
+const root = "../.."
+
+func pages(t *testing.T) map[string]string {
+	names, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	texts := map[string]string{}
+	for _, name := range append(names, filepath.Join(root, "README.md")) {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[filepath.ToSlash(name)[len(root)+1:]] = string(text)
+	}
+	return texts
+}
+
+func blocks(page, language string) (lines []string) {
+	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)\n```").FindAllStringSubmatch(page, -1) {
+		lines = append(lines, strings.Split(block[1], "\n")...)
+	}
+	return lines
+}
+
+func TestTheDocsNameOnlyWhatExists(t *testing.T) {
+	targets, _ := exec.Command("make", "-C", root, "--print-data-base", "--question", "no-such-target").Output()
+	for name, page := range pages(t) {
+		for _, link := range regexp.MustCompile(`(?:\]\(|src=")([^):"#]+)[)"#]`).FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(root, filepath.Dir(name), link[1])); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+		for _, target := range regexp.MustCompile("(?m)(?:^|`|sudo )make ([a-z][a-z0-9-]*)(?:`| +#|$)").FindAllStringSubmatch(page, -1) {
+			if !strings.Contains(string(targets), "\n"+target[1]+":") {
+				t.Errorf("%s: there is no make %s", name, target[1])
+			}
+		}
+		for _, command := range regexp.MustCompile("(?m)(?:^|`)(pulse-qr-(?:agent|phone))((?: [a-z-][\\w=./-]*)*)(?:`| +#| *[<>&]|$)").FindAllStringSubmatch(page, -1) {
+			if out, err := exec.Command(filepath.Join(bin, command[1]), append(strings.Fields(command[2]), "--help")...).CombinedOutput(); err != nil {
+				t.Errorf("%s: %s: %s", name, command[0], out)
+			}
+		}
+	}
+}
+
+// sayYes is an owner who grants and approves whatever the phone shows.
+func sayYes(t *testing.T, d *apps.Desk) {
+	prompts := regexp.MustCompile(`proposes a ticket|asks for|has the ticket|Receipt from|no longer waits for this request`)
+	answers := map[string]string{"proposes a ticket": "grant", "asks for": "approve"}
+	for seen := len(d.Phone.Output()); t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+		fresh := d.Phone.Output()[seen:]
+		if at := prompts.FindStringIndex(fresh); at != nil {
+			answer, decides := answers[fresh[at[0]:at[1]]]
+			if seen += at[1]; !decides {
+				answer = "done"
+			}
+			_, _ = d.Phone.Input.Write([]byte(answer + "\n"))
+		}
+	}
+}
+
+// The test has one OS user, so its sudo changes nothing, and the docs' delegate takes the place of "local".
+const oneUser = "#!/bin/sh\nwhile [ $# -gt 0 ] && [ \"$1\" != -- ]; do shift; done\n[ $# = 0 ] || exec env \"$@\"\n"
+
+func TestTheDocsCommandsRun(t *testing.T) {
+	t.Parallel()
+	d, docs := apps.Ready(t, bin), pages(t)
+	go sayYes(t, d)
+	d.Must("same-user", "allow")
+	d.Write("may.csv", "to,amount\nAlice,1\n")
+	d.Write("app.tar.gz", "a release")
+	if err := os.WriteFile(d.Path("sudo"), []byte(oneUser), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	// These build, start an app, or add a second delegate; other tests run them.
+	elsewhere := regexp.MustCompile(`^(make|docker) |--screen|delegate add box|ticket box`)
+	run := func(page string, lines ...string) string {
+		t.Helper()
+		script := []string{"set -eu", `PATH="$PWD:$PATH"`}
+		for _, line := range lines {
+			if strings.Contains(line, "delegate add agent") {
+				script = append(script, "pulse-qr-agent delegate remove $(pulse-qr-agent delegate list | cut -f1)")
+			}
+			if !elsewhere.MatchString(line) {
+				script = append(script, line)
+			}
+		}
+		shell := d.Command("pulse-qr-agent")
+		shell.Path, shell.Args = "/bin/sh", []string{page, "-c", strings.Join(script, "\n")}
+		process := apps.Start(t, shell)
+		_, _ = process.Input.Write([]byte("a secret's value\n"))
+		process.Input.Close()
+		return process.Exits(0)
+	}
+	expect(t, run("README.md", blocks(docs["README.md"], "sh")...), "Simulated payment", `Good "git" signature`, "2 of them approved acts")
+
+	mcp := d.Start("mcp")
+	for _, line := range blocks(docs["README.md"], "json") {
+		mcp.Type(line)
+	}
+	mcp.Says("ALLOW")
+	mcp.Input.Close()
+	mcp.Exits(0)
+
+	for _, page := range []string{"docs/delegates.md", "docs/routes.md", "docs/audit.md", "docs/recovery.md"} {
+		run(page, blocks(docs[page], "sh")...)
+	}
+	inRepository := []string{"cd release", "cp ../app.tar.gz .", "git commit -S --allow-empty -m Signed"}
+	run("docs/signing.md", append(inRepository, blocks(docs["docs/signing.md"], "sh")...)...)
+}
