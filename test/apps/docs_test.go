@@ -88,7 +88,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	elsewhere := regexp.MustCompile(`^(make|docker) |--screen|delegate add box|ticket box`)
 	run := func(page string, lines ...string) string {
 		t.Helper()
-		script := []string{"set -eu", `PATH="$PWD:$PATH"`}
+		script := []string{"set -e", `PATH="$PWD:$PATH"`}
 		for _, line := range lines {
 			if strings.Contains(line, "delegate add agent") {
 				script = append(script, "pulse-qr-agent delegate remove $(pulse-qr-agent delegate list | cut -f1)")

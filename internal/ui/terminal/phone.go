@@ -117,6 +117,9 @@ func (s *phoneScreen) page(v phone.View) page {
 	} else if advice := sight.Advice.String(); advice != "" {
 		pg.footer = advice + " " + pg.footer
 	}
+	if v.Next {
+		pg.say("Something else is waiting: type done to see it.")
+	}
 	pg.warn(v.Notice)
 	return pg
 }
