@@ -7,6 +7,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,7 +30,11 @@ const FrameTime = time.Second / 30
 type Options struct {
 	Live bool
 	// Skew is how far the phone's clock is from the workstation's.
-	Skew        time.Duration
+	Skew time.Duration
+	// Start, Delegate and Passphrase let a rig go on from stored state. By default: now, a new key, and none.
+	Start       time.Time
+	Delegate    *pulse.Key
+	Passphrase  string
 	Workstation workstation.Config
 	Phone       phone.Config
 }
@@ -50,18 +55,20 @@ type Rig struct {
 	ToWorkstation, ToPhone func(qrwire.Frame)
 
 	options           Options
-	start             time.Time
+	start, opened     time.Time
 	elapsed           atomic.Int64
 	skew, clockOffset atomic.Int64
 	stop              context.CancelFunc
 	running           sync.WaitGroup
 }
 
-// New sets up both apps under dir.
+// New sets up both apps under dir, or unlocks those that are there.
 func New(dir string, options Options) (_ *Rig, err error) {
-	r := &Rig{start: time.Now(), stop: func() {}}
+	r := &Rig{start: cmp.Or(options.Start, time.Now()), opened: time.Now(), stop: func() {}}
 	r.SetSkew(options.Skew)
-	if r.Delegate, err = pulse.NewKey(rand.Reader); err != nil {
+	if options.Delegate != nil {
+		r.Delegate = *options.Delegate
+	} else if r.Delegate, err = pulse.NewKey(rand.Reader); err != nil {
 		return nil, err
 	}
 	w, p := &options.Workstation, &options.Phone
@@ -81,8 +88,7 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	if r.Phone, err = phone.Open(*p); err != nil {
 		return nil, errors.Join(err, r.Workstation.Close())
 	}
-	r.RecoveryKey, err = r.Workstation.SetUp("Demo workstation", "")
-	if err = errors.Join(err, r.Phone.SetUp(context.Background(), "")); err != nil {
+	if err := r.enter(options.Passphrase); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	if options.Live {
@@ -92,6 +98,14 @@ func New(dir string, options Options) (_ *Rig, err error) {
 		r.running.Go(func() { r.Phone.Run(ctx) })
 	}
 	return r, nil
+}
+
+func (r *Rig) enter(passphrase string) (err error) {
+	if r.Workstation.Views.Get().Phase == workstation.Locked {
+		return errors.Join(r.Workstation.Unlock(passphrase), r.Phone.Unlock(context.Background(), passphrase))
+	}
+	r.RecoveryKey, err = r.Workstation.SetUp("Demo workstation", passphrase)
+	return errors.Join(err, r.Phone.SetUp(context.Background(), passphrase))
 }
 
 // Close closes both apps.
@@ -122,7 +136,7 @@ func (r *Rig) Restart(meanwhile func() error) error {
 func (r *Rig) Uptime() time.Duration {
 	uptime := time.Hour + time.Duration(r.elapsed.Load())
 	if r.options.Live {
-		uptime += time.Since(r.start)
+		uptime += time.Since(r.opened)
 	}
 	return uptime
 }
