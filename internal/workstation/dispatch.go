@@ -23,7 +23,12 @@ func (w *Workstation) dispatch(r *request, approval pulse.Approval) {
 			if job, err = r.route.Prepare(input); err != nil {
 				return err
 			}
-			return capability.Dispatch(job.Start)
+			return capability.Dispatch(func() error {
+				if r.denial.Load() != nil {
+					return errors.New(denied.Reason)
+				}
+				return job.Start()
+			})
 		})
 		if job != nil {
 			defer job.Close()
@@ -48,7 +53,7 @@ func (w *Workstation) input(payload []byte, key string) route.Input {
 
 func (w *Workstation) afterGate(r *request, refusal error) {
 	var unread error
-	r.entry.Act, unread = gate.Journalled(w.folder.DB, r.key)
+	r.entry.Act, unread = gate.Journalled(w.gateStore, r.key)
 	if w.leases[r.challenge.TicketHash] != nil {
 		w.refreshLease(r.challenge.TicketHash)
 	}
@@ -56,7 +61,7 @@ func (w *Workstation) afterGate(r *request, refusal error) {
 	case refusal == nil:
 		w.leaveScreen(r)
 		w.move(r, Running)
-	case r.entry.Denial != nil:
+	case r.denial.Load() != nil:
 		w.finish(r, denied)
 	case r.entry.Act != nil || unread != nil:
 		w.finish(r, replyTo(failure(errors.Join(refusal, errors.New("nothing ran, but the approval is spent; ask again")))))

@@ -61,7 +61,7 @@ func (w *Workstation) finish(r *request, reply Reply) {
 	if r.entry.Act == nil {
 		p.fruitless.AllowN(at(w.config.Uptime()), 1)
 	}
-	r.entry.Unlogged, p.unlogged = p.unlogged, 0
+	r.entry.Denial, r.entry.Unlogged, p.unlogged = r.denial.Load(), p.unlogged, 0
 	var subject pulse.Hash
 	if r.challenge.Schema != "" {
 		subject = pulse.HashOf(r.challenge)
@@ -69,7 +69,9 @@ func (w *Workstation) finish(r *request, reply Reply) {
 	if r.stage == Running {
 		r.entry.OutputHash, r.entry.ExitCode = pulse.Sum(reply.Output), reply.ExitCode
 	}
-	if w.settleRequest(r.key, subject, r.entry, reply) == nil {
+	// An act whose evidence could not be read is left to the journal: no receipt may claim a dispatch without it.
+	provable := r.stage != Running || r.entry.Act != nil
+	if provable && w.settleRequest(r.key, subject, r.entry, reply) == nil {
 		reply.Receipt = w.last.Receipt.Sequence
 		if r.stage != Queued {
 			w.showReceipt()
@@ -92,7 +94,7 @@ func (w *Workstation) finishInterrupted() error {
 		if err := json.Unmarshal(row.Detail, &entry); err != nil {
 			return err
 		}
-		if entry.Act, err = gate.Journalled(w.folder.DB, row.Key); err != nil {
+		if entry.Act, err = gate.Journalled(w.gateStore, row.Key); err != nil {
 			return err
 		}
 		var subject pulse.Hash

@@ -125,6 +125,9 @@ func (w *Workstation) unlock(opened *vault.Vault) (err error) {
 	if w.keys.signer, err = ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(signing)); err != nil {
 		return err
 	}
+	if w.gateStore = w.folder.DB; w.config.WrapStore != nil {
+		w.gateStore = w.config.WrapStore(w.gateStore)
+	}
 	w.routes = w.loadRoutes(w.keys)
 	if err := w.finishInterrupted(); err != nil {
 		return err
@@ -133,7 +136,7 @@ func (w *Workstation) unlock(opened *vault.Vault) (err error) {
 		if err := w.forgetOwner("a backup was restored"); err != nil {
 			return err
 		}
-		return w.change(func(s *settings) { s.Restored = false })
+		return w.change(func(s *settings) { s.Restored, s.Forgetful = false, true })
 	}
 	if w.keys.owner == (pulse.PublicKey{}) {
 		return nil
@@ -143,12 +146,8 @@ func (w *Workstation) unlock(opened *vault.Vault) (err error) {
 
 // openGate takes gate.Open or gate.Reset.
 func (w *Workstation) openGate(open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey) error {
-	var store gate.Store = w.folder.DB
-	if w.config.WrapStore != nil {
-		store = w.config.WrapStore(store)
-	}
 	opened, err := open(gate.Config{
-		Key: w.keys.executor, Issuer: owner, Store: store,
+		Key: w.keys.executor, Issuer: owner, Store: w.gateStore,
 		// With an owner pinned, the gate has had state, whatever became of the marker.
 		Marker: gate.FileMarker(w.folder.File(gateMarker)), Initialize: w.keys.owner == pulse.PublicKey{},
 		AcceptTestSensors: w.config.AcceptTestSensors, Clock: w.config.Clock, Random: w.config.Random,

@@ -156,10 +156,11 @@ func (w *Workstation) receiveDenial(m *message.Denial) error {
 		return errors.New("this denial is for a request that is not open here")
 	}
 	denial := m.Rebuild(r.policy, r.challenge)
-	if err := w.gate.Deny(r.challenge, denial); err != nil {
+	// USED is an authentic denial that came after the consume. It still stops an act that has not started.
+	if err := w.gate.Deny(r.challenge, denial); err != nil && gate.StateOf(err) != pulse.Used {
 		return err
 	}
-	if r.entry.Denial = &denial; r.stage != Dispatching {
+	if r.denial.Store(&denial); r.stage != Dispatching {
 		w.finish(r, denied)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -74,6 +75,7 @@ type request struct {
 	challenge pulse.Challenge
 	signed    pulse.Request
 	withdrawn bool
+	denial    atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
 
 	moved chan struct{} // one pending signal that the stage changed
 	done  chan struct{}

@@ -23,7 +23,10 @@ func (w *Workstation) Result(delegate pulse.PublicKey, id string) (reply Reply, 
 			reply = pending(id)
 			return nil
 		}
-		reply, _, err = w.stored(key)
+		if reply, _, err = w.stored(key); errors.Is(err, ErrNoSuchRequest) && w.settings.Forgetful {
+			reply, err = Reply{Outcome: audit.Unknown, ID: id, Reason: "there is no request with that id here, but this workstation was " +
+				"restored from a backup, which knows of no later ones; check with the provider before you ask again"}, nil
+		}
 		return err
 	})
 	return reply, err

@@ -58,7 +58,11 @@ func (s routeSet) find(name string) (*route.Route, error) {
 	if i := slices.IndexFunc(s.routes, named); i >= 0 {
 		return s.routes[i], nil
 	}
-	return nil, fmt.Errorf("there is no route %s; the routes are: %s", payload.Quote(name), strings.Join(s.names(), ", "))
+	err := fmt.Errorf("there is no route %s; the routes are: %s", payload.Quote(name), strings.Join(s.names(), ", "))
+	if len(s.problems) > 0 {
+		err = fmt.Errorf("%w. A route file has a mistake, which the operator finds with: pulse-qr-agent route check", err)
+	}
+	return nil, err
 }
 
 func (s routeSet) names() (names []string) {

@@ -21,6 +21,8 @@ type settings struct {
 	Delegates     []delegate `json:"delegates"`
 	// Restored makes the next unlock end every ticket and forget the owner.
 	Restored bool `json:"restored"`
+	// Forgetful is for good after a restore: a request that the journal lacks may still have run.
+	Forgetful bool `json:"forgetful"`
 }
 
 type delegate struct {

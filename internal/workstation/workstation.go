@@ -77,15 +77,16 @@ type Workstation struct {
 	unsealing sync.Mutex
 
 	// The loop guards the rest.
-	folder   *statedir.Folder
-	settings settings
-	keys     *keys      // nil while locked
-	gate     *gate.Gate // nil while locked or unpaired
-	session  pulse.Nonce
-	stopped  bool
-	closed   bool
-	fault    error
-	retryAt  time.Duration
+	folder    *statedir.Folder
+	settings  settings
+	keys      *keys      // nil while locked
+	gate      *gate.Gate // nil while locked or unpaired
+	gateStore gate.Store
+	session   pulse.Nonce
+	stopped   bool
+	closed    bool
+	fault     error
+	retryAt   time.Duration
 	// clockLead is the furthest that Clock has been ahead of Uptime in this session.
 	clockLead pulse.Millis
 	leases    map[pulse.Hash]*gate.Lease
