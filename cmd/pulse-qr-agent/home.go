@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/operator"
 	"github.com/pulse-qr/pulse-qr/internal/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/vault"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -78,11 +80,17 @@ func (h *home) unlock(w *workstation.Workstation) error {
 	if w.Views.Get().Phase == workstation.NotSetUp {
 		return workstation.ErrNotSetUp
 	}
-	passphrase, err := h.askOnce()
-	if err != nil {
-		return err
+	for {
+		passphrase, err := h.askOnce()
+		if err == nil {
+			err = w.Unlock(passphrase)
+		}
+		if !errors.Is(err, vault.ErrWrongSecret) || !h.Typed() {
+			return err
+		}
+		fmt.Fprintln(os.Stderr, err)
+		h.passphrase = ""
 	}
-	return w.Unlock(passphrase)
 }
 
 func report(err error, done string) error {

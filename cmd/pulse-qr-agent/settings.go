@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/camera"
@@ -82,18 +83,23 @@ type cameraCommand struct {
 }
 
 func (c *cameraCommand) Run(h *home) error {
-	if c.ID != "" {
-		if strings.EqualFold(c.ID, "auto") {
-			c.ID = ""
-		}
-		return h.tell(operator.Command{Verb: operator.SetCamera, Name: c.ID}, "The camera is chosen.")
+	if strings.EqualFold(c.ID, "auto") {
+		return h.tell(operator.Command{Verb: operator.SetCamera}, "The best camera found will be used.")
 	}
 	devices, err := camera.Devices()
-	if err == nil && len(devices) == 0 {
-		err = fmt.Errorf("%w; plug one in, or use a USB scanner that types", camera.ErrMissing)
+	switch {
+	case err != nil:
+		return err
+	case len(devices) == 0:
+		return fmt.Errorf("%w; plug one in, or use a USB scanner that types", camera.ErrMissing)
+	case slices.ContainsFunc(devices, func(device camera.Device) bool { return device.ID == c.ID }):
+		return h.tell(operator.Command{Verb: operator.SetCamera, Name: c.ID}, "The camera is chosen.")
 	}
 	for _, device := range devices {
 		fmt.Printf("%s\t%s\n", payload.Escape(device.ID), payload.Escape(device.Name))
 	}
-	return err
+	if c.ID != "" {
+		return fmt.Errorf("no camera has the id %s; give one from the first column", payload.Quote(c.ID))
+	}
+	return nil
 }

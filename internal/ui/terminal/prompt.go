@@ -33,7 +33,7 @@ type Passphrases struct {
 
 // Ask returns the next passphrase.
 func (p *Passphrases) Ask(question string) (string, error) {
-	if p.typed() {
+	if p.Typed() {
 		return AskHidden(question)
 	}
 	if p.lines == nil {
@@ -59,7 +59,7 @@ func (p *Passphrases) AskNew() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if err = vault.CheckPassphrase(chosen); !p.typed() {
+		if err = vault.CheckPassphrase(chosen); !p.Typed() {
 			return chosen, err
 		}
 		if err == nil {
@@ -75,7 +75,8 @@ func (p *Passphrases) AskNew() (string, error) {
 // Available reports whether Ask has a person or a file to ask, and so will not wait on a pipe.
 func (p *Passphrases) Available() bool { return p.PassphraseFile != "" || Interactive() }
 
-func (p *Passphrases) typed() bool { return p.PassphraseFile == "" && Interactive() }
+// Typed reports whether a person answers, who can be asked again.
+func (p *Passphrases) Typed() bool { return p.PassphraseFile == "" && Interactive() }
 
 // AskHidden reads a line from the keyboard without showing it.
 func AskHidden(question string) (string, error) {
