@@ -23,7 +23,7 @@ func (l *Lab) setUp(ctx context.Context) error {
 	if err := l.Workstation.StartPairing(); err != nil {
 		return err
 	}
-	if l.options.RealPhone || l.options.Unpaired {
+	if l.options.RealPhone {
 		l.remarkNow("Pair the phone", "Follow the workstation's steps: pair, and grant the ticket. Then ask for a payment.")
 		return nil
 	}

@@ -30,8 +30,6 @@ type Options struct {
 	// RealPhone leaves the owner's part to a real phone, seen through OpenCamera, which defaults to camera.Open.
 	RealPhone  bool
 	OpenCamera func(id string) (camera.Source, error)
-	// Unpaired leaves pairing and the first ticket to the audience. A real phone always does.
-	Unpaired bool
 	// Skew is how far the simulated phone's clock is out at first.
 	Skew time.Duration
 }
