@@ -125,18 +125,16 @@ func (d *display) film(path string) {
 	}()
 }
 
-func (d *display) xdotool(args ...any) string {
+func (d *display) xdotool(args ...any) {
 	d.t.Helper()
 	command := exec.Command("xdotool")
 	for _, arg := range args {
 		command.Args = append(command.Args, fmt.Sprint(arg))
 	}
 	command.Env = []string{"DISPLAY=" + d.name}
-	out, err := command.CombinedOutput()
-	if err != nil {
+	if out, err := command.CombinedOutput(); err != nil {
 		d.t.Fatalf("%v: %v: %s", command.Args, err, out)
 	}
-	return strings.TrimSpace(string(out))
 }
 
 // fitWindow does a window manager's work.

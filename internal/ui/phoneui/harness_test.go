@@ -161,10 +161,10 @@ func (h *hand) slide() {
 	s.DragEnd()
 }
 
-func (h *hand) pay(to, amount string) *rig.Pending {
+func (h *hand) pay(amount string) *rig.Pending {
 	h.t.Helper()
-	pending := h.Ask("pay", "to="+to, "amount="+amount)
-	h.sees(to)
+	pending := h.Ask("pay", "to=Ana", "amount="+amount)
+	h.sees("Ana")
 	return pending
 }
 

@@ -52,7 +52,7 @@ func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
 
 func TestOnlyAWholeDeliberateGestureApproves(t *testing.T) {
 	h := ready(t)
-	pending := h.pay("Ana", "1")
+	pending := h.pay("1")
 	s := h.ui.shown.slider
 	end := s.Size().Width - 10
 
@@ -83,7 +83,7 @@ func TestOnlyAWholeDeliberateGestureApproves(t *testing.T) {
 
 func TestAGestureCannotCarryOverToAnotherAct(t *testing.T) {
 	h := ready(t)
-	first := h.pay("Ana", "1")
+	first := h.pay("1")
 	old := h.ui.shown.slider
 	touch(old, 30)
 	drag(old, 200)
@@ -108,7 +108,7 @@ func TestAGestureCannotCarryOverToAnotherAct(t *testing.T) {
 
 func TestALapsedOrPausedApprovalSaysSo(t *testing.T) {
 	h := ready(t)
-	pending := h.pay("Ana", "1")
+	pending := h.pay("1")
 	h.slide()
 	h.Phone.Background()
 	h.ui.cameForward()

@@ -66,7 +66,7 @@ func TestFromPairingToRenewalAndRevoke(t *testing.T) {
 		t.Fatalf("%+v", got)
 	}
 
-	pending := h.pay("Ana", "20")
+	pending := h.pay("20")
 	h.slide()
 	h.ends(pending, audit.Allow)
 	h.ui.dismiss()
@@ -151,7 +151,7 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.grant()
 
 	straps.rate.Store(95)
-	pending := h.pay("Ana", "1")
+	pending := h.pay("1")
 	h.sees("NO HEARTBEAT")
 	h.slide()
 	h.undecided("a rate outside the band")
@@ -169,7 +169,7 @@ func TestAHistoryThatWentBackwardsIsHardToMiss(t *testing.T) {
 	h := ready(t)
 	dir, old := h.Workstation.Dir(), h.t.TempDir()
 	h.ok(h.Restart(func() error { return os.CopyFS(old, os.DirFS(dir)) }))
-	pending := h.pay("Ana", "1")
+	pending := h.pay("1")
 	h.slide()
 	h.ends(pending, audit.Allow)
 	h.sees("Carried out")
@@ -211,4 +211,28 @@ func TestAStrangerIsNamedAndPairingAgainWarns(t *testing.T) {
 	h.ok(h.Workstation.Unpair(h.RecoveryKey))
 	h.ok(h.Workstation.StartPairing())
 	h.sees("pairing again revokes its tickets")
+}
+
+func TestTabBringsEachControlIntoView(t *testing.T) {
+	h := unpaired(t, rig.Options{})
+	h.window.Resize(h.ui.MinSize())
+	h.ok(h.Pair())
+	h.sees("Change the terms")
+	h.tap("Change the terms")
+	h.tap("Also require my heartbeat")
+	h.press(fyne.KeyHome)
+	fields, canvas := 0, h.window.Canvas()
+	canvas.Focus(h.ui)
+	for canvas.FocusNext(); canvas.Focused() != h.ui; canvas.FocusNext() {
+		if field, ok := canvas.Focused().(*entry); ok {
+			fields++
+			place, reader := fyne.CurrentApp().Driver().AbsolutePositionForObject, h.ui.shown.reader
+			if top := place(field).Y - place(reader).Y; top < 0 || top+field.Size().Height > reader.Size().Height {
+				t.Errorf("field %d is at %v", fields, top)
+			}
+		}
+	}
+	if fields != 5 {
+		t.Errorf("reached %d fields", fields)
+	}
 }
