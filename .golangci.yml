@@ -1,6 +1,7 @@
 version: "2"
 run:
   modules-download-mode: readonly
+  build-tags: [ui, interop, guest]
 linters:
   default: standard
   enable: [errorlint, misspell, unconvert, unparam, usestdlibvars, copyloopvar, intrange]

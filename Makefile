@@ -34,8 +34,9 @@ test: window-libraries
 	@scripts/need git openssh-client
 	go test ./...
 
-lint: window-libraries $(LINTER)
+lint: window-libraries android-test-tools $(LINTER)
 	$(LINTER) run ./...
+	$(JVM_FLAGS) $(LINTER) run --build-tags jvm ./camera ./internal/android/... ./internal/handset ./internal/heartrate
 
 $(LINTER):
 	@echo "Installing golangci-lint $(LINTER_VERSION) in $(@D)"

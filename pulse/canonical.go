@@ -66,7 +66,7 @@ func checkTokens(text []byte) error {
 	for {
 		token, err := decoder.ReadToken()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
