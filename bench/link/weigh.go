@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,7 +15,7 @@ import (
 
 const (
 	megabyte = 1e6
-	// flatWithin is how much the peak may grow from the run's second quarter to its last.
+	// flatWithin is how much anonymous memory may grow from the run's second quarter to its last.
 	flatWithin = 5 * megabyte
 	// shortestRun has time to warm up, and to play the whole clip in each quarter.
 	shortestRun = 24 * time.Second
@@ -39,13 +40,18 @@ func (r *report) weigh(dir string, approval []byte) error {
 		return fmt.Errorf("running the app: %w", err)
 	}
 
-	quarter := len(usage.Resident) / 4
-	peak := float64(slices.Max(usage.Resident))
-	growth := float64(slices.Max(usage.Resident[3*quarter:]) - slices.Max(usage.Resident[quarter:2*quarter]))
+	fullest := slices.MaxFunc(usage.Memory, func(a, b clip.Memory) int { return cmp.Compare(a.Resident, b.Resident) })
+	// The kernel may drop a file's pages at any time, which would hide a leak.
+	var anonymous []int64
+	for _, memory := range usage.Memory {
+		anonymous = append(anonymous, memory.Anonymous)
+	}
+	peak, quarter := float64(fullest.Resident), len(anonymous)/4
+	growth := float64(slices.Max(anonymous[3*quarter:]) - slices.Max(anonymous[quarter:2*quarter]))
 	scanning := max(usage.Empty.Percent(), usage.Code.Percent())
 	fmt.Printf("\nThe workstation's window scanning 720p for %v: %d frames, drawn without a graphics card.\n", span, usage.Empty.Frames+usage.Code.Frames)
 	fmt.Fprintln(r, "peak MB\tsoftware renderer\tgrowth\tscanning, no code\twith a code\twhole process")
-	fmt.Fprintf(r, "%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n", peak/megabyte, float64(usage.Renderer)/megabyte, growth/megabyte,
+	fmt.Fprintf(r, "%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n", peak/megabyte, float64(fullest.Renderer)/megabyte, growth/megabyte,
 		usage.Empty.Percent(), usage.Code.Percent(), 100*usage.Process.Seconds()/span.Seconds())
 	r.judge(peak < 150*megabyte, "app %.0f MB (150)", peak/megabyte)
 	r.judge(growth < flatWithin, "growth %+.1f MB in %v (flat)", growth/megabyte, span)

@@ -29,24 +29,28 @@ import (
 )
 
 var (
-	mapping = regexp.MustCompile(`(?m)^[0-9a-f]+-.*\n(?:[A-Z].*\n)*?Rss: +(\d+) kB`)
+	mapping = regexp.MustCompile(`(?m)^[0-9a-f]+-.*\n(?:[A-Z].*\n)*?Rss: +(\d+) kB\n(?:[A-Z].*\n)*?Anonymous: +(\d+) kB`)
 	// Without a graphics card, Mesa draws with these libraries inside the process.
 	softwareRenderer = regexp.MustCompile(`libLLVM|libgallium|swrast`)
 )
 
-// resident returns the process's resident bytes, and the software renderer's libraries' share.
-func resident() (total, renderer int64) {
+func memory() (m clip.Memory) {
 	smaps, err := os.ReadFile("/proc/self/smaps")
 	if err != nil {
 		log.Fatal(err)
 	}
+	bytesOf := func(kibibytes []byte) int64 {
+		n, _ := strconv.ParseInt(string(kibibytes), 10, 64) // the pattern admits only digits
+		return n << 10
+	}
 	for _, match := range mapping.FindAllSubmatch(smaps, -1) {
-		kibibytes, _ := strconv.ParseInt(string(match[1]), 10, 64) // the pattern admits only digits
-		if total += kibibytes << 10; softwareRenderer.Match(match[0]) {
-			renderer += kibibytes << 10
+		m.Resident += bytesOf(match[1])
+		m.Anonymous += bytesOf(match[2])
+		if softwareRenderer.Match(match[0]) {
+			m.Renderer += bytesOf(match[1])
 		}
 	}
-	return total, renderer
+	return m
 }
 
 func processTime() time.Duration {
@@ -93,8 +97,7 @@ func run(clipPath string, span time.Duration) (usage clip.Usage, err error) {
 	})
 	running.Go(func() {
 		for tick := time.Tick(time.Second); ctx.Err() == nil; <-tick {
-			total, renderer := resident()
-			usage.Resident, usage.Renderer = append(usage.Resident, total), renderer
+			usage.Memory = append(usage.Memory, memory())
 		}
 	})
 	before := processTime()

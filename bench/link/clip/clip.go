@@ -27,8 +27,14 @@ var profile = optics.FairWebcam
 type Usage struct {
 	Empty, Code Scanning
 	Process     time.Duration // processor time of all threads
-	Resident    []int64       // bytes, each second
-	Renderer    int64         // of those, the software renderer's libraries
+	Memory      []Memory      // each second
+}
+
+// Memory is a process's bytes in RAM.
+type Memory struct {
+	Resident  int64
+	Renderer  int64 // of those, the software renderer's libraries
+	Anonymous int64 // of those, what no file backs
 }
 
 // Scanning is the processor time from taking each frame to asking for the next.
