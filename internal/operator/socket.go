@@ -39,13 +39,16 @@ func Serve(ctx context.Context, local Local) error {
 	if err != nil {
 		return fmt.Errorf("cannot open the operator's socket; if its path is over 100 bytes, use a shorter --state: %w", err)
 	}
-	defer listener.Close()
 	if err := os.Chmod(path, 0o600); err != nil {
-		return err
+		return errors.Join(err, listener.Close())
 	}
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
 	var connections sync.WaitGroup
 	defer connections.Wait()
+	// Connections end only once the socket is gone, so that whoever is cut off finds the app closed.
+	connected, hangUp := context.WithCancel(context.Background())
+	defer hangUp()
+	defer listener.Close()
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
@@ -54,7 +57,7 @@ func Serve(ctx context.Context, local Local) error {
 			}
 			return err
 		}
-		connections.Go(func() { serve(ctx, conn, local) })
+		connections.Go(func() { serve(connected, conn, local) })
 	}
 }
 

@@ -87,6 +87,7 @@ func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
 	h.lacks("is locked")
 	<-prompt
 	h.sees("Pair with a workstation")
+	h.window.Until("the end of set-up", func() bool { return !h.ui.settingUp })
 
 	store.cancelled.Store(true)
 	h.ui.phone.Lock()
