@@ -10,7 +10,7 @@ LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # Apple takes only numbers and dots.
 APP_VERSION ?= 0.1.0
 # A source archive has no history, so git wrote its commit into a file.
-COMMIT := $(shell test -e .git && git describe --always --dirty --abbrev=40 --exclude='*' || cat packaging/commit)
+COMMIT := $(shell grep -x '[0-9a-f]*' packaging/commit || git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null || echo unknown)
 LAUNCH := github.com/pulse-qr/pulse-qr/internal/launch
 STAMP := -X $(LAUNCH).release=$(APP_VERSION) -X $(LAUNCH).commit=$(COMMIT)
 
