@@ -54,9 +54,9 @@ func (c *logShowCommand) Run(h *home) error {
 				line, err := json.Marshal(r)
 				return report(err, string(audit.Printable(line)))
 			}
-			fmt.Printf("%5d  %s  %-9s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime), payload.Escape(r.Receipt.Outcome), r.Summary())
+			fmt.Printf("%5d  %s  %-14s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime), payload.Escape(r.Receipt.Outcome), r.Summary())
 			for line := range strings.Lines(r.Entry.Payload) {
-				fmt.Printf("%39s%s\n", "", payload.Escape(strings.TrimSuffix(line, "\n")))
+				fmt.Printf("%44s%s\n", "", payload.EscapeMessage(strings.TrimSuffix(line, "\n")))
 			}
 			return nil
 		})
