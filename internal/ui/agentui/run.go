@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
+	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -26,9 +27,12 @@ func Show(ctx context.Context, title string, size fyne.Size, content func(contex
 	// Without this migration, Fyne reads a stack trace at each refresh to check its goroutine.
 	app.SetMetadata(fyne.AppMetadata{ID: "io.github.pulseqr.agent", Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
-	a.SetIcon(look.Icon)
+	look.Apply(a)
 	applyAppearance(a)
 	window := a.NewWindow(title)
+	// Fyne draws flat, but would get a depth buffer as large as the window. NewWindow has started GLFW.
+	glfw.WindowHint(glfw.DepthBits, 0)
+	glfw.WindowHint(glfw.StencilBits, 0)
 	window.SetPadded(false)
 	window.SetOnClosed(closed)
 	window.Resize(size)

@@ -12,6 +12,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"runtime/debug"
 	"sync"
 
 	"fyne.io/fyne/v2"
@@ -100,8 +101,10 @@ func Theme() fyne.Theme { return ours{Theme: theme.DefaultTheme()} }
 // Only is the theme in one variant, whatever the system's is.
 func Only(variant fyne.ThemeVariant) fyne.Theme { return ours{theme.DefaultTheme(), &variant} }
 
-// Apply gives an app our theme and icon.
+// Apply gives an app our theme and icon, and sets its process's garbage collector for a window.
 func Apply(app fyne.App) {
+	// Most of the heap is parsed fonts. By default Go would keep as much again for garbage.
+	debug.SetGCPercent(15)
 	app.Settings().SetTheme(Theme())
 	app.SetIcon(Icon)
 }

@@ -61,17 +61,19 @@ func (p *Preview) CreateRenderer() fyne.WidgetRenderer {
 
 func (p *Preview) hasPicture() bool { return p.sight.Preview != nil && !p.sight.Preview.Rect.Empty() }
 
-func (p *Preview) paint(_, _ int) image.Image {
+func (p *Preview) paint(width, height int) image.Image {
 	if !p.hasPicture() {
 		return image.NewRGBA(image.Rect(0, 0, 1, 1))
 	}
 	picture := p.sight.Preview
-	size := picture.Rect.Size()
+	// A small preview needs only some of the pixels, and the texture is made anew for each picture.
+	step := max(min(picture.Rect.Dx()/max(width, 1), picture.Rect.Dy()/max(height, 1)), 1)
+	size := picture.Rect.Size().Div(step)
 	p.pixels = reuse(p.pixels, size)
 	for y := range size.Y {
-		line := p.pixels.Pix[y*p.pixels.Stride:]
-		for x, gray := range picture.Pix[y*picture.Stride:][:size.X] {
-			setGray(line, p.column(x, size.X), gray)
+		line, row := p.pixels.Pix[y*p.pixels.Stride:], picture.Pix[y*step*picture.Stride:]
+		for x := range size.X {
+			setGray(line, p.column(x, size.X), row[x*step])
 		}
 	}
 	return p.pixels
