@@ -100,7 +100,7 @@ func (u *ui) newCodeScreen() *codeScreen {
 		inset(margin, look.Gap, margin, look.Column(0, title, subject)),
 		look.Grow(container.New(yielding{layout.NewStackLayout()}, code, preview)),
 		inset(look.Gap, margin, margin, look.Column(look.Gap, countdown, look.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
-	c.content = container.NewThemeOverride(look.Fill(theme.ColorNameBackground, content), look.Only(theme.VariantDark))
+	c.content = look.Dark(look.Fill(theme.ColorNameBackground, content))
 	c.back = u.dismiss
 	c.enter = func() {
 		if c.words.pairingCode == "" {
