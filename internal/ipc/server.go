@@ -39,16 +39,6 @@ func DefaultSocket() string {
 	return wire.UserSocket()
 }
 
-// Serve answers delegates at path until ctx ends, and then returns nil.
-func Serve(ctx context.Context, path string, w *workstation.Workstation) error {
-	server, err := Listen(path, w)
-	if err != nil {
-		return err
-	}
-	server.Serve(ctx)
-	return nil
-}
-
 // Server is a socket that delegates can already connect to.
 type Server struct {
 	station  *workstation.Workstation
@@ -57,7 +47,7 @@ type Server struct {
 	door     door
 }
 
-// Listen is the part of [Serve] that can fail. Call [Server.Serve] next.
+// Listen opens the socket at path. Call [Server.Serve] next.
 func Listen(path string, w *workstation.Workstation) (_ *Server, err error) {
 	// The shortest limit of any platform, that of macOS.
 	if len(path) > 103 {
