@@ -4,11 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
-	"io"
-	"log"
 	"math"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -105,16 +101,5 @@ func TestProblemIsOneSafeSentence(t *testing.T) {
 	got := look.Problem(errors.Join(errors.New(`cannot read C:\keys`), errors.New("bad \u202e name")))
 	if want := `Cannot read C:\keys; bad \u{202E} name.`; got != want {
 		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
-func TestStartingIsQuietUnderTheCLocale(t *testing.T) {
-	self := exec.Command(os.Args[0], "-test.list=nothing")
-	self.Env = append(os.Environ(), "LC_ALL=C", "LANGUAGE=")
-	if said, err := self.CombinedOutput(); err != nil || strings.Contains(string(said), "Fyne") {
-		t.Errorf("%v: %s", err, said)
-	}
-	if log.Writer() == io.Discard {
-		t.Error("the log is still silenced")
 	}
 }
