@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
@@ -39,13 +38,12 @@ func (c *caller) request(ctx context.Context, withdraw func(), enrolled bool) {
 	}
 	if enrolled {
 		routes, _ := c.station.Routes()
-		named := func(r workstation.RouteView) bool { return strings.EqualFold(r.Form.Route, strings.TrimSpace(c.Route)) }
-		if i := slices.IndexFunc(routes, named); i >= 0 {
+		if asked := workstation.FindRoute(routes, c.Route); asked != nil {
 			var values wire.Values
-			if c.tell(wire.Event{Form: routes[i].Form.Encode()}) != nil || c.Receive(&values, wire.LongLine) != nil {
+			if c.tell(wire.Event{Form: asked.Form.Encode()}) != nil || c.Receive(&values, wire.LongLine) != nil {
 				return // it never became a request
 			}
-			ask.Args, ask.Invalid = values.Args, c.stage(routes[i].Form, values.Args, &ask.Files)
+			ask.Args, ask.Invalid = values.Args, c.stage(asked.Form, values.Args, &ask.Files)
 		}
 	}
 	if ask.Invalid == nil {

@@ -13,7 +13,6 @@ import (
 
 // routeSet is one reading of the route folder. It is never changed.
 type routeSet struct {
-	routes     []*route.Route
 	views      []RouteView
 	problems   []string
 	secrets    []string
@@ -24,7 +23,7 @@ type routeSet struct {
 func (w *Workstation) loadRoutes(held *keys) routeSet {
 	routes, problems := route.Load(w.folder.File(RoutesFolder), held.signer.PublicKey())
 	set := routeSet{
-		routes: routes, secrets: held.vault.Names(secretPrefix),
+		secrets:    held.vault.Names(secretPrefix),
 		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(held.signer.PublicKey()))),
 	}
 	for _, problem := range problems {
@@ -53,10 +52,18 @@ func (w *Workstation) Routes() ([]RouteView, error) {
 	})
 }
 
+// FindRoute returns the route that a typed name means, or nil.
+func FindRoute(routes []RouteView, name string) *route.Route {
+	named := func(r RouteView) bool { return strings.EqualFold(r.Form.Route, strings.TrimSpace(name)) }
+	if i := slices.IndexFunc(routes, named); i >= 0 {
+		return routes[i].Route
+	}
+	return nil
+}
+
 func (s routeSet) find(name string) (*route.Route, error) {
-	named := func(r *route.Route) bool { return strings.EqualFold(r.Form.Route, strings.TrimSpace(name)) }
-	if i := slices.IndexFunc(s.routes, named); i >= 0 {
-		return s.routes[i], nil
+	if found := FindRoute(s.views, name); found != nil {
+		return found, nil
 	}
 	err := fmt.Errorf("there is no route %s; the routes are: %s", payload.Quote(name), strings.Join(s.names(), ", "))
 	if len(s.problems) > 0 {
@@ -66,7 +73,7 @@ func (s routeSet) find(name string) (*route.Route, error) {
 }
 
 func (s routeSet) names() (names []string) {
-	for _, r := range s.routes {
+	for _, r := range s.views {
 		names = append(names, r.Form.Route)
 	}
 	return names
