@@ -38,7 +38,7 @@ func Watch(path string) (Source, error) {
 		w.folder, w.file = path, ""
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%w: %s is not a picture file or a folder", ErrMissing, path)
-	case err != nil && (!errors.Is(err, fs.ErrNotExist) || !isPictureName(path)):
+	case err != nil && (!errors.Is(err, fs.ErrNotExist) || !IsPictureName(path)):
 		return nil, fmt.Errorf("%w: name a picture file or a folder that exists: %w", ErrMissing, err)
 	}
 	if w.events, err = fsnotify.NewWatcher(); err != nil {
@@ -122,10 +122,11 @@ func (w *watcher) wants(path string) bool {
 		// Where names ignore case, an event has the folder's spelling and not the user's.
 		return strings.EqualFold(filepath.Base(path), filepath.Base(w.file))
 	}
-	return isPictureName(path) && !strings.HasPrefix(filepath.Base(path), ".")
+	return IsPictureName(path) && !strings.HasPrefix(filepath.Base(path), ".")
 }
 
-func isPictureName(path string) bool {
+// IsPictureName reports whether [Watch] takes a path for a picture file's.
+func IsPictureName(path string) bool {
 	return slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(path)))
 }
 

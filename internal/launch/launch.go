@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -38,7 +37,7 @@ func (d Display) OpenCamera(chosen string) (camera.Source, error) {
 	switch {
 	case d.Camera == "":
 		return camera.Open(chosen)
-	case err == nil && info.IsDir(), slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(d.Camera))):
+	case err == nil && info.IsDir(), camera.IsPictureName(d.Camera):
 		return camera.Watch(d.Camera)
 	}
 	return camera.Open(d.Camera)
