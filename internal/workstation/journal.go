@@ -1,7 +1,6 @@
 package workstation
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 
@@ -115,7 +114,10 @@ func (w *Workstation) settleRequest(key string, subject pulse.Hash, entry audit.
 	reply.ID, reply.Reason = entry.ID, clip(reply.Reason)
 	entry.Reason = reply.Reason
 	detail, err := json.Marshal(reply)
-	return cmp.Or(err, w.append(reply.Outcome, subject, entry, sqlstore.Request{Key: key, Detail: detail}))
+	if err != nil {
+		return err
+	}
+	return w.append(reply.Outcome, subject, entry, sqlstore.Request{Key: key, Detail: detail})
 }
 
 // note logs an event that concerns no request in the journal.
