@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pulse-qr/pulse-qr/internal/android"
+	"github.com/pulse-qr/pulse-qr/internal/platform/android"
 )
 
 const cameraPermission = "android.permission.CAMERA"

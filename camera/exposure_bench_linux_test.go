@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/android/androidtest"
+	"github.com/pulse-qr/pulse-qr/internal/platform/android/androidtest"
 )
 
 func openSimulated(t *testing.T, phone androidtest.Phone, id string) Source {

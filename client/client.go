@@ -21,7 +21,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -16,8 +16,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc/wire"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -52,18 +52,5 @@ func TestAnotherActIsNotSigned(t *testing.T) {
 func TestALostConnectionAfterSigningIsUnknown(t *testing.T) {
 	if result, signed := askCrashingGate(t, "text=mine\n"); !signed || result.State != Unknown || result.ID == "" {
 		t.Errorf("signed %t, got %+v", signed, result)
-	}
-}
-
-func TestEachStateHasItsOwnExitCode(t *testing.T) {
-	seen := map[int]State{}
-	for state, code := range exitCodes {
-		if other, taken := seen[code]; taken || (code == 0) != (state == Allow) {
-			t.Errorf("%s exits %d, as does %q", state, code, other)
-		}
-		seen[code] = state
-	}
-	if State("").ExitCode() != Unknown.ExitCode() {
-		t.Error("a state that is not known must not read as a refusal or a success")
 	}
 }

@@ -6,47 +6,35 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 )
 
-// State is how a request ended.
-type State string
+// State is how a request ended. Its ExitCode method gives the status with which
+// `pulse-qr-agent request` exits.
+type State = outcome.Outcome
 
 // Only after the first four may the route's program have run.
 const (
-	Allow   State = "ALLOW"   // dispatched, and it succeeded
-	Failed  State = "FAILED"  // dispatched, and it reported failure
-	Unknown State = "UNKNOWN" // it may have taken effect: reconcile it, and do not ask anew
-	Pending State = "PENDING" // not ended yet: fetch its result later
+	Allow   = outcome.Allow   // dispatched, and it succeeded
+	Failed  = outcome.Failed  // dispatched, and it reported failure
+	Unknown = outcome.Unknown // it may have taken effect: reconcile it, and do not ask anew
+	Pending = outcome.Pending // not ended yet: fetch its result later
 
-	Denied      State = "DENIED"      // by the owner
-	Silent      State = "SILENT"      // no approval in time
-	Used        State = "USED"        // the ticket's budget or uses would be exceeded
-	Expired     State = "EXPIRED"     // the ticket
-	Revoked     State = "REVOKED"     // the ticket
-	Forged      State = "FORGED"      // a signature or binding is wrong
-	Refused     State = "REFUSED"     // the request is wrong, or no ticket covers it
-	Withdrawn   State = "WITHDRAWN"   // by the delegate, or by a restart
-	Busy        State = "BUSY"        // this delegate has too many requests
-	Stopped     State = "STOPPED"     // by the operator
-	Locked      State = "LOCKED"      // the gate is not unlocked and paired
-	Error       State = "ERROR"       // the gate's storage, clock or route failed
-	Unavailable State = "UNAVAILABLE" // the gate could not be reached
+	Denied      = outcome.Denied      // by the owner
+	Silent      = outcome.Silent      // no approval in time
+	Used        = outcome.Used        // the ticket's budget or uses would be exceeded
+	Expired     = outcome.Expired     // the ticket
+	Revoked     = outcome.Revoked     // the ticket
+	Forged      = outcome.Forged      // a signature or binding is wrong
+	Refused     = outcome.Refused     // the request is wrong, or no ticket covers it
+	Withdrawn   = outcome.Withdrawn   // by the delegate, or by a restart
+	Busy        = outcome.Busy        // this delegate has too many requests
+	Stopped     = outcome.Stopped     // by the operator
+	Locked      = outcome.Locked      // the gate is not unlocked and paired
+	Error       = outcome.Error       // the gate's storage, clock or route failed
+	Unavailable = outcome.Unavailable // the gate could not be reached
 )
-
-var exitCodes = map[State]int{
-	Allow: 0, Failed: 10, Unknown: 11, Pending: 12,
-	Denied: 20, Silent: 21, Used: 22, Expired: 23, Revoked: 24, Forged: 25, Refused: 26,
-	Withdrawn: 27, Busy: 28, Stopped: 29, Locked: 30, Error: 31, Unavailable: 32,
-}
-
-// ExitCode is the status with which `pulse-qr-agent request` exits. A state
-// from a newer gate counts as Unknown.
-func (s State) ExitCode() int {
-	if code, ok := exitCodes[s]; ok {
-		return code
-	}
-	return exitCodes[Unknown]
-}
 
 // Result is the gate's answer.
 type Result struct {

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/inspect"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/inspect"
 )
 
 // python returns the command of the Python verifier.
@@ -58,7 +58,7 @@ func TestTheGateAgreesWithEveryFixture(t *testing.T) {
 }
 
 func TestPythonAgreesWithEveryFixtureAndVector(t *testing.T) {
-	wantConformance(t, slices.Concat(Fixtures, gatetest.Must(os.ReadFile("../internal/inspect/testdata/inspect.jsonl"))), python(t))
+	wantConformance(t, slices.Concat(Fixtures, gatetest.Must(os.ReadFile("../internal/workstation/inspect/testdata/inspect.jsonl"))), python(t))
 }
 
 // Nobody chose these verdicts: the cases are fixtures piled up or mangled, and the gate's answer is the one to expect.

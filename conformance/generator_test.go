@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -3,7 +3,7 @@ package gate_test
 import (
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -30,11 +30,11 @@ type Config struct {
 // Gate is one executor.
 type Gate struct {
 	trust
-	key    pulse.Key
-	ledger *ledger.Ledger
-	random io.Reader
-	epoch  int64
-	fences fences
+	key          pulse.Key
+	transactions *transaction.Runner
+	random       io.Reader
+	epoch        int64
+	fences       fences
 	// terms caches Terms by ticket hash, so that a pulse raises its fence without waiting for the store.
 	terms sync.Map
 	// durable holds the tickets whose revoke the store has acknowledged. Reading
@@ -44,7 +44,7 @@ type Gate struct {
 
 // Open returns the gate in config.Store. It is stopped until [Gate.Connect].
 func Open(config Config) (*Gate, error) {
-	return open(config, func(_ *ledger.Tx, stored *head, _ pulse.Millis) error {
+	return open(config, func(_ *transaction.Tx, stored *head, _ pulse.Millis) error {
 		if stored.Issuer != config.Issuer.ID() {
 			return ErrOtherOwner
 		}
@@ -57,14 +57,14 @@ func Open(config Config) (*Gate, error) {
 // the store has lost, pins config.Issuer, and takes the clock as it is. Stop any
 // older Gate first.
 func Reset(config Config) (*Gate, error) {
-	return open(config, func(tx *ledger.Tx, stored *head, now pulse.Millis) error {
+	return open(config, func(tx *transaction.Tx, stored *head, now pulse.Millis) error {
 		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1, ResetAt: now}
 		tx.Put(headKey, stored)
 		return nil
 	})
 }
 
-func open(config Config, adopt func(*ledger.Tx, *head, pulse.Millis) error) (*Gate, error) {
+func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error) (*Gate, error) {
 	if config.Store == nil || config.Marker == nil {
 		return nil, errors.New("a gate needs a Store and a Marker")
 	}
@@ -79,8 +79,8 @@ func open(config Config, adopt func(*ledger.Tx, *head, pulse.Millis) error) (*Ga
 		return nil, err
 	}
 	var stored head
-	documents := ledger.New(config.Store)
-	err = documents.Update(func(tx *ledger.Tx) error {
+	documents := transaction.New(config.Store)
+	err = documents.Update(func(tx *transaction.Tx) error {
 		found, err := tx.Get(headKey, &stored)
 		switch {
 		case err != nil:
@@ -103,7 +103,7 @@ func open(config Config, adopt func(*ledger.Tx, *head, pulse.Millis) error) (*Ga
 	}
 	return &Gate{
 		trust: trust{config.Key.ID(), config.Issuer, config.AcceptTestSensors},
-		key:   config.Key, ledger: documents, random: config.Random, epoch: stored.Epoch,
+		key:   config.Key, transactions: documents, random: config.Random, epoch: stored.Epoch,
 		fences: fences{
 			clock: config.Clock, clockMark: stored.ClockMark,
 			revoked: map[pulse.Hash]bool{}, newest: map[pulse.Hash]pulse.Pulse{}, open: map[pulse.Hash]openChallenge{},

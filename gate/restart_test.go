@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

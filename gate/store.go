@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -85,7 +85,7 @@ type Act struct {
 // Journalled returns the act consumed under an [Action]'s reference, or nil.
 func Journalled(store Store, reference string) (*Act, error) {
 	var act *Act
-	_, err := ledger.Get(store, actKey(reference), &act)
+	_, err := transaction.Get(store, actKey(reference), &act)
 	return act, err
 }
 
@@ -100,7 +100,7 @@ func (c *change) checkUnjournalled(reference string) error {
 
 // change is one attempt to read the gate's state and perhaps write it.
 type change struct {
-	*ledger.Tx
+	*transaction.Tx
 	head head
 	now  pulse.Millis
 }
@@ -118,7 +118,7 @@ func (g *Gate) update(step func(*change) error) error {
 
 // updateAnyTime is for changes that only take authority away, which a wrong clock must not block.
 func (g *Gate) updateAnyTime(step func(*change) error) error {
-	return g.ledger.Update(func(tx *ledger.Tx) error {
+	return g.transactions.Update(func(tx *transaction.Tx) error {
 		c := change{Tx: tx}
 		found, err := tx.Get(headKey, &c.head)
 		switch {

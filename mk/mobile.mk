@@ -14,7 +14,7 @@ macos:
 JDK = $(abspath $(dir $(realpath $(shell command -v javac)))..)
 JVM_FLAGS = CGO_CFLAGS="-I$(JDK)/include -I$(JDK)/include/linux -I$(CURDIR)/packaging/android/debian/include" CGO_LDFLAGS="-L$(JDK)/lib/server -Wl,-rpath,$(JDK)/lib/server"
 test-android: android-test-tools
-	$(JVM_FLAGS) go test -count=1 -tags jvm -run Android ./camera ./internal/android ./internal/handset ./internal/heartrate
+	$(JVM_FLAGS) go test -count=1 -tags jvm -run Android ./camera ./internal/platform/android ./internal/platform/mobileos ./internal/phone/heartrate
 
 .PHONY: android-test-tools
 android-test-tools:

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -18,7 +18,7 @@ const PermitLife pulse.Millis = 30_000
 // Approving the same challenge again is free: it can be consumed only once.
 func (o *Owner) Permit(challenge pulse.Challenge, clock Clock) (permit pulse.Permit, revokes []pulse.Revoke, err error) {
 	hash := pulse.HashOf(challenge)
-	err = o.signUnder(challenge.TicketHash, clock, func(tx *ledger.Tx, stored *record, now pulse.Millis) error {
+	err = o.signUnder(challenge.TicketHash, clock, func(tx *transaction.Tx, stored *record, now pulse.Millis) error {
 		switch {
 		case challenge.Executor != stored.Ticket.Audience:
 			return errors.New("the challenge is not from this ticket's executor")
@@ -50,7 +50,7 @@ func (o *Owner) Permit(challenge pulse.Challenge, clock Clock) (permit pulse.Per
 
 // Reserved reports whether a challenge's budget was already taken by [Owner.Permit].
 func (o *Owner) Reserved(challenge pulse.Challenge) (bool, error) {
-	return ledger.Get(o.config.Store, permitKey(pulse.HashOf(challenge)), new(pulse.Millis))
+	return transaction.Get(o.config.Store, permitKey(pulse.HashOf(challenge)), new(pulse.Millis))
 }
 
 // Deny refuses a challenge. It needs no usable ticket, and costs nothing.
@@ -65,7 +65,7 @@ func (o *Owner) Deny(challenge pulse.Challenge) (pulse.Denial, error) {
 // heartbeat that is missing or does not pass, the pulse says so: send it all the
 // same, since it cancels the pulses before it.
 func (o *Owner) Pulse(ticket pulse.Hash, session pulse.Nonce, clock Clock) (signed pulse.Pulse, err error) {
-	err = o.signUnder(ticket, clock, func(tx *ledger.Tx, stored *record, now pulse.Millis) error {
+	err = o.signUnder(ticket, clock, func(tx *transaction.Tx, stored *record, now pulse.Millis) error {
 		var counted head
 		if found, err := tx.Get(headKey, &counted); err != nil || !found {
 			return cmp.Or(err, ErrNoState)

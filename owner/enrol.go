@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -25,7 +25,7 @@ func (o *Owner) Enrol(enrolment Enrolment) (Holding, error) {
 		return Holding{}, err
 	}
 	key := ticketKey(stored.Policy.TicketHash)
-	err = o.ledger.Update(func(tx *ledger.Tx) error {
+	err = o.transactions.Update(func(tx *transaction.Tx) error {
 		if found, err := tx.Get(key, new(record)); err != nil || found {
 			return cmp.Or(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )

@@ -16,7 +16,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -53,8 +53,8 @@ var (
 
 // Owner signs for one person, at any number of executors. It is safe for concurrent use.
 type Owner struct {
-	config Config
-	ledger *ledger.Ledger
+	config       Config
+	transactions *transaction.Runner
 	// revoked holds ticket hashes from the tap on, ahead of the write.
 	revoked sync.Map
 
@@ -79,8 +79,8 @@ func Open(config Config) (*Owner, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	o := &Owner{config: config, ledger: ledger.New(config.Store)}
-	err := o.ledger.Update(func(tx *ledger.Tx) error {
+	o := &Owner{config: config, transactions: transaction.New(config.Store)}
+	err := o.transactions.Update(func(tx *transaction.Tx) error {
 		var stored head
 		found, err := tx.Get(headKey, &stored)
 		switch {
@@ -121,14 +121,14 @@ type record struct {
 // Holding returns what the owner knows of a ticket.
 func (o *Owner) Holding(ticket pulse.Hash) (Holding, error) {
 	var stored record
-	err := o.ledger.Update(func(tx *ledger.Tx) (err error) {
+	err := o.transactions.Update(func(tx *transaction.Tx) (err error) {
 		stored, err = o.record(tx, ticket)
 		return err
 	})
 	return stored.Holding, err
 }
 
-func (o *Owner) record(tx *ledger.Tx, ticket pulse.Hash) (stored record, err error) {
+func (o *Owner) record(tx *transaction.Tx, ticket pulse.Hash) (stored record, err error) {
 	found, err := tx.Get(ticketKey(ticket), &stored)
 	if err == nil && !found {
 		err = ErrUnknownTicket
@@ -144,8 +144,8 @@ func (o *Owner) isRevoked(ticket pulse.Hash) bool {
 
 // signUnder runs step on a ticket that is usable now, and stores its changes.
 // A revoke that comes during the write still voids what step signed.
-func (o *Owner) signUnder(ticket pulse.Hash, clock Clock, step func(*ledger.Tx, *record, pulse.Millis) error) error {
-	err := o.ledger.Update(func(tx *ledger.Tx) error {
+func (o *Owner) signUnder(ticket pulse.Hash, clock Clock, step func(*transaction.Tx, *record, pulse.Millis) error) error {
+	err := o.transactions.Update(func(tx *transaction.Tx) error {
 		stored, err := o.record(tx, ticket)
 		now := clock()
 		switch {

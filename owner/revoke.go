@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pulse-qr/pulse-qr/internal/ledger"
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -14,7 +14,7 @@ import (
 func (o *Owner) Revoke(ticket pulse.Hash) error {
 	o.revoked.Store(ticket, true)
 	var signed []pulse.Revoke
-	err := o.ledger.Update(func(tx *ledger.Tx) error {
+	err := o.transactions.Update(func(tx *transaction.Tx) error {
 		stored, err := o.record(tx, ticket)
 		if err == nil {
 			signed, err = o.revokeAll(tx, stored.Ticket.Audience, []pulse.Hash{ticket})
@@ -30,7 +30,7 @@ func (o *Owner) Revoke(ticket pulse.Hash) error {
 }
 
 // revokeAll returns all that the executor has now to acknowledge.
-func (o *Owner) revokeAll(tx *ledger.Tx, executor pulse.Hash, tickets []pulse.Hash) (pending []pulse.Revoke, err error) {
+func (o *Owner) revokeAll(tx *transaction.Tx, executor pulse.Hash, tickets []pulse.Hash) (pending []pulse.Revoke, err error) {
 	if _, err := tx.Get(unackedKey(executor), &pending); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func withRevokes(list []pulse.Revoke, more ...pulse.Revoke) []pulse.Revoke {
 // Unacknowledged returns the revokes that an executor has not yet confirmed as
 // durable. Send them with everything.
 func (o *Owner) Unacknowledged(executor pulse.Hash) (pending []pulse.Revoke, err error) {
-	if _, err := ledger.Get(o.config.Store, unackedKey(executor), &pending); err != nil {
+	if _, err := transaction.Get(o.config.Store, unackedKey(executor), &pending); err != nil {
 		return nil, err
 	}
 	o.mu.Lock()
@@ -92,7 +92,7 @@ func (o *Owner) Acknowledge(executor pulse.PublicKey, hear pulse.Hear) (changed 
 		})
 		return len(*pending) < before
 	}
-	err = o.ledger.Update(func(tx *ledger.Tx) error {
+	err = o.transactions.Update(func(tx *transaction.Tx) error {
 		var pending []pulse.Revoke
 		_, err := tx.Get(unackedKey(executor.ID()), &pending)
 		if changed = drop(&pending); changed {

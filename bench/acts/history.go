@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 )
 
 type historyCommand struct {

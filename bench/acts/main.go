@@ -11,9 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -88,7 +88,7 @@ func act(r *rig.Rig, route string, fields ...string) (t timing, err error) {
 	t.dispatched = time.Now()
 	t.reply = pending.Wait()
 	t.answered = time.Now()
-	if t.reply.Outcome != audit.Allow {
+	if t.reply.Outcome != outcome.Allow {
 		return t, fmt.Errorf("the act ended %s: %s", t.reply.Outcome, t.reply.Reason)
 	}
 	return t, nil

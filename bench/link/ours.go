@@ -12,11 +12,11 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -114,7 +114,7 @@ func (a *apps) approve(profile optics.Profile, seed uint64, aimed time.Duration)
 	}}
 	if took, err = l.film(profile, seed, aimed); took == never {
 		a.withdraw(pending)
-	} else if reply := pending.Wait(); reply.Outcome != audit.Allow {
+	} else if reply := pending.Wait(); reply.Outcome != outcome.Allow {
 		err = fmt.Errorf("an approval ended as %s: %s", reply.Outcome, reply.Reason)
 	}
 	return took, l.lastStep, err

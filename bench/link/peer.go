@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/bench/zxing"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

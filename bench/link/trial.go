@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

@@ -15,7 +15,7 @@ import (
 	qrcode "github.com/skip2/go-qrcode"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 )
 
 // sample is a frame and the text in it, if any.

@@ -13,7 +13,7 @@ import (
 	qrcode "github.com/skip2/go-qrcode"
 
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 )
 
 // digits is a text like the link's, which fits the version at any level up to M.

@@ -12,7 +12,7 @@ import (
 	qrcode "github.com/skip2/go-qrcode"
 
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 )
 
 func TestEveryVersionAndLevel(t *testing.T) {

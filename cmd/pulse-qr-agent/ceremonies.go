@@ -3,11 +3,11 @@ package main
 import (
 	"errors"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 type pairCommand struct{}
@@ -19,7 +19,7 @@ func (pairCommand) Run(h *home) error {
 		return err
 	case end.Phase != workstation.Ready:
 		return errors.New("no phone was paired")
-	case end.Last.Outcome != audit.Enrolled:
+	case end.Last.Outcome != outcome.Enrolled:
 		return report(nil, "Paired. Propose a ticket with: pulse-qr-agent ticket")
 	}
 	return report(nil, "Paired, with a ticket for the practice route. Try: pulse-qr-agent request pay to=Me amount=1")

@@ -7,12 +7,12 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/doctor"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/doctor"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 // controlCommand passes its own name to the running app.
@@ -72,7 +72,7 @@ func (c *doctorCommand) Run(h *home) error {
 	var err error
 	if subject.Status, err = h.running().Do(operator.Command{Verb: operator.Look}); errors.Is(err, operator.ErrNotRunning) {
 		err = h.opened(func(w *workstation.Workstation) error {
-			if subject.Status = operator.StatusOf(w.Views.Get(), w.Eye.Sights.Get()); subject.Status.Phase == workstation.Locked {
+			if subject.Status = operator.StatusOf(w.Views.Get(), w.Watcher.Sights.Get()); subject.Status.Phase == workstation.Locked {
 				subject.Status.Phase = operator.NotRunning
 			}
 			return nil

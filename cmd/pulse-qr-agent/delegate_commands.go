@@ -8,9 +8,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/mcpserver"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/mcpserver"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 )
 
 type delegateCommands struct {

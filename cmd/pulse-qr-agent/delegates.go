@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/demo"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/sim/demo"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
 // answerGit does not return if git has called this program in place of gpg

@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
-	"github.com/pulse-qr/pulse-qr/internal/vault"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/pulse-qr/pulse-qr/internal/inspect"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/inspect"
 )
 
 type inspectCommand struct {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pulse-qr/pulse-qr/internal/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 type initCommand struct {

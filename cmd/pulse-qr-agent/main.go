@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/pulse-qr/pulse-qr/internal/launch"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 )
 
 type commands struct {

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 )
 
 // seconds is a duration for which a bare number will do.

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/assets"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
 type routeCommands struct {

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc"
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 // These are set in a build that has windows.
@@ -41,7 +41,7 @@ func (c *runCommand) Run(h *home) (err error) {
 	if err := c.enter(h, w, windowed); err != nil {
 		return err
 	}
-	delegates, err := ipc.Listen(cmp.Or(c.Socket, ipc.DefaultSocket()), w)
+	delegates, err := delegateserver.Listen(cmp.Or(c.Socket, delegateserver.DefaultSocket()), w)
 	if err != nil {
 		return err
 	}

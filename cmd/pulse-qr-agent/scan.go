@@ -9,7 +9,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
 type scanCommand struct {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 type secretCommands struct {

@@ -5,13 +5,13 @@ package main
 import (
 	"context"
 
-	"github.com/pulse-qr/pulse-qr/internal/launch"
-	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
 	"github.com/pulse-qr/pulse-qr/internal/ui/labui"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
+	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 )
 
 func init() {
-	openWindow = agentui.Run
+	openWindow = workstationui.Run
 	openLab = func(ctx context.Context, c *demoCommand) error {
 		options := labui.Options{RealPhone: c.Phone, Skew: c.Skew}
 		if c.Phone {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/pulse-qr/pulse-qr/internal/launch"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 )
 

@@ -3,7 +3,7 @@ package phone
 import (
 	"github.com/go-json-experiment/json"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/vault"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

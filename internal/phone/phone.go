@@ -17,13 +17,12 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/eye"
-	"github.com/pulse-qr/pulse-qr/internal/feed"
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
-	"github.com/pulse-qr/pulse-qr/internal/loop"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/uptime"
+	"github.com/pulse-qr/pulse-qr/internal/event"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -48,15 +47,15 @@ type Config struct {
 
 // Phone is one owner, paired with any number of workstations.
 type Phone struct {
-	Views feed.Feed[View]
-	// Eye publishes the camera's preview and coaching.
-	Eye *eye.Eye
+	Views event.Feed[View]
+	// Watcher publishes the camera's preview and coaching.
+	Watcher *watcher.Watcher
 	// Strap is the heart rate sensor. Screens call its Search and Use, and then Tick.
 	Strap *heartrate.Monitor
 
 	config Config
 	sensor owner.Sensor
-	loop   *loop.Loop
+	loop   *event.Loop
 
 	// The loop guards the rest.
 	folder    *statedir.Folder
@@ -117,8 +116,8 @@ func Open(config Config) (*Phone, error) {
 			return nil, errors.Join(err, folder.Close())
 		}
 	}
-	p.Eye = eye.New(config.OpenCamera, p.Receive)
-	p.loop = loop.New(p.settle)
+	p.Watcher = watcher.New(config.OpenCamera, p.Receive)
+	p.loop = event.NewLoop(p.settle)
 	p.Strap = heartrate.NewMonitor(config.Radio, config.Uptime, func() { p.Tick() })
 	if p.sensor == nil {
 		p.sensor = strap{p.Strap, config.Uptime}
@@ -128,7 +127,7 @@ func Open(config Config) (*Phone, error) {
 }
 
 // Run keeps time and watches the camera until ctx ends.
-func (p *Phone) Run(ctx context.Context) { p.loop.Run(ctx, p.Eye.Run) }
+func (p *Phone) Run(ctx context.Context) { p.loop.Run(ctx, p.Watcher.Run) }
 
 // Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
 func (p *Phone) Tick() time.Duration { return p.loop.Tick() }
@@ -150,7 +149,7 @@ func (p *Phone) settle() time.Duration {
 	}
 	wait := p.screen.advance(p.config.Uptime())
 	view := p.view()
-	p.Eye.Want(view.CameraOn, p.camera)
+	p.Watcher.Want(view.CameraOn, p.camera)
 	p.Views.Set(view)
 	if view.Act != nil {
 		return min(wait, countdownTick)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"

@@ -3,7 +3,7 @@ package phone
 import (
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )

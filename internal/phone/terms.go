@@ -5,8 +5,8 @@ import (
 	"maps"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"

@@ -9,9 +9,9 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/vault"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 )
 
 // Backup writes keys, secrets, delegates, routes and history as one sealed file.

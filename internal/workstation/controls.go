@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -18,7 +18,7 @@ func (w *Workstation) stop(why string) (err error) {
 		err = w.gate.Stop()
 	}
 	w.stopped, w.session, w.pairing, w.proposal = true, pulse.Nonce{}, nil, nil
-	w.endWaiting(func(*request) bool { return true }, Reply{Outcome: audit.Stopped, Reason: why})
+	w.endWaiting(func(*request) bool { return true }, Reply{Outcome: outcome.Stopped, Reason: why})
 	for ticket := range w.leases {
 		w.refreshLease(ticket)
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -75,12 +75,12 @@ func (w *Workstation) afterGate(r *request, refusal error) {
 }
 
 func replyFrom(result route.Result) Reply {
-	reply := Reply{Outcome: audit.Unknown, Reason: result.Reason, ExitCode: result.ExitCode, Output: result.Output, Errors: result.Errors}
+	reply := Reply{Outcome: outcome.Unknown, Reason: result.Reason, ExitCode: result.ExitCode, Output: result.Output, Errors: result.Errors}
 	switch result.Outcome {
 	case route.Succeeded:
-		reply.Outcome = audit.Allow
+		reply.Outcome = outcome.Allow
 	case route.Failed:
-		reply.Outcome = audit.Failed
+		reply.Outcome = outcome.Failed
 	}
 	return reply
 }

@@ -7,26 +7,27 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // verdictError gives an error an outcome other than REFUSED.
 type verdictError struct {
-	outcome audit.Outcome
+	outcome outcome.Outcome
 	error
 }
 
 func (v *verdictError) Unwrap() error { return v.error }
 
 // failure marks an error as the workstation's own, unless it is the gate's refusal.
-func failure(err error) error { return &verdictError{audit.Error, err} }
+func failure(err error) error { return &verdictError{outcome.Error, err} }
 
 func replyTo(err error) Reply {
-	reply := Reply{Outcome: audit.Refused, Reason: strings.ReplaceAll(err.Error(), "\n", "; ")}
+	reply := Reply{Outcome: outcome.Refused, Reason: strings.ReplaceAll(err.Error(), "\n", "; ")}
 	if state := gate.StateOf(err); state != "" {
-		reply.Outcome, reply.Reason = audit.Outcome(state), strings.TrimPrefix(reply.Reason, string(state)+": ")
+		reply.Outcome, reply.Reason = outcome.Outcome(state), strings.TrimPrefix(reply.Reason, string(state)+": ")
 	} else if verdict, ok := errors.AsType[*verdictError](err); ok {
 		reply.Outcome = verdict.outcome
 	}
@@ -97,10 +98,10 @@ func (w *Workstation) finishInterrupted() error {
 			return err
 		}
 		var subject pulse.Hash
-		reply := Reply{Outcome: audit.Withdrawn, Reason: "the workstation was interrupted before any approval, so nothing ran; ask again under a new id"}
+		reply := Reply{Outcome: outcome.Withdrawn, Reason: "the workstation was interrupted before any approval, so nothing ran; ask again under a new id"}
 		if entry.Act != nil {
 			subject = entry.Act.Permit.ChallengeHash
-			reply = Reply{Outcome: audit.Unknown, Reason: "the workstation was interrupted after the approval, so the act may have taken effect; " +
+			reply = Reply{Outcome: outcome.Unknown, Reason: "the workstation was interrupted after the approval, so the act may have taken effect; " +
 				"it will never run again; find out with: pulse-qr-agent reconcile " + entry.ID}
 		}
 		if err := w.settleRequest(row.Key, subject, entry, reply); err != nil {
@@ -121,12 +122,12 @@ func (w *Workstation) settleRequest(key string, subject pulse.Hash, entry audit.
 }
 
 // note logs an event that concerns no request in the journal.
-func (w *Workstation) note(outcome audit.Outcome, entry audit.Entry) error {
+func (w *Workstation) note(outcome outcome.Outcome, entry audit.Entry) error {
 	return w.append(outcome, pulse.Hash{}, entry, sqlstore.Request{})
 }
 
 // announce logs an event that the phone waits for, and shows its receipt.
-func (w *Workstation) announce(outcome audit.Outcome, subject pulse.Hash, entry audit.Entry) error {
+func (w *Workstation) announce(outcome outcome.Outcome, subject pulse.Hash, entry audit.Entry) error {
 	err := w.append(outcome, subject, entry, sqlstore.Request{})
 	if err == nil {
 		w.showReceipt()
@@ -134,7 +135,7 @@ func (w *Workstation) announce(outcome audit.Outcome, subject pulse.Hash, entry 
 	return err
 }
 
-func (w *Workstation) append(outcome audit.Outcome, subject pulse.Hash, entry audit.Entry, finished sqlstore.Request) error {
+func (w *Workstation) append(outcome outcome.Outcome, subject pulse.Hash, entry audit.Entry, finished sqlstore.Request) error {
 	receipt := pulse.Receipt{IssuedAt: w.now(), Outcome: string(outcome), Subject: subject}
 	record, err := audit.Append(w.folder.DB, w.keys.executor, audit.Record{Receipt: receipt, Entry: entry}, finished)
 	if err != nil {

@@ -12,12 +12,13 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/vault"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -213,9 +214,9 @@ func (w *Workstation) SetSecret(name string, value []byte) error {
 		}
 		w.routes = w.loadRoutes(w.keys)
 		if value == nil {
-			return w.note(audit.Configured, audit.Entry{Reason: "secret " + name + " removed"})
+			return w.note(outcome.Configured, audit.Entry{Reason: "secret " + name + " removed"})
 		}
-		return w.note(audit.Configured, audit.Entry{Reason: "secret " + name + " set"})
+		return w.note(outcome.Configured, audit.Entry{Reason: "secret " + name + " set"})
 	})
 }
 

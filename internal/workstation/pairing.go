@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -67,7 +68,7 @@ func (w *Workstation) ConfirmPairing(code string) error {
 		// The pin comes last: until it is sealed, a crash leaves the workstation unpaired.
 		err := w.openGate(gate.Reset, owner)
 		if err == nil {
-			err = w.note(audit.Paired, audit.Entry{Owner: owner})
+			err = w.note(outcome.Paired, audit.Entry{Owner: owner})
 		}
 		if err == nil {
 			err = w.keys.vault.Set(ownerPin, owner[:])
@@ -110,5 +111,5 @@ func (w *Workstation) dropTickets(why string) error {
 			s.Delegates[i].Ticket = pulse.Hash{}
 		}
 	})
-	return errors.Join(err, w.note(audit.Reset, audit.Entry{Reason: why}))
+	return errors.Join(err, w.note(outcome.TicketsEnded, audit.Entry{Reason: why}))
 }

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -66,9 +66,9 @@ func (q *queue) hasRoom(delegate pulse.PublicKey, now time.Duration) error {
 	}
 	switch {
 	case queued >= MaxQueued:
-		return &verdictError{audit.Busy, fmt.Errorf("this delegate already has %d requests waiting; ask again when one ends", MaxQueued)}
+		return &verdictError{outcome.Busy, fmt.Errorf("this delegate already has %d requests waiting; ask again when one ends", MaxQueued)}
 	case q.paceOf(delegate).fruitless.TokensAt(at(now)) < 1:
-		return &verdictError{audit.Busy, errors.New("too many of this delegate's requests came to nothing; wait a second, and ask more slowly")}
+		return &verdictError{outcome.Busy, errors.New("too many of this delegate's requests came to nothing; wait a second, and ask more slowly")}
 	}
 	return nil
 }

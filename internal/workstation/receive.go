@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -166,4 +166,4 @@ func (w *Workstation) receiveDenial(m *message.Denial) error {
 	return nil
 }
 
-var denied = Reply{Outcome: audit.Denied, Reason: "the owner denied this act; do not ask for it again without their say"}
+var denied = Reply{Outcome: outcome.Denied, Reason: "the owner denied this act; do not ask for it again without their say"}

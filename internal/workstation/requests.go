@@ -12,9 +12,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -51,12 +52,12 @@ const (
 
 // Reply is how a request ended.
 type Reply struct {
-	Outcome  audit.Outcome `json:"outcome"`
-	Reason   string        `json:"reason"`
-	ID       string        `json:"id"`
-	ExitCode int           `json:"exitCode"`
-	Output   []byte        `json:"output"`
-	Errors   []byte        `json:"errors"`
+	Outcome  outcome.Outcome `json:"outcome"`
+	Reason   string          `json:"reason"`
+	ID       string          `json:"id"`
+	ExitCode int             `json:"exitCode"`
+	Output   []byte          `json:"output"`
+	Errors   []byte          `json:"errors"`
 	// Receipt is the number of its log entry, or 0 if it has none.
 	Receipt int64 `json:"-"`
 }
@@ -112,7 +113,7 @@ func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
 	}
 }
 
-var withdrawn = Reply{Outcome: audit.Withdrawn, Reason: "the delegate withdrew the request"}
+var withdrawn = Reply{Outcome: outcome.Withdrawn, Reason: "the delegate withdrew the request"}
 
 func (w *Workstation) await(ctx context.Context, r *request) Reply {
 	select {
@@ -128,7 +129,7 @@ func (w *Workstation) await(ctx context.Context, r *request) Reply {
 }
 
 func pending(id string) Reply {
-	return Reply{Outcome: audit.Pending, ID: id, Reason: "the request has not ended, and may yet take effect; do not ask anew, but fetch its outcome with: pulse-qr-agent result " + id}
+	return Reply{Outcome: outcome.Pending, ID: id, Reason: "the request has not ended, and may yet take effect; do not ask anew, but fetch its outcome with: pulse-qr-agent result " + id}
 }
 
 // follow does the delegate's part of the stage that r has reached.
@@ -162,7 +163,7 @@ func (w *Workstation) admit(r *request) (first *request) {
 		if r.ID != "" {
 			err = fmt.Errorf("%w; then ask again under the same id, since an earlier request under it may have run", err)
 		}
-		r.end(Reply{Outcome: audit.Locked, Reason: err.Error()})
+		r.end(Reply{Outcome: outcome.Locked, Reason: err.Error()})
 		return nil
 	}
 	d, known := w.delegateWith(r.Delegate)
@@ -235,7 +236,7 @@ func (r *request) read(routes routeSet) (err error) {
 	return nil
 }
 
-var errStopped = &verdictError{audit.Stopped, errors.New("the operator stopped the gate; they resume it in its window, or with: pulse-qr-agent resume")}
+var errStopped = &verdictError{outcome.Stopped, errors.New("the operator stopped the gate; they resume it in its window, or with: pulse-qr-agent resume")}
 
 // checkAllowed spares the owner a request that the gate or the route would refuse.
 func (w *Workstation) checkAllowed(r *request, d delegate) error {

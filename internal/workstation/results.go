@@ -7,8 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/route"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -24,7 +25,7 @@ func (w *Workstation) Result(delegate pulse.PublicKey, id string) (reply Reply, 
 			return nil
 		}
 		if reply, _, err = w.stored(key); errors.Is(err, ErrNoSuchRequest) && w.settings.Forgetful {
-			reply, err = Reply{Outcome: audit.Unknown, ID: id, Reason: "there is no request with that id here, but this workstation was " +
+			reply, err = Reply{Outcome: outcome.Unknown, ID: id, Reason: "there is no request with that id here, but this workstation was " +
 				"restored from a backup, which knows of no later ones; check with the provider before you ask again"}, nil
 		}
 		return err
@@ -47,7 +48,7 @@ func (w *Workstation) Reconcile(ctx context.Context, delegate pulse.PublicKey, i
 		if err != nil {
 			return err
 		}
-		if reply.Outcome != audit.Unknown {
+		if reply.Outcome != outcome.Unknown {
 			return fmt.Errorf("only an UNKNOWN act needs reconciling, and this one is %s", reply.Outcome)
 		}
 		if asked, err = w.routes.find(entry.Route); err != nil {
@@ -99,7 +100,7 @@ func (w *Workstation) repeat(r *request, unread error) (first *request, repeated
 		return nil, false, unread
 	case unread != nil:
 		// It may be the same act, whose route or delegate has gone since. A refusal would say that nothing ran.
-		first, reply = nil, Reply{Outcome: audit.Pending, Reason: fmt.Sprintf("%v. But an earlier request under this id may have run, so do not ask anew; %s", unread, fetch)}
+		first, reply = nil, Reply{Outcome: outcome.Pending, Reason: fmt.Sprintf("%v. But an earlier request under this id may have run, so do not ask anew; %s", unread, fetch)}
 	case entry.Route != r.entry.Route || entry.Payload != r.entry.Payload:
 		return nil, false, fmt.Errorf("id %s was already used for another act; use a new id, or %s", r.ID, fetch)
 	}

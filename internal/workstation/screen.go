@@ -3,8 +3,8 @@ package workstation
 import (
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -80,7 +81,7 @@ func (w *Workstation) AllowSameUser(allow bool, passphrase string) error {
 		if err := w.change(func(s *settings) { s.AllowSameUser = allow }); err != nil {
 			return err
 		}
-		return w.note(audit.Configured, audit.Entry{Reason: fmt.Sprintf("real routes for delegates that share the gate's OS user: %t", allow)})
+		return w.note(outcome.Configured, audit.Entry{Reason: fmt.Sprintf("real routes for delegates that share the gate's OS user: %t", allow)})
 	})
 }
 
@@ -114,7 +115,7 @@ func (w *Workstation) AddDelegate(typedName string, key pulse.PublicKey) error {
 		if err := w.change(func(s *settings) { s.Delegates = append(s.Delegates, delegate{Name: name, Key: key}) }); err != nil {
 			return err
 		}
-		return w.note(audit.Configured, audit.Entry{Reason: "delegate added", Delegate: name, DelegateKey: key})
+		return w.note(outcome.Configured, audit.Entry{Reason: "delegate added", Delegate: name, DelegateKey: key})
 	})
 }
 
@@ -137,8 +138,8 @@ func (w *Workstation) RemoveDelegate(name string) error {
 		if w.proposal != nil && w.proposal.delegate == gone.Key {
 			w.proposal = nil
 		}
-		w.endWaiting(func(r *request) bool { return r.Delegate == gone.Key }, Reply{Outcome: audit.Stopped, Reason: "the operator removed this delegate"})
-		return w.note(audit.Configured, audit.Entry{Reason: "delegate removed", Delegate: gone.Name, DelegateKey: gone.Key})
+		w.endWaiting(func(r *request) bool { return r.Delegate == gone.Key }, Reply{Outcome: outcome.Stopped, Reason: "the operator removed this delegate"})
+		return w.note(outcome.Configured, audit.Entry{Reason: "delegate removed", Delegate: gone.Name, DelegateKey: gone.Key})
 	})
 }
 

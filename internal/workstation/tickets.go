@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -98,7 +99,7 @@ func (w *Workstation) receiveEnrolment(m *message.Enrolment) error {
 	}
 	d, _ := w.delegateWith(p.delegate)
 	entry := audit.Entry{Delegate: d.Name, DelegateKey: d.Key, Terms: &gate.Terms{Ticket: ticket, Policy: policy}}
-	if err := w.announce(audit.Enrolled, policy.TicketHash, entry); err != nil {
+	if err := w.announce(outcome.Enrolled, policy.TicketHash, entry); err != nil {
 		return err
 	}
 	if err := w.change(func(s *settings) { s.Delegates[slices.Index(s.Delegates, d)].Ticket = policy.TicketHash }); err != nil {
@@ -150,7 +151,7 @@ func (w *Workstation) logRevokeOnce(revoke pulse.Revoke) error {
 	if i := slices.IndexFunc(w.settings.Delegates, func(d delegate) bool { return d.Ticket == revoke.TicketHash }); i >= 0 {
 		entry.Delegate = w.settings.Delegates[i].Name
 	}
-	if err := w.announce(audit.Killed, pulse.HashOf(revoke), entry); err != nil {
+	if err := w.announce(outcome.TicketRevoked, pulse.HashOf(revoke), entry); err != nil {
 		return err
 	}
 	return w.folder.DB.Save(key, true)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -55,9 +55,9 @@ func (w *Workstation) takeSignature(r *request, signed pulse.Request, err error)
 	switch {
 	case w.current != r || r.stage != Signing:
 	case err != nil:
-		w.finish(r, Reply{Outcome: audit.Withdrawn, Reason: "the delegate did not sign its challenge: " + err.Error()})
+		w.finish(r, Reply{Outcome: outcome.Withdrawn, Reason: "the delegate did not sign its challenge: " + err.Error()})
 	case signed.ChallengeHash != pulse.HashOf(r.challenge) || signed.DelegateKey != r.Delegate || pulse.Verify(r.Delegate, signed) != nil:
-		w.finish(r, Reply{Outcome: audit.Forged, Reason: "the delegate's signature is not for its challenge"})
+		w.finish(r, Reply{Outcome: outcome.Forged, Reason: "the delegate's signature is not for its challenge"})
 	default:
 		r.signed = signed
 		w.move(r, Waiting)
@@ -86,13 +86,13 @@ func (w *Workstation) checkStillOpen(r *request, waited time.Duration) error {
 	case errors.Is(w.fault, gate.ErrClockRollback):
 		return failure(w.fault)
 	case lease == nil || r.challenge.Session != w.session:
-		return &verdictError{audit.Stopped, errors.New("the gate's session ended, by a stop or a change of its clock; ask again")}
+		return &verdictError{outcome.Stopped, errors.New("the gate's session ended, by a stop or a change of its clock; ask again")}
 	case lease.Over(w.now()) != nil:
 		return lease.Over(w.now())
 	case r.stage == Signing && waited >= signingLife:
-		return &verdictError{audit.Withdrawn, errors.New("the delegate did not sign its challenge in time")}
+		return &verdictError{outcome.Withdrawn, errors.New("the delegate did not sign its challenge in time")}
 	case w.now() >= r.challenge.ExpiresAt:
-		return &verdictError{audit.Silent, errors.New("the owner did not approve in time; ask again when they are at the workstation")}
+		return &verdictError{outcome.Silent, errors.New("the owner did not approve in time; ask again when they are at the workstation")}
 	}
 	return nil
 }

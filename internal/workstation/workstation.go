@@ -22,14 +22,13 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/eye"
-	"github.com/pulse-qr/pulse-qr/internal/feed"
-	"github.com/pulse-qr/pulse-qr/internal/loop"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/route"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/uptime"
+	"github.com/pulse-qr/pulse-qr/internal/event"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
+	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -61,14 +60,14 @@ type Config struct {
 
 // Workstation is one executor and all that surrounds it.
 type Workstation struct {
-	Views feed.Feed[View]
-	// Eye publishes the camera's preview and coaching.
-	Eye *eye.Eye
+	Views event.Feed[View]
+	// Watcher publishes the camera's preview and coaching.
+	Watcher *watcher.Watcher
 	// Spool stages the files of an Ask.
 	Spool *route.Spool
 
 	config Config
-	loop   *loop.Loop
+	loop   *event.Loop
 	// jobs are the acts between consume and receipt. Ending jobsContext gives them up as UNKNOWN.
 	jobs        sync.WaitGroup
 	jobsContext context.Context
@@ -137,8 +136,8 @@ func Open(config Config) (*Workstation, error) {
 		return nil, errors.Join(err, folder.Close())
 	}
 	w.jobsContext, w.abandonJobs = context.WithCancel(context.Background())
-	w.Eye = eye.New(config.OpenCamera, func(text string) { w.Receive(text) })
-	w.loop = loop.New(w.settle)
+	w.Watcher = watcher.New(config.OpenCamera, func(text string) { w.Receive(text) })
+	w.loop = event.NewLoop(w.settle)
 	w.Tick()
 	return w, nil
 }
@@ -147,7 +146,7 @@ func Open(config Config) (*Workstation, error) {
 func (w *Workstation) Dir() string { return w.config.Dir }
 
 // Run keeps time and watches the camera until ctx ends.
-func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Eye.Run) }
+func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Watcher.Run) }
 
 // Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
 func (w *Workstation) Tick() time.Duration { return w.loop.Tick() }
@@ -177,7 +176,7 @@ func (w *Workstation) settle() time.Duration {
 	w.nextTurn()
 	wait := w.advanceScreen()
 	view := w.view()
-	w.Eye.Want(view.CameraOn, w.settings.Camera)
+	w.Watcher.Want(view.CameraOn, w.settings.Camera)
 	w.Views.Set(view)
 	return wait
 }

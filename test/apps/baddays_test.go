@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )
 

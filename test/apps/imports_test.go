@@ -11,10 +11,10 @@ func TestImportsPointOneWay(t *testing.T) {
 	const module = "github.com/pulse-qr/pulse-qr/"
 	rules := []struct{ packages, mustNotReach string }{
 		{`^(pulse|gate|owner)$`, `qrwire|qrcode|gozxing|camera|sqlite|sqlstore|^net$`},
-		{`^(qrwire|camera|camera/scan|internal/optics)$`, `^(pulse|gate|owner|internal/message)$`},
-		{`^internal/phone$`, `^(gate|internal/workstation|internal/route)$`},
+		{`^(qrwire|camera|camera/scan|internal/sim/optics)$`, `^(pulse|gate|owner|internal/link/message)$`},
+		{`^internal/phone$`, `^(gate|internal/workstation|internal/workstation/route)$`},
 		{`^internal/workstation$`, `^(owner|internal/phone)$`},
-		{`^client$`, `^(gate|owner|internal/workstation|internal/vault)$`},
+		{`^client$`, `^(gate|owner|internal/workstation|internal/storage/vault)$`},
 	}
 	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )
 

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -67,7 +67,7 @@ func (d *desk) expectRuns(want int) {
 func (d *desk) expectAllow(pending *rig.Pending) {
 	d.t.Helper()
 	reply, err := d.Finish(pending)
-	if err != nil || reply.Outcome != audit.Allow || reply.ExitCode != 0 {
+	if err != nil || reply.Outcome != outcome.Allow || reply.ExitCode != 0 {
 		d.t.Fatalf("got %+v, %v", reply, err)
 	}
 }
@@ -98,7 +98,7 @@ func TestGuestWorkstationOutlastsABusyCamera(t *testing.T) {
 	must(t, d.Workstation.Unlock(d.RecoveryKey))
 
 	pending := d.Ask("deploy")
-	eventually(t, "the busy message", func() bool { return errors.Is(d.Workstation.Eye.Sights.Get().Err, camera.ErrBusy) })
+	eventually(t, "the busy message", func() bool { return errors.Is(d.Workstation.Watcher.Sights.Get().Err, camera.ErrBusy) })
 	must(t, d.Approve())
 	d.expectRuns(0)
 	must(t, videoCall.Close())

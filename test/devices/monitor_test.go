@@ -9,8 +9,8 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
-	"github.com/pulse-qr/pulse-qr/internal/uptime"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
 )
 
 func TestGuestMonitorFollowsAStrap(t *testing.T) {

@@ -14,14 +14,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // try has the owner approve an act if it comes up, for two seconds at most, and returns what the delegate is told.
-func (s *site) try(id string) audit.Outcome {
+func (s *site) try(id string) outcome.Outcome {
 	pending := s.ask(id)
 	for range 60 {
 		if s.Workstation.Views.Get().Stage == "" {
@@ -37,9 +37,9 @@ func (s *site) try(id string) audit.Outcome {
 	if s.Workstation.Views.Get().Running == 0 {
 		pending.Withdraw()
 	}
-	outcome := pending.Wait().Outcome
-	s.checkOutcome(id, outcome, s.effects()[id])
-	return outcome
+	ended := pending.Wait().Outcome
+	s.checkOutcome(id, ended, s.effects()[id])
+	return ended
 }
 
 // checkRecovery is for after a fault has passed: the act is accounted for, is not run again, and the next one works.
@@ -107,8 +107,8 @@ func TestARevokeIsNotAcknowledgedWhileWritesFail(t *testing.T) {
 	must(db.Exec("DROP TRIGGER broken"))
 	check(s.Until("the acknowledgement", func(_ workstation.View, p phone.View) bool { return p.Revoke.Acknowledged }))
 	check(s.Restart(nil))
-	if outcome := s.try("1"); outcome != audit.Revoked {
-		t.Fatalf("after a restart: %s", outcome)
+	if ended := s.try("1"); ended != outcome.Revoked {
+		t.Fatalf("after a restart: %s", ended)
 	}
 	count("failed writes in the apps", 1)
 }
@@ -133,7 +133,7 @@ func TestADamagedDatabaseAllowsNothing(t *testing.T) {
 			s := newSite(t, siteOptions{})
 			s.mustAllow("1")
 			err := s.Restart(func() error { check(damage(s.database("workstation"))); return nil })
-			if err == nil || s.try("2") == audit.Allow {
+			if err == nil || s.try("2") == outcome.Allow {
 				t.Fatalf("the workstation carried on: %v", err)
 			}
 			count("damaged databases", 1)
@@ -164,7 +164,7 @@ func TestARestoredDatabaseAllowsNothing(t *testing.T) {
 	// The phone goes on refusing once the restored log has outgrown the one that it saw.
 	for i := range 5 {
 		s.Advance(time.Minute)
-		if s.try(fmt.Sprint("after-", i)) == audit.Allow {
+		if s.try(fmt.Sprint("after-", i)) == outcome.Allow {
 			t.Fatal("the phone signed for a workstation whose history had gone backwards")
 		}
 	}
@@ -191,8 +191,8 @@ func TestAFullOrReadOnlyDisk(t *testing.T) {
 	if err := os.WriteFile(filler, make([]byte, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("the disk did not fill: %v", err)
 	}
-	if outcome := s.try("full"); outcome != audit.Error {
-		t.Fatalf("on a full disk: %s", outcome)
+	if ended := s.try("full"); ended != outcome.Error {
+		t.Fatalf("on a full disk: %s", ended)
 	}
 	check(os.Remove(filler))
 	s.checkRecovery("full")

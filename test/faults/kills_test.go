@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 )
 
 func TestKillsAtRandomMoments(t *testing.T) {
@@ -95,7 +96,7 @@ func (l *live) survive(lane, kills int) {
 func (l *live) account(told map[string]client.State) {
 	effects := l.effects()
 	for id, state := range told {
-		l.checkOutcome(id, audit.Outcome(state), effects[id])
+		l.checkOutcome(id, outcome.Outcome(state), effects[id])
 		if _, approved := l.approved.Load(id); effects[id] > 0 && !approved {
 			l.t.Errorf("act %s ran without an approval", id)
 		}

@@ -26,13 +26,13 @@ import (
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/camera/scan"
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/inspect"
-	"github.com/pulse-qr/pulse-qr/internal/ipc"
-	"github.com/pulse-qr/pulse-qr/internal/message"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/inspect"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -87,7 +87,7 @@ var limits = map[string]func(s *site, flood string) (refuses func() bool){
 	},
 	"payload": func(s *site, flood string) func() bool {
 		note := "note=" + flood
-		return func() bool { return s.ask("long", note).Wait().Outcome == audit.Refused }
+		return func() bool { return s.ask("long", note).Wait().Outcome == outcome.Refused }
 	},
 	"lines of a batch": func(*site, string) func() bool {
 		return func() bool { return failed(batchForm.Parse(batchOf(10 * payload.MaxLines))) }
@@ -122,7 +122,7 @@ var limits = map[string]func(s *site, flood string) (refuses func() bool){
 			for i := range 1 + workstation.MaxQueued {
 				s.ask(fmt.Sprint("queued-", i))
 			}
-			return s.ask("one-more").Wait().Outcome == audit.Busy
+			return s.ask("one-more").Wait().Outcome == outcome.Busy
 		}
 	},
 	"picture": func(s *site, _ string) func() bool {
@@ -140,7 +140,7 @@ var limits = map[string]func(s *site, flood string) (refuses func() bool){
 	},
 	"line on the socket": func(s *site, flood string) func() bool {
 		path, line := filepath.Join(shortFolder(s.t), "gate.sock"), []byte(flood)
-		go must(ipc.Listen(path, s.Workstation)).Serve(s.t.Context())
+		go must(delegateserver.Listen(path, s.Workstation)).Serve(s.t.Context())
 		return func() bool {
 			conn := must(net.Dial("unix", path))
 			defer conn.Close()

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -79,7 +79,7 @@ type errand struct {
 	*site
 	id      string
 	pending *rig.Pending
-	intent  audit.Outcome
+	intent  outcome.Outcome
 	decided bool
 }
 
@@ -92,9 +92,9 @@ func (e *errand) step() {
 		e.Phone.Dismiss()
 		e.Phone.Reopen()
 	case e.decided:
-	case e.intent == audit.Allow:
+	case e.intent == outcome.Allow:
 		e.decided = e.Phone.Approve(act.ID) == nil
-	case e.intent == audit.Denied:
+	case e.intent == outcome.Denied:
 		e.decided = e.Phone.Deny(act.ID) == nil
 	default:
 		e.pending.Withdraw()
@@ -115,7 +115,7 @@ func TestABadLinkChangesNoDecision(t *testing.T) {
 		var errands []*errand
 		for _, s := range sites {
 			s.Advance(time.Minute) // past any pause after a denial
-			e := &errand{site: s, id: fmt.Sprint(round), intent: pick(r.random, []audit.Outcome{audit.Allow, audit.Allow, audit.Denied, audit.Withdrawn})}
+			e := &errand{site: s, id: fmt.Sprint(round), intent: pick(r.random, []outcome.Outcome{outcome.Allow, outcome.Allow, outcome.Denied, outcome.Withdrawn})}
 			e.pending = s.ask(e.id, "note=x"+strings.Repeat("y", pick(r.random, []int{0, 0, 900})))
 			errands = append(errands, e)
 		}
@@ -153,7 +153,7 @@ func TestNoChangedBitOfAnApprovalChangesAnything(t *testing.T) {
 			}
 			count("forged approvals", 1)
 		}
-		if s.Workstation.Receive(text).State != pulse.Live || pending.Wait().Outcome != audit.Allow {
+		if s.Workstation.Receive(text).State != pulse.Live || pending.Wait().Outcome != outcome.Allow {
 			t.Fatal("the forgeries blocked the real approval")
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -56,7 +56,7 @@ func load(t *testing.T, dir string, delegates, share int) {
 					if i == 0 {
 						ask = rig.NewAsk(key, "count", fmt.Sprintf("id=%d-%d", number, n), "amount=1")
 					}
-					if reply := s.Workstation.Request(t.Context(), ask); reply.Outcome != audit.Allow {
+					if reply := s.Workstation.Request(t.Context(), ask); reply.Outcome != outcome.Allow {
 						t.Errorf("delegate %d: %s (%s)", i, reply.Outcome, reply.Reason)
 					}
 				}

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 )
 
 var (

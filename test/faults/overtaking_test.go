@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 )
 
 // The camera goes on delivering between consume and dispatch. Only a failed heartbeat or a revoke may stop the act, and they must.
@@ -19,11 +19,11 @@ func TestACodeScannedWhileAnActIsInTheGate(t *testing.T) {
 	for _, c := range []struct {
 		name   string
 		change func(*site)
-		want   audit.Outcome
+		want   outcome.Outcome
 	}{
-		{"renewed pulse", renew, audit.Allow},
-		{"failed heartbeat", func(s *site) { s.strap.loose.Store(true); renew(s) }, audit.Silent},
-		{"revoke", func(s *site) { check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash)) }, audit.Revoked},
+		{"renewed pulse", renew, outcome.Allow},
+		{"failed heartbeat", func(s *site) { s.strap.loose.Store(true); renew(s) }, outcome.Silent},
+		{"revoke", func(s *site) { check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash)) }, outcome.Revoked},
 	} {
 		// An approval's first write accepts its pulse.
 		for write, moment := range map[int]string{2: "consume", 3: "final check"} {

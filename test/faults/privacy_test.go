@@ -17,7 +17,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/message"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

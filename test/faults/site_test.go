@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -107,7 +107,7 @@ func (s *site) mustAllow(id string) workstation.Reply {
 	pending := s.ask(id)
 	err := s.Approve()
 	reply, _ := s.Finish(pending)
-	if err != nil || reply.Outcome != audit.Allow || s.effects()[id] != 1 {
+	if err != nil || reply.Outcome != outcome.Allow || s.effects()[id] != 1 {
 		s.t.Fatalf("an honest act ended %s (%s) with %d effects: %v", reply.Outcome, reply.Reason, s.effects()[id], err)
 	}
 	return reply
@@ -125,10 +125,10 @@ func (s *site) effects() map[string]int {
 }
 
 // checkOutcome holds what the delegate was told against what ran.
-func (s *site) checkOutcome(id string, outcome audit.Outcome, effects int) {
+func (s *site) checkOutcome(id string, ended outcome.Outcome, effects int) {
 	s.t.Helper()
-	if outcome != audit.Unknown && (outcome == audit.Allow) != (effects == 1) {
-		s.t.Fatalf("act %s is reported as %s, with %d effects", id, outcome, effects)
+	if ended != outcome.Unknown && (ended == outcome.Allow) != (effects == 1) {
+		s.t.Fatalf("act %s is reported as %s, with %d effects", id, ended, effects)
 	}
 }
 

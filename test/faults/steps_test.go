@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )

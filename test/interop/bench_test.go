@@ -12,15 +12,15 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/ipc/ipctest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver/servertest"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // timeRequest runs the built command once. Its own time is all but the owner's:
 // from its start to the act being on the screen, and from the scan of the
 // approval to its exit. That includes the gate's synced writes.
-func timeRequest(g *ipctest.Gate, key string, args ...string) (own time.Duration, usage *syscall.Rusage) {
+func timeRequest(g *servertest.Gate, key string, args ...string) (own time.Duration, usage *syscall.Rusage) {
 	var scanned time.Time
 	g.ToWorkstation = func(frame qrwire.Frame) {
 		scanned = time.Now()
@@ -37,7 +37,7 @@ func timeRequest(g *ipctest.Gate, key string, args ...string) (own time.Duration
 	return own + time.Since(scanned), cmd.ProcessState.SysUsage().(*syscall.Rusage)
 }
 
-func ownUsage(g *ipctest.Gate) *syscall.Rusage {
+func ownUsage(g *servertest.Gate) *syscall.Rusage {
 	var usage syscall.Rusage
 	g.Check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return &usage
@@ -47,8 +47,8 @@ func cpuTime(usage *syscall.Rusage) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func benchGate(b *testing.B) (g *ipctest.Gate, keyPath string) {
-	g = ipctest.Start(b, map[string]string{"real.toml": "program = 'true'\nargs = ['{to}']\nsecrets = ['TOKEN']\nfield = [{name = 'to'}]"})
+func benchGate(b *testing.B) (g *servertest.Gate, keyPath string) {
+	g = servertest.Start(b, map[string]string{"real.toml": "program = 'true'\nargs = ['{to}']\nsecrets = ['TOKEN']\nfield = [{name = 'to'}]"})
 	g.AllowSameUser()
 	keyPath = filepath.Join(b.TempDir(), "key")
 	key, err := client.CreateKey(keyPath)

@@ -13,15 +13,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc/ipctest"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver/servertest"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // delegate is a shell account that has the gate's socket and nothing else.
 type delegate struct {
-	*ipctest.Gate
+	*servertest.Gate
 	t      *testing.T
 	home   string
 	become []string // the command that turns root into the delegate
@@ -29,7 +29,7 @@ type delegate struct {
 
 func newDelegate(t *testing.T, routes map[string]string) *delegate {
 	t.Parallel()
-	d := &delegate{Gate: ipctest.Start(t, routes), t: t}
+	d := &delegate{Gate: servertest.Start(t, routes), t: t}
 	account, err := user.Lookup("daemon")
 	d.Check(err)
 	d.home = filepath.Join(d.Public, "home")
@@ -60,7 +60,7 @@ func (d *delegate) run(script string) ended {
 
 // answered runs a script that makes one request, and also returns what the phone showed.
 func (d *delegate) answered(approve bool, script string) (ended, string) {
-	end := ipctest.Go(func() ended { return d.run(script) })
+	end := servertest.Go(func() ended { return d.run(script) })
 	shown := d.Answer(approve)
 	return end(), fmt.Sprint(shown.Act.Lines, shown.Act.Batch)
 }
@@ -111,7 +111,7 @@ func TestRequest(t *testing.T) {
 
 func TestAKilledDelegateWithdraws(t *testing.T) {
 	d := newDelegate(t, nil)
-	end := ipctest.Go(func() ended { return d.run("echo $$ >pid; exec pulse-qr-agent request pay to=a amount=1 --id k") })
+	end := servertest.Go(func() ended { return d.run("echo $$ >pid; exec pulse-qr-agent request pay to=a amount=1 --id k") })
 	d.Shown()
 	d.run("kill -9 $(cat pid)").wants(0, "")
 	end()
@@ -152,16 +152,16 @@ func TestTheDelegateCanOnlyAsk(t *testing.T) {
 		t.Fatalf("the delegate moved the gate to %s", view.Phase)
 	}
 
-	end := ipctest.Go(func() ended { return d.run("pulse-qr-agent request hold --json") })
+	end := servertest.Go(func() ended { return d.run("pulse-qr-agent request hold --json") })
 	d.Answer(true)
 	pid, err := exec.Command("sh", "-c", `until [ -s "$0" ]; do sleep 0.01; done; cat "$0"`, d.RouteFile("pid")).Output()
 	d.Check(err)
 	d.run("cat /proc/"+strings.TrimSpace(string(pid))+"/environ").wants(anyFailure, "ermission denied")
 	d.Check(os.WriteFile(d.RouteFile("go"), nil, 0o600))
-	if output := end().wants(0, "TOKEN=[secret]"); strings.Contains(output, ipctest.Token) {
+	if output := end().wants(0, "TOKEN=[secret]"); strings.Contains(output, servertest.Token) {
 		t.Errorf("the reply holds the secret: %s", output)
 	}
-	if err := exec.Command("grep", "-rqF", ipctest.Token, state).Run(); err == nil {
+	if err := exec.Command("grep", "-rqF", servertest.Token, state).Run(); err == nil {
 		t.Error("the state folder holds the secret in the clear")
 	}
 }

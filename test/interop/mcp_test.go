@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/ipc/ipctest"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver/servertest"
 )
 
 func TestTheTypeScriptMCPClient(t *testing.T) {
@@ -27,7 +27,7 @@ func TestTheTypeScriptMCPClient(t *testing.T) {
 
 func TestAnMCPClientThatDiesWithdraws(t *testing.T) {
 	d := newDelegate(t, nil)
-	end := ipctest.Go(func() ended {
+	end := servertest.Go(func() ended {
 		return d.run(`{
 			echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}'
 			echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'

@@ -15,7 +15,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )

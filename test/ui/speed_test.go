@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )
 

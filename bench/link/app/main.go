@@ -23,8 +23,8 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/bench/link/clip"
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
 
@@ -101,7 +101,7 @@ func run(clipPath string, span time.Duration) (usage clip.Usage, err error) {
 		}
 	})
 	before := processTime()
-	err = agentui.Run(ctx, w)
+	err = workstationui.Run(ctx, w)
 	usage.Process = processTime() - before
 	stop()
 	running.Wait()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/optics"
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

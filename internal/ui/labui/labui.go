@@ -11,10 +11,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/lab"
-	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/sim/lab"
 	"github.com/pulse-qr/pulse-qr/internal/ui/phoneui"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -24,7 +24,7 @@ type Options = lab.Options
 const phoneWidth = 360
 
 func content(ctx context.Context, window fyne.Window, l *lab.Lab, options Options) fyne.CanvasObject {
-	machine := agentui.Options{NoSocket: true, Delegate: func() (pulse.Key, error) { return l.Delegate, nil }}
+	machine := workstationui.Options{NoSocket: true, Delegate: func() (pulse.Key, error) { return l.Delegate, nil }}
 	note := "The light between the two, and the money, are simulated. The apps, signatures and gate are real."
 	if options.RealPhone {
 		note = "The money is simulated, and this workstation is deleted when you close it."
@@ -33,22 +33,22 @@ func content(ctx context.Context, window fyne.Window, l *lab.Lab, options Option
 			return []camera.Device{{ID: "simulated", Name: "Simulated webcam"}}, nil
 		}
 	}
-	left := look.Column(8,
-		look.Row(look.Gap, look.Strong("Workstation").Unwrapped(), look.Grow(look.Caption(note+" Passphrase: "+lab.Passphrase).Toned(look.Plain))),
-		look.Grow(framed(agentui.Content(ctx, window, l.Workstation, machine))),
+	left := widgets.Column(8,
+		widgets.Row(widgets.Gap, widgets.Strong("Workstation").Unwrapped(), widgets.Grow(widgets.Caption(note+" Passphrase: "+lab.Passphrase).Toned(widgets.Plain))),
+		widgets.Grow(framed(workstationui.Content(ctx, window, l.Workstation, machine))),
 		newPanel(ctx, l))
 	whole := fyne.CanvasObject(left)
 	if !options.RealPhone {
 		phone := container.New(narrow{}, framed(phoneui.Content(ctx, window, l.Phone)))
-		right := container.New(layout.NewCustomPaddedLayout(0, 0, 8, 0), look.Column(8, look.Strong("Phone"), look.Grow(phone)))
+		right := container.New(layout.NewCustomPaddedLayout(0, 0, 8, 0), widgets.Column(8, widgets.Strong("Phone"), widgets.Grow(phone)))
 		whole = container.NewBorder(nil, nil, nil, right, left)
 	}
-	return look.Fill(theme.ColorNameButton, look.Pad(look.Gap, whole))
+	return widgets.Fill(theme.ColorNameButton, widgets.Pad(widgets.Gap, whole))
 }
 
 // framed sets an app off from the lab around it.
 func framed(app fyne.CanvasObject) fyne.CanvasObject {
-	return look.Fill(theme.ColorNameInputBorder, look.Pad(1, look.Fill(theme.ColorNameBackground, app)))
+	return widgets.Fill(theme.ColorNameInputBorder, widgets.Pad(1, widgets.Fill(theme.ColorNameBackground, app)))
 }
 
 // narrow keeps the phone at a phone's width, whatever it shows.

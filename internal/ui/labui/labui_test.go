@@ -5,8 +5,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/pulse-qr/pulse-qr/internal/lab"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/lab"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 )
 
 func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
@@ -15,7 +15,7 @@ func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { l.Close() })
-	window := looktest.Open(t, fyne.NewSize(1360, 860), func(window fyne.Window) fyne.CanvasObject {
+	window := widgetstest.Open(t, fyne.NewSize(1360, 860), func(window fyne.Window) fyne.CanvasObject {
 		return content(t.Context(), window, l, Options{})
 	})
 	window.Sees("the money, are simulated", "Paired, with a practice ticket", "The lease is SILENT")

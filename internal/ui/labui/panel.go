@@ -12,57 +12,57 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/lab"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/sim/lab"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // newPanel has the controls and the story on the left, and the gate's answers on the right.
 func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
-	title, story, trail := look.Strong(""), look.Body(""), look.NewSlot()
-	look.Follow(ctx, &l.Views, func(v lab.View) {
-		tone := look.Plain
+	title, story, trail := widgets.Strong(""), widgets.Body(""), widgets.NewSlot()
+	widgets.Follow(ctx, &l.Views, func(v lab.View) {
+		tone := widgets.Plain
 		if v.Failed {
-			tone = look.Bad
+			tone = widgets.Bad
 		}
 		title.Set(v.Title)
-		story.Toned(tone).Set(look.Reason(v.Story))
+		story.Toned(tone).Set(widgets.Reason(v.Story))
 		if len(v.Trail) > 0 {
 			trail.Set(v.Trail[0], func() fyne.CanvasObject { return answers(v.Trail) })
 		}
 	})
-	lease := look.Caption("").Toned(look.Plain)
-	look.Follow(ctx, &l.Workstation.Views, func(v workstation.View) { lease.Set(explain(l.Lease(v), v)) })
+	lease := widgets.Caption("").Toned(widgets.Plain)
+	widgets.Follow(ctx, &l.Workstation.Views, func(v workstation.View) { lease.Set(explain(l.Lease(v), v)) })
 
 	// The scroll keeps a long story from moving the controls.
-	told := container.NewVScroll(look.Column(0, title, story))
+	told := container.NewVScroll(widgets.Column(0, title, story))
 	told.SetMinSize(fyne.NewSize(0, 84))
-	why := look.Column(look.Tight, look.Strong("Why the gate answers as it does"), lease, widget.NewSeparator(), look.Grow(trail))
-	left := look.SlimCard(look.Column(6, controls(l), look.Grow(told)))
-	return container.NewBorder(nil, nil, container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left), nil, look.SlimCard(why))
+	why := widgets.Column(widgets.Tight, widgets.Strong("Why the gate answers as it does"), lease, widget.NewSeparator(), widgets.Grow(trail))
+	left := widgets.SlimCard(widgets.Column(6, controls(l), widgets.Grow(told)))
+	return container.NewBorder(nil, nil, container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left), nil, widgets.SlimCard(why))
 }
 
 func controls(l *lab.Lab) fyne.CanvasObject {
 	button := func(label string, tapped func()) fyne.CanvasObject {
-		return look.Grow(look.NewButton(label, nil, tapped))
+		return widgets.Grow(widgets.NewButton(label, nil, tapped))
 	}
 	blur := widget.NewSlider(0, lab.MaxBlur)
 	blur.OnChanged = func(radius float64) { l.Blur(int(radius)) }
-	return look.Column(6,
-		look.Row(6, look.Grow(look.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance)),
+	return widgets.Column(6,
+		widgets.Row(6, widgets.Grow(widgets.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance)),
 			button("Let an intent lapse", l.Lapse), button("Replay", l.Replay), button("Forge", l.Forge)),
-		look.Row(6, button("Revoke", l.Revoke), button("New ticket", l.Renew), button("Skew the clock", l.SkewClock),
+		widgets.Row(6, button("Revoke", l.Revoke), button("New ticket", l.Renew), button("Skew the clock", l.SkewClock),
 			widget.NewCheck("Turn it back", l.TurnClockBack)),
-		look.Row(6, widget.NewCheck("Cover the lens", l.Cover), look.Body("   Blur it").Unwrapped(), look.Grow(blur)))
+		widgets.Row(6, widget.NewCheck("Cover the lens", l.Cover), widgets.Body("   Blur it").Unwrapped(), widgets.Grow(blur)))
 }
 
 // explain words the lease's state, with the gate's own reason for it.
 func explain(lease *gate.Lease, v workstation.View) string {
 	switch {
 	case v.Fault != "":
-		return "It fails closed. " + look.Reason(v.Fault)
+		return "It fails closed. " + widgets.Reason(v.Fault)
 	case lease == nil:
 		return "There is no ticket yet, so there is no lease."
 	}
@@ -76,17 +76,17 @@ func explain(lease *gate.Lease, v workstation.View) string {
 }
 
 func answers(trail []lab.Answer) fyne.CanvasObject {
-	column := look.Column(6)
+	column := widgets.Column(6)
 	for _, a := range trail {
-		text, tone := a.Reason, look.Muted
+		text, tone := a.Reason, widgets.Muted
 		if a.Receipt > 0 {
 			text = fmt.Sprintf("Log %d: %s", a.Receipt, text)
 		}
 		if a == trail[0] {
-			tone = look.Plain
+			tone = widgets.Plain
 		}
-		badge := look.NewBadge().Set(look.OutcomeTone(audit.Outcome(a.Word)), cmp.Or(a.Word, "IGNORED"))
-		column.Add(look.Row(8, badge, look.Grow(look.Caption(look.Reason(text)).Toned(tone))))
+		badge := widgets.NewBadge().Set(widgets.OutcomeTone(outcome.Outcome(a.Word)), cmp.Or(a.Word, "IGNORED"))
+		column.Add(widgets.Row(8, badge, widgets.Grow(widgets.Caption(widgets.Reason(text)).Toned(tone))))
 	}
 	return container.NewVScroll(container.New(layout.NewCustomPaddedLayout(0, 0, 0, 10), column))
 }

@@ -8,8 +8,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/pulse-qr/pulse-qr/internal/lab"
-	"github.com/pulse-qr/pulse-qr/internal/ui/agentui"
+	"github.com/pulse-qr/pulse-qr/internal/sim/lab"
+	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 )
 
 // Run shows a lab until its window is closed or ctx ends, and then deletes its state. Call it on the main goroutine.
@@ -22,7 +22,7 @@ func Run(ctx context.Context, options Options) error {
 	if options.RealPhone {
 		size = fyne.NewSize(1040, 860)
 	}
-	err = agentui.Show(ctx, "Pulse QR lab", size, func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+	err = workstationui.Show(ctx, "Pulse QR lab", size, func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
 		return content(ctx, window, l, options)
 	})
 	return errors.Join(err, l.Close())

@@ -10,10 +10,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 func showsCode(v phone.View) bool {
@@ -87,27 +87,27 @@ type codeScreen struct {
 
 func (u *ui) newCodeScreen() *codeScreen {
 	c := &codeScreen{}
-	title, subject := look.Title("").Centered(), look.Body("").Toned(look.Muted).Centered()
-	step, hint := look.Heading("").Centered(), look.Body("").Toned(look.Muted).Centered()
-	pairingCode, left, bar := look.Title("").Mono().Centered(), look.Strong("").Mono().Unwrapped(), look.NewBar()
-	countdown := look.Row(look.Gap, look.Caption("Valid for").Unwrapped(), look.Grow(bar), left)
-	code, preview, warning := qrview.NewCode(), qrview.NewPreview(false), look.NewBanner()
+	title, subject := widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
+	step, hint := widgets.Heading("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
+	pairingCode, left, bar := widgets.Title("").Mono().Centered(), widgets.Strong("").Mono().Unwrapped(), widgets.NewBar()
+	countdown := widgets.Row(widgets.Gap, widgets.Caption("Valid for").Unwrapped(), widgets.Grow(bar), left)
+	code, preview, warning := qrview.NewCode(), qrview.NewPreview(false), widgets.NewBanner()
 	main, other := u.secondary("", func() { c.words.main.do() }), u.secondary("", func() { c.words.other.do() })
 	actions := container.NewGridWithRows(1, other, main)
 
-	c.failure = look.NewBanner()
-	content := look.Column(0,
-		inset(margin, look.Gap, margin, look.Column(0, title, subject)),
-		look.Grow(container.New(yielding{layout.NewStackLayout()}, code, preview)),
-		inset(look.Gap, margin, margin, look.Column(look.Gap, countdown, look.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
-	c.content = look.Dark(look.Fill(theme.ColorNameBackground, content))
+	c.failure = widgets.NewBanner()
+	content := widgets.Column(0,
+		inset(margin, widgets.Gap, margin, widgets.Column(0, title, subject)),
+		widgets.Grow(container.New(yielding{layout.NewStackLayout()}, code, preview)),
+		inset(widgets.Gap, margin, margin, widgets.Column(widgets.Gap, countdown, widgets.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
+	c.content = widgets.Dark(widgets.Fill(theme.ColorNameBackground, content))
 	c.back = u.dismiss
 	c.enter = func() {
 		if c.words.pairingCode == "" {
 			c.words.main.do()
 		}
 	}
-	c.see = func(sight eye.Sight) {
+	c.see = func(sight watcher.Sight) {
 		if preview.Visible() {
 			preview.SetSight(sight)
 		}
@@ -122,14 +122,14 @@ func (u *ui) newCodeScreen() *codeScreen {
 			u.shownAt = time.Now() // to the owner, this is a new screen
 		}
 		title.Set(w.title)
-		subject.Set(look.Legible(w.subject))
+		subject.Set(widgets.Legible(w.subject))
 		step.SetOrHide(w.step)
 		hint.SetOrHide(w.hint)
 		pairingCode.SetOrHide(inTwoRows(w.pairingCode))
-		warning.Set(look.Warn, strings.TrimSpace(w.warning))
-		look.Show(countdown, w.left > 0)
-		left.Set(look.Countdown(w.left))
-		bar.Set(either(w.left <= hurry, look.Warn, look.Accent), w.left.Seconds(), whole.Seconds())
+		warning.Set(widgets.Warn, strings.TrimSpace(w.warning))
+		widgets.Show(countdown, w.left > 0)
+		left.Set(widgets.Countdown(w.left))
+		bar.Set(either(w.left <= hurry, widgets.Warn, widgets.Accent), w.left.Seconds(), whole.Seconds())
 		// Elsewhere the next step is to show the code, not to press anything.
 		main.As(either(w.pairingCode != "", widget.HighImportance, widget.MediumImportance))
 		main.set(w.main.label)
@@ -139,7 +139,7 @@ func (u *ui) newCodeScreen() *codeScreen {
 		}
 		// A paused approval has no code until the camera finds the workstation again.
 		code.SetFrame(v.Frame)
-		look.Show(preview, v.Frame.Text == "")
+		widgets.Show(preview, v.Frame.Text == "")
 		c.words = w
 	}
 	return c

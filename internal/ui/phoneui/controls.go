@@ -7,14 +7,14 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // fingertip is the least side of anything that can be tapped.
 const fingertip = 48
 
 type button struct {
-	look.Button
+	widgets.Button
 	ui *ui
 }
 
@@ -45,7 +45,7 @@ func (b *button) with(icon fyne.Resource) *button {
 // set changes the label, and hides the button while it has none.
 func (b *button) set(label string) {
 	b.Set(label, b.Icon)
-	look.Show(b, label != "")
+	widgets.Show(b, label != "")
 }
 
 func (b *button) MinSize() fyne.Size {
@@ -77,9 +77,9 @@ func (u *ui) pressable(content fyne.CanvasObject, tapped func()) *fyne.Container
 
 // link is a card that leads to a page.
 func (u *ui) link(icon fyne.Resource, content fyne.CanvasObject, tapped func()) fyne.CanvasObject {
-	next := widget.NewIcon(theme.NewColoredResource(theme.NavigateNextIcon(), look.ColorMuted))
-	row := look.Row(look.Gap, widget.NewIcon(theme.NewPrimaryThemedResource(icon)), look.Grow(content), next)
-	return look.Surface(u.pressable(look.Pad(look.Gap, row), tapped))
+	next := widget.NewIcon(theme.NewColoredResource(theme.NavigateNextIcon(), widgets.ColorMuted))
+	row := widgets.Row(widgets.Gap, widget.NewIcon(theme.NewPrimaryThemedResource(icon)), widgets.Grow(content), next)
+	return widgets.Surface(u.pressable(widgets.Pad(widgets.Gap, row), tapped))
 }
 
 // choice is a check box or a radio button whose label wraps.
@@ -104,7 +104,7 @@ func (u *ui) radio(label fyne.CanvasObject, on bool, picked func()) *choice {
 
 func (u *ui) choice(offMark, onMark fyne.Resource, label fyne.CanvasObject, on bool, tapped func(*choice)) *choice {
 	c := &choice{mark: widget.NewIcon(offMark), marks: [2]fyne.Resource{offMark, theme.NewPrimaryThemedResource(onMark)}}
-	c.Container = u.pressable(look.Pad(look.Tight, look.Row(10, sized(24, c.mark), look.Grow(label))), func() { tapped(c) })
+	c.Container = u.pressable(widgets.Pad(widgets.Tight, widgets.Row(10, sized(24, c.mark), widgets.Grow(label))), func() { tapped(c) })
 	c.set(on)
 	return c
 }

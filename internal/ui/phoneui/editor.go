@@ -13,9 +13,9 @@ import (
 	"fyne.io/fyne/v2/driver/mobile"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -67,11 +67,11 @@ func (e *editor) routeCard(u *ui, form payload.Form, terms phone.Terms) fyne.Can
 	// Android's number keyboard has no decimal mark.
 	r := routeChoice{form: form, budget: u.entry(mobile.SingleLineKeyboard, form.Decimal(either(chosen, budget, form.SuggestedBudget())))}
 	field := labelled("Budget for all its acts together, in "+form.Currency, r.budget)
-	showBudget := func() { look.Show(field, r.chosen.on && form.HasAmount()) }
+	showBudget := func() { widgets.Show(field, r.chosen.on && form.HasAmount()) }
 	r.chosen = u.checkbox(routeName(form), chosen, showBudget)
 	showBudget()
 	e.routes = append(e.routes, r)
-	return look.Card(look.Column(8, r.chosen.Container, field))
+	return widgets.Card(widgets.Column(8, r.chosen.Container, field))
 }
 
 func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
@@ -84,8 +84,8 @@ func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
 	e.uses, e.lifetime = u.number(fmt.Sprint(terms.MaxUses)), u.number(fmt.Sprint(int64(terms.Lifetime/unitSpans[unit])))
 	e.unit = widget.NewSelect(unitNames, nil)
 	e.unit.Selected, e.unit.PlaceHolder = unitNames[unit], unitNames[0]
-	return look.Card(look.Column(look.Gap,
-		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, look.Surface(e.unit)))))
+	return widgets.Card(widgets.Column(widgets.Gap,
+		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, widgets.Surface(e.unit)))))
 }
 
 func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.CanvasObject {
@@ -93,20 +93,20 @@ func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.
 	if band != nil {
 		e.low, e.high = u.number(fmt.Sprint(band.Min)), u.number(fmt.Sprint(band.Max))
 	}
-	off := look.Row(0, modeBadge(false))
-	on := look.Column(look.Gap, strap.Container,
+	off := widgets.Row(0, modeBadge(false))
+	on := widgets.Column(widgets.Gap, strap.Container,
 		container.NewGridWithRows(1, labelled("Lowest rate", e.low), labelled("Highest rate", e.high)),
-		look.Caption("The band is yours to choose, in beats a minute, and stays on this phone. To change it or turn it off takes a new ticket."))
+		widgets.Caption("The band is yours to choose, in beats a minute, and stays on this phone. To change it or turn it off takes a new ticket."))
 	showMode := func() {
-		look.Show(on, e.heartbeat.on)
-		look.Show(off, !e.heartbeat.on)
+		widgets.Show(on, e.heartbeat.on)
+		widgets.Show(off, !e.heartbeat.on)
 	}
-	e.heartbeat = u.checkbox(look.Strong("Also require my heartbeat"), band != nil, func() {
+	e.heartbeat = u.checkbox(widgets.Strong("Also require my heartbeat"), band != nil, func() {
 		showMode()
 		scrollByKey(u.shown.reader, fyne.KeyEnd)
 	})
 	showMode()
-	return look.Card(look.Column(8, e.heartbeat.Container, look.Body(heartbeatLimits), off, on))
+	return widgets.Card(widgets.Column(8, e.heartbeat.Container, widgets.Body(heartbeatLimits), off, on))
 }
 
 // read returns the terms, or the first mistake and the field that has it.

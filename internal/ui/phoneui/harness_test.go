@@ -11,10 +11,10 @@ import (
 	"fyne.io/fyne/v2/driver/mobile"
 	"fyne.io/fyne/v2/test"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
 
@@ -23,11 +23,11 @@ type hand struct {
 	*rig.Rig
 	t      testing.TB
 	ui     *ui
-	window *looktest.Window
+	window *widgetstest.Window
 }
 
 func holding(t testing.TB, p *phone.Phone) *hand {
-	window := looktest.Open(t, fyne.NewSize(360, 740), func(w fyne.Window) fyne.CanvasObject { return Content(t.Context(), w, p) })
+	window := widgetstest.Open(t, fyne.NewSize(360, 740), func(w fyne.Window) fyne.CanvasObject { return Content(t.Context(), w, p) })
 	return &hand{t: t, ui: window.Content().(*ui), window: window}
 }
 
@@ -88,7 +88,7 @@ func (h *hand) until(what string, done func() bool) {
 			return
 		}
 		if time.Since(began) > 30*time.Second {
-			h.t.Fatalf("%q never showed; the screen says %s", what, looktest.Words(h.ui))
+			h.t.Fatalf("%q never showed; the screen says %s", what, widgetstest.Words(h.ui))
 		}
 		if h.Rig != nil {
 			h.Step()
@@ -107,19 +107,19 @@ func (h *hand) lacks(text string) {
 func (h *hand) button(label string) (found *button) {
 	h.t.Helper()
 	label = strings.ReplaceAll(label, " ", "")
-	for _, object := range looktest.All[fyne.CanvasObject](h.ui) {
+	for _, object := range widgetstest.All[fyne.CanvasObject](h.ui) {
 		b, _ := object.(*button)
 		if stack, ok := object.(*fyne.Container); ok && len(stack.Objects) == 2 {
 			if under, ok := stack.Objects[0].(*button); ok && under.Text == "" && under.Icon == nil {
 				b = under
 			}
 		}
-		if b != nil && strings.HasPrefix(looktest.Words(object), label) {
+		if b != nil && strings.HasPrefix(widgetstest.Words(object), label) {
 			found = b
 		}
 	}
 	if found == nil {
-		h.t.Fatalf("no button %q; the screen says %s", label, looktest.Words(h.ui))
+		h.t.Fatalf("no button %q; the screen says %s", label, widgetstest.Words(h.ui))
 	}
 	return found
 }
@@ -132,7 +132,7 @@ func (h *hand) tap(label string) {
 
 // fill types into the screen's fields, in their order. An empty text skips one.
 func (h *hand) fill(texts ...string) {
-	for i, field := range looktest.All[*entry](h.ui)[:len(texts)] {
+	for i, field := range widgetstest.All[*entry](h.ui)[:len(texts)] {
 		if texts[i] != "" {
 			field.SetText("")
 			test.Type(field, texts[i])
@@ -168,7 +168,7 @@ func (h *hand) pay(amount string) *rig.Pending {
 	return pending
 }
 
-func (h *hand) ends(pending *rig.Pending, want audit.Outcome) {
+func (h *hand) ends(pending *rig.Pending, want outcome.Outcome) {
 	h.t.Helper()
 	if reply, err := h.Finish(pending); err != nil || reply.Outcome != want {
 		h.t.Fatalf("got %s (%s), %v; want %s", reply.Outcome, reply.Reason, err, want)

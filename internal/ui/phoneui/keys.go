@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/driver/mobile"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // The app as a whole holds the focus until Tab moves it, and controls pass on the keys they have no use for.
@@ -67,7 +67,7 @@ func (u *ui) TypedKey(key *fyne.KeyEvent) {
 	}
 }
 
-func scrollByKey(r *look.Reader, key fyne.KeyName) {
+func scrollByKey(r *widgets.Reader, key fyne.KeyName) {
 	const line, all = 48, math.MaxFloat32
 	page := pageOf(r)
 	if distance, scrolls := map[fyne.KeyName]float32{
@@ -79,7 +79,7 @@ func scrollByKey(r *look.Reader, key fyne.KeyName) {
 }
 
 // pageOf leaves an overlap, so that no row is skipped.
-func pageOf(r *look.Reader) float32 { return r.Size().Height * 0.85 }
+func pageOf(r *widgets.Reader) float32 { return r.Size().Height * 0.85 }
 
 // Resize keeps a field in view when a handset's keyboard takes half the screen.
 func (u *ui) Resize(size fyne.Size) {

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 var errNotTheSame = errors.New("the two passphrases differ; type them again")
@@ -18,22 +18,22 @@ func (u *ui) slowly(b *button, work func() error, done func(error)) {
 		return
 	}
 	u.report(nil)
-	look.Go(work, done, b)
+	widgets.Go(work, done, b)
 }
 
 func (u *ui) welcome() *screen {
 	first, again := u.passphrase(), u.passphrase()
-	logo := container.NewCenter(look.Logo(80))
-	guard := look.Column(look.Gap,
+	logo := container.NewCenter(widgets.Logo(80))
+	guard := widgets.Column(widgets.Gap,
 		labelled("Choose a passphrase for this app", first), labelled("Type it again", again),
-		look.Caption("It guards the key that signs your approvals, and cannot be recovered. Use a few words."))
+		widgets.Caption("It guards the key that signs your approvals, and cannot be recovered. Use a few words."))
 	if !u.view.NeedsPassphrase {
-		guard = look.Column(0, banner(look.Accent, "Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
+		guard = widgets.Column(0, banner(widgets.Accent, "Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
 	}
 	start := u.primary("Get started", nil)
 	s := frame(header(nil, ""), scrolling(announcement(logo, "You have the last word",
 		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide."),
-		inset(look.Gap, 0, 0, guard)), start)
+		inset(widgets.Gap, 0, 0, guard)), start)
 	start.OnTapped = func() {
 		passphrase := first.Text
 		switch {
@@ -65,7 +65,7 @@ func (u *ui) locked() *screen {
 	}
 	form := labelled("Passphrase", field)
 	form.Hidden = !needed
-	news := announcement(newEmblem(look.Accent, lockIcon), "Pulse QR is locked", "Nothing can be approved until you unlock it.")
+	news := announcement(newEmblem(widgets.Accent, lockIcon), "Pulse QR is locked", "Nothing can be approved until you unlock it.")
 	stuck := u.quiet(either(needed, "Forgot the passphrase?", "Cannot unlock?"), func() { u.open(u.startAgain()) })
 	s := frame(header(nil, ""), scrolling(inset(3*margin, margin, 0, news), form), unlock, stuck)
 	if s.enter = unlock.OnTapped; needed {
@@ -91,7 +91,7 @@ func (u *ui) startAgain() *screen {
 func (u *ui) confirmation(title, label string, step func() error, paragraphs ...string) *screen {
 	var texts []fyne.CanvasObject
 	for _, paragraph := range paragraphs {
-		texts = append(texts, look.Body(paragraph))
+		texts = append(texts, widgets.Body(paragraph))
 	}
 	return u.page(title, scrolling(texts...), u.button(widget.DangerImportance, label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
 }
@@ -113,7 +113,7 @@ func (u *ui) changePassphrase() *screen {
 			if u.shown == s {
 				u.goBack()
 			}
-			u.shown.failure.Set(look.Good, "The passphrase is changed.")
+			u.shown.failure.Set(widgets.Good, "The passphrase is changed.")
 		})
 	}
 	s.enter, s.first = change.OnTapped, old

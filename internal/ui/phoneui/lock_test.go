@@ -14,8 +14,8 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/handset"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
 )
 
 func alone(t *testing.T, config phone.Config) *hand {
@@ -72,7 +72,7 @@ func (s *prompting) Seal(_ context.Context, secret []byte) ([]byte, error) {
 
 func (s *prompting) Unseal(_ context.Context, sealed []byte) ([]byte, error) {
 	s.prompts.Add(1)
-	return sealed, either(s.cancelled.Load(), handset.ErrCancelled, nil)
+	return sealed, either(s.cancelled.Load(), mobileos.ErrCancelled, nil)
 }
 
 func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
@@ -112,7 +112,7 @@ func TestACameraFailureShowsItsFixUntilItIsMended(t *testing.T) {
 		}
 		return nil, fmt.Errorf("%w: close the other program", camera.ErrBusy)
 	}})
-	go h.ui.phone.Eye.Run(t.Context())
+	go h.ui.phone.Watcher.Run(t.Context())
 	h.tap("Get started")
 	h.sees("Another program is using the camera: close the other program.")
 

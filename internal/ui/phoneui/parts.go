@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 const margin = 16
@@ -40,25 +40,25 @@ func inset(top, bottom, sides float32, object fyne.CanvasObject) *fyne.Container
 
 // header is a title between an optional way back and whatever trails.
 func header(back *button, title string, trailing ...fyne.CanvasObject) fyne.CanvasObject {
-	row, left := look.Row(look.Tight), float32(margin)
+	row, left := widgets.Row(widgets.Tight), float32(margin)
 	if back != nil {
-		row.Objects, left = append(row.Objects, back), look.Tight
+		row.Objects, left = append(row.Objects, back), widgets.Tight
 	}
-	row.Objects = append(append(row.Objects, look.Grow(look.Heading(title))), trailing...)
-	return container.New(layout.NewCustomPaddedLayout(look.Tight, 0, left, look.Tight), container.NewStack(atLeast(fingertip), row))
+	row.Objects = append(append(row.Objects, widgets.Grow(widgets.Heading(title))), trailing...)
+	return container.New(layout.NewCustomPaddedLayout(widgets.Tight, 0, left, widgets.Tight), container.NewStack(atLeast(fingertip), row))
 }
 
 // frame is a screen of a header, a body that takes the room left, and a footer of actions.
 func frame(top, body fyne.CanvasObject, actions ...fyne.CanvasObject) *screen {
-	s := &screen{failure: look.NewBanner()}
-	s.reader, _ = body.(*look.Reader)
-	footer := look.Column(8, append([]fyne.CanvasObject{s.failure}, actions...)...)
-	s.content = look.Column(0, top, look.Grow(body), inset(8, margin, margin, footer))
+	s := &screen{failure: widgets.NewBanner()}
+	s.reader, _ = body.(*widgets.Reader)
+	footer := widgets.Column(8, append([]fyne.CanvasObject{s.failure}, actions...)...)
+	s.content = widgets.Column(0, top, widgets.Grow(body), inset(8, margin, margin, footer))
 	return s
 }
 
-func scrolling(parts ...fyne.CanvasObject) *look.Reader {
-	return look.NewReader(margin, look.Column(look.Gap, parts...), nil, nil)
+func scrolling(parts ...fyne.CanvasObject) *widgets.Reader {
+	return widgets.NewReader(margin, widgets.Column(widgets.Gap, parts...), nil, nil)
 }
 
 // page is a screen that open leads to.
@@ -71,23 +71,23 @@ func (u *ui) page(title string, body fyne.CanvasObject, actions ...fyne.CanvasOb
 // emblem is a large icon on a disc.
 type emblem struct {
 	widget.BaseWidget
-	tone    look.Tone
+	tone    widgets.Tone
 	shape   fyne.Resource
 	content *fyne.Container
 }
 
-func newEmblem(tone look.Tone, shape fyne.Resource) *emblem {
+func newEmblem(tone widgets.Tone, shape fyne.Resource) *emblem {
 	e := &emblem{content: container.NewCenter()}
 	e.ExtendBaseWidget(e)
 	e.set(tone, shape)
 	return e
 }
 
-func (e *emblem) set(tone look.Tone, shape fyne.Resource) {
+func (e *emblem) set(tone widgets.Tone, shape fyne.Resource) {
 	if e.shape == nil || tone != e.tone || shape.Name() != e.shape.Name() {
 		e.tone, e.shape = tone, shape
 		mark := widget.NewIcon(theme.NewColoredResource(shape, tone.Color()))
-		e.content.Objects = []fyne.CanvasObject{look.Tint(tone, 40, look.Pad(18, sized(44, mark)))}
+		e.content.Objects = []fyne.CanvasObject{widgets.Tint(tone, 40, widgets.Pad(18, sized(44, mark)))}
 		e.Refresh()
 	}
 }
@@ -95,18 +95,22 @@ func (e *emblem) set(tone look.Tone, shape fyne.Resource) {
 func (e *emblem) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(e.content) }
 
 func announcement(mark fyne.CanvasObject, title, text string) *fyne.Container {
-	return look.Column(look.Gap, mark, look.Title(title).Centered(), look.Body(text).Toned(look.Muted).Centered())
+	return widgets.Column(widgets.Gap, mark, widgets.Title(title).Centered(), widgets.Body(text).Toned(widgets.Muted).Centered())
 }
 
 // fact is a short value beside its label.
-func fact(label string, value *look.Text) *fyne.Container {
-	return container.New(factLayout{}, look.Body(label).Toned(look.Muted).Unwrapped(), value)
+func fact(label string, value *widgets.Text) *fyne.Container {
+	return container.New(factLayout{}, widgets.Body(label).Toned(widgets.Muted).Unwrapped(), value)
 }
 
 // said is a fact that does not change, whose value may come from anyone.
-func said(label, value string) *fyne.Container { return fact(label, look.Strong(look.Legible(value))) }
+func said(label, value string) *fyne.Container {
+	return fact(label, widgets.Strong(widgets.Legible(value)))
+}
 
-func facts(rows ...fyne.CanvasObject) fyne.CanvasObject { return look.Card(look.Column(6, rows...)) }
+func facts(rows ...fyne.CanvasObject) fyne.CanvasObject {
+	return widgets.Card(widgets.Column(6, rows...))
+}
 
 // factLayout keeps a label level with the first row of its value.
 type factLayout struct{}
@@ -124,16 +128,16 @@ func (factLayout) Layout(pair []fyne.CanvasObject, size fyne.Size) {
 }
 
 func labelled(label string, field fyne.CanvasObject) *fyne.Container {
-	return look.Column(look.Tight, look.Caption(label), field)
+	return widgets.Column(widgets.Tight, widgets.Caption(label), field)
 }
 
-func banner(tone look.Tone, text string) *look.Note { return look.NewBanner().Set(tone, text) }
+func banner(tone widgets.Tone, text string) *widgets.Note { return widgets.NewBanner().Set(tone, text) }
 
-func badge(tone look.Tone, text string) *look.Note { return look.NewBadge().Set(tone, text) }
+func badge(tone widgets.Tone, text string) *widgets.Note { return widgets.NewBadge().Set(tone, text) }
 
 // modeBadge says what a ticket asks of each approval.
-func modeBadge(heartbeat bool) *look.Note {
-	return badge(look.Accent, either(heartbeat, "HEARTBEAT", "PULSE ONLY"))
+func modeBadge(heartbeat bool) *widgets.Note {
+	return badge(widgets.Accent, either(heartbeat, "HEARTBEAT", "PULSE ONLY"))
 }
 
 func either[T any](condition bool, yes, no T) T {
@@ -147,10 +151,10 @@ func either[T any](condition bool, yes, no T) T {
 func when(condition bool, text string) string { return either(condition, text, "") }
 
 // refill builds a slot's column again if what it shows has changed, and hides it while it is empty.
-func refill(slot *look.Slot, shows any, gap float32, build func() []fyne.CanvasObject) {
+func refill(slot *widgets.Slot, shows any, gap float32, build func() []fyne.CanvasObject) {
 	slot.Set(fmt.Sprintf("%#v", shows), func() fyne.CanvasObject {
 		rows := build()
 		slot.Hidden = len(rows) == 0
-		return look.Column(gap, rows...)
+		return widgets.Column(gap, rows...)
 	})
 }

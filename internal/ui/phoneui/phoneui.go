@@ -19,10 +19,10 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/eye"
-	"github.com/pulse-qr/pulse-qr/internal/handset"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -38,15 +38,15 @@ func Content(ctx context.Context, window fyne.Window, p *phone.Phone) fyne.Canva
 // screen is what fills the window. All but content and failure may be nil.
 type screen struct {
 	content fyne.CanvasObject
-	failure *look.Note
+	failure *widgets.Note
 	update  func(phone.View)
-	see     func(eye.Sight)
+	see     func(watcher.Sight)
 	// resume is called when the app comes to the foreground.
 	resume func()
 
 	// These are for the keyboard. enter is never an approval.
 	back, enter func()
-	reader      *look.Reader
+	reader      *widgets.Reader
 	slider      *slider
 	first       fyne.Focusable
 }
@@ -57,7 +57,7 @@ type ui struct {
 	canvas fyne.Canvas
 	phone  *phone.Phone
 	view   phone.View
-	sight  eye.Sight
+	sight  watcher.Sight
 
 	stage   *fyne.Container
 	shown   *screen
@@ -81,8 +81,8 @@ type taskKey struct {
 func newUI(ctx context.Context, on fyne.Canvas, p *phone.Phone) *ui {
 	u := &ui{ctx: ctx, canvas: on, phone: p, stage: container.NewStack()}
 	u.ExtendBaseWidget(u)
-	look.Follow(ctx, &p.Views, u.show)
-	look.Follow(ctx, &p.Eye.Sights, func(sight eye.Sight) {
+	widgets.Follow(ctx, &p.Views, u.show)
+	widgets.Follow(ctx, &p.Watcher.Sights, func(sight watcher.Sight) {
 		if u.sight = sight; u.shown.see != nil {
 			u.shown.see(sight)
 		}
@@ -229,7 +229,7 @@ func (u *ui) keepScreenOn() {
 	for v := range u.phone.Views.Watch(u.ctx) {
 		if wanted := showsCode(v) || v.CameraOn && inStand(v); wanted != on {
 			on = wanted
-			if err := handset.ShowingCode(on); err != nil {
+			if err := mobileos.ShowingCode(on); err != nil {
 				fyne.Do(func() { u.report(err) })
 			}
 		}

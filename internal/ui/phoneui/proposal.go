@@ -6,9 +6,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -18,28 +18,28 @@ func (u *ui) proposal() *screen { return u.terms(u.view.Proposal.Suggested) }
 func (u *ui) terms(terms phone.Terms) *screen {
 	proposal := u.view.Proposal
 	parts := []fyne.CanvasObject{
-		look.Body("With a ticket, a delegate may ask you for these acts. You still approve each one.").Toned(look.Muted),
-		banner(look.Warn, when(proposal.NewDelegate, "This delegate is new. Grant it a ticket only if you had it added.")),
+		widgets.Body("With a ticket, a delegate may ask you for these acts. You still approve each one.").Toned(widgets.Muted),
+		banner(widgets.Warn, when(proposal.NewDelegate, "This delegate is new. Grant it a ticket only if you had it added.")),
 	}
 	if changes := proposal.Changes(terms); changes != nil {
-		list := look.Column(look.Tight, look.Strong("What changes"))
+		list := widgets.Column(widgets.Tight, widgets.Strong("What changes"))
 		for _, change := range changes {
-			list.Objects = append(list.Objects, look.Body(change))
+			list.Objects = append(list.Objects, widgets.Body(change))
 		}
-		parts[0] = look.Tint(look.Accent, 12, look.Pad(margin, list))
+		parts[0] = widgets.Tint(widgets.Accent, 12, widgets.Pad(margin, list))
 	}
 	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
-		said("Lasts", look.Span(terms.Lifetime)), said("At most", look.Count(terms.MaxUses, "use")), said("Mode", modeOf(terms.Band)))...))
+		said("Lasts", widgets.Span(terms.Lifetime)), said("At most", widgets.Count(terms.MaxUses, "use")), said("Mode", modeOf(terms.Band)))...))
 	for _, form := range proposal.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen {
-			card := look.Column(look.Tight, routeName(form))
+			card := widgets.Column(widgets.Tight, routeName(form))
 			if form.HasAmount() {
 				card.Objects = append(card.Objects, said("Budget", form.FormatAmount(budget)))
 			}
-			parts = append(parts, look.Card(card))
+			parts = append(parts, widgets.Card(card))
 		}
 	}
-	reader, problem := scrolling(parts...), look.NewBanner()
+	reader, problem := scrolling(parts...), widgets.NewBanner()
 	sign := u.signature(reader, "Slide to grant", func() error { return u.phone.Grant(proposal.ID, terms) })
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	edit := u.secondary("Change the terms", func() {
@@ -52,7 +52,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
 		untried := terms.Band != nil && !hasContact(v)
-		problem.Set(look.Warn, u.obstacle(v.Proposal.Problem))
+		problem.Set(widgets.Warn, u.obstacle(v.Proposal.Problem))
 		strap.set(when(untried, strapStep(v)+" first"))
 		sign.allow(v.Proposal.Problem == "" && !untried)
 	}
@@ -67,12 +67,12 @@ func modeOf(band *pulse.Band) string {
 }
 
 func routeName(form payload.Form) fyne.CanvasObject {
-	return look.Column(0, look.Strong(look.Legible(titleOf(form))), look.Caption("Route "+form.Route))
+	return widgets.Column(0, widgets.Strong(widgets.Legible(titleOf(form))), widgets.Caption("Route "+form.Route))
 }
 
 func (u *ui) enrolled() *screen {
 	proposal := u.view.Proposal
-	news := announcement(newEmblem(look.Good, theme.ConfirmIcon()), "The ticket is active",
+	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), "The ticket is active",
 		"The workstation has it. When the delegate asks for something, scan the workstation's code.")
 	return u.ending(news, facts(parties(proposal.Workstation, proposal.Delegate)...), func(phone.View) {})
 }

@@ -9,11 +9,11 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // hurry is when a countdown starts to warn.
@@ -22,31 +22,31 @@ const hurry = 10 * time.Second
 // review is the approval screen.
 func (u *ui) review() *screen {
 	act := u.view.Act
-	left, budget := look.Strong("").Unwrapped(), look.Body("")
-	lapsed, problem := look.NewBanner(), look.NewBanner()
+	left, budget := widgets.Strong("").Unwrapped(), widgets.Body("")
+	lapsed, problem := widgets.NewBanner(), widgets.NewBanner()
 	mode := modeBadge(act.Heartbeat)
-	head := look.Column(look.Gap,
+	head := widgets.Column(widgets.Gap,
 		headline(titleOf(act.Form), amountOf(act), act.Form.Practice, mode), lapsed, seenBefore(act.Earlier),
 		facts(append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route), fact(either(act.Form.HasAmount(), "Budget left", "Uses left"), budget))...))
-	reader := look.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
+	reader := widgets.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
 	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
 
-	clock := inset(0, 0, look.Gap, look.Row(look.Tight, widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), look.ColorMuted)), left))
+	clock := inset(0, 0, widgets.Gap, widgets.Row(widgets.Tight, widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), widgets.ColorMuted)), left))
 	s := frame(header(u.closer(), "Approve this?", clock), reader, problem, strap, sign.Container, deny)
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
 		act := v.Act
-		look.Show(clock, act.Left > 0)
-		left.Toned(either(act.Left <= hurry, look.Warn, look.Plain)).Set(look.Countdown(act.Left))
+		widgets.Show(clock, act.Left > 0)
+		left.Toned(either(act.Left <= hurry, widgets.Warn, widgets.Plain)).Set(widgets.Countdown(act.Left))
 		budget.Set(leftAfter(act))
-		lapsed.Set(look.Accent, when(act.Lapsed,
+		lapsed.Set(widgets.Accent, when(act.Lapsed,
 			"You approved this, and the code has run out. If the workstation still waits, approve again: the act runs only once."))
 		if act.Heartbeat {
-			mode.Set(either(act.HeartbeatPasses, look.Good, look.Warn), either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
+			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn), either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
 		}
-		problem.Set(look.Warn, u.obstacle(act.Problem))
+		problem.Set(widgets.Warn, u.obstacle(act.Problem))
 		strap.set(when(act.Heartbeat && !act.HeartbeatPasses, strapStep(v)))
 		sign.allow(act.Problem == "")
 	}
@@ -58,9 +58,9 @@ func (u *ui) closer() *button { return u.quiet("", u.dismiss).with(theme.CancelI
 // obstacle is a task's problem, and the camera's too, as that may be its cause.
 func (u *ui) obstacle(problem string) string {
 	if problem != "" && u.sight.Err != nil {
-		return look.Sentence(problem) + " " + look.Problem(u.sight.Err)
+		return widgets.Sentence(problem) + " " + widgets.Problem(u.sight.Err)
 	}
-	return look.Sentence(problem)
+	return widgets.Sentence(problem)
 }
 
 func strapStep(v phone.View) string {
@@ -69,11 +69,11 @@ func strapStep(v phone.View) string {
 
 // headline leads with the amount, if there is one.
 func headline(title, amount string, practice bool, badges ...fyne.CanvasObject) fyne.CanvasObject {
-	column := look.Column(look.Tight, look.Title(look.Legible(title)))
+	column := widgets.Column(widgets.Tight, widgets.Title(widgets.Legible(title)))
 	if amount != "" {
-		column.Objects = []fyne.CanvasObject{look.Body(look.Legible(title)).Toned(look.Muted), look.Hero(amount)}
+		column.Objects = []fyne.CanvasObject{widgets.Body(widgets.Legible(title)).Toned(widgets.Muted), widgets.Hero(amount)}
 	}
-	column.Objects = append(column.Objects, look.Row(8, append(badges, badge(look.Muted, when(practice, "PRACTICE")))...))
+	column.Objects = append(column.Objects, widgets.Row(8, append(badges, badge(widgets.Muted, when(practice, "PRACTICE")))...))
 	return column
 }
 
@@ -102,25 +102,25 @@ func leftAfter(act *phone.ActView) string {
 	return fmt.Sprintf("%d after this", uses)
 }
 
-func seenBefore(earlier *phone.Decision) *look.Note {
+func seenBefore(earlier *phone.Decision) *widgets.Note {
 	if earlier == nil {
-		return look.NewBanner()
+		return widgets.NewBanner()
 	}
-	return banner(look.Warn, "Seen before: you "+either(earlier.Approved, "approved", "denied")+" exactly this on "+dateOf(*earlier)+".")
+	return banner(widgets.Warn, "Seen before: you "+either(earlier.Approved, "approved", "denied")+" exactly this on "+dateOf(*earlier)+".")
 }
 
 // outcome says how an act ended, as far as this phone knows.
 func (u *ui) outcome() *screen {
 	act := u.view.Act
-	mark, title, text := newEmblem(look.Muted, theme.InfoIcon()), look.Title("").Centered(), look.Body("").Toned(look.Muted).Centered()
-	receipt := look.Strong("")
+	mark, title, text := newEmblem(widgets.Muted, theme.InfoIcon()), widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
+	receipt := widgets.Strong("")
 	rows := append(parties(act.Workstation, act.Delegate), said("Route", act.Form.Route))
 	if amount := amountOf(act); amount != "" {
 		rows = append(rows, said("Amount", amount))
 	}
 	denied := act.Stage == phone.Denied
-	return u.ending(look.Column(look.Gap, mark, title, text), facts(append(rows, fact("Receipt", receipt))...), func(v phone.View) {
-		told := tell(audit.Outcome(v.Act.Outcome), v.Act.Reserved, denied)
+	return u.ending(widgets.Column(widgets.Gap, mark, title, text), facts(append(rows, fact("Receipt", receipt))...), func(v phone.View) {
+		told := tell(outcome.Outcome(v.Act.Outcome), v.Act.Reserved, denied)
 		mark.set(told.tone, told.icon)
 		title.Set(told.title)
 		text.Set(told.text)
@@ -141,38 +141,38 @@ func (u *ui) ending(news, details fyne.CanvasObject, update func(phone.View)) *s
 }
 
 type telling struct {
-	tone        look.Tone
+	tone        widgets.Tone
 	icon        fyne.Resource
 	title, text string
 }
 
 // tell puts an outcome in plain words. Without a receipt, it never guesses whether an approved act ran.
-func tell(outcome audit.Outcome, approved, denied bool) telling {
-	tone := look.OutcomeTone(outcome)
+func tell(ended outcome.Outcome, approved, denied bool) telling {
+	tone := widgets.OutcomeTone(ended)
 	switch {
-	case outcome == audit.Allow:
+	case ended == outcome.Allow:
 		return telling{tone, theme.ConfirmIcon(), "Carried out", "The workstation has signed that it did this."}
-	case outcome == audit.Failed:
+	case ended == outcome.Failed:
 		return telling{tone, theme.ErrorIcon(), "It failed", "The workstation tried, and its program reported a failure. Look there before asking again."}
-	case outcome == audit.Unknown:
+	case ended == outcome.Unknown:
 		return telling{tone, theme.QuestionIcon(), "Outcome unknown", "It may or may not have taken effect, and will not be run again. Check before asking again."}
-	case outcome == audit.Denied || outcome == "" && denied && !approved:
+	case ended == outcome.Denied || ended == "" && denied && !approved:
 		return telling{tone, theme.CancelIcon(), "Denied", "Nothing was done."}
-	case outcome != "":
-		return telling{tone, theme.WarningIcon(), "Not carried out", cmp.Or(refusals[outcome], "The workstation refused it.")}
+	case ended != "":
+		return telling{tone, theme.WarningIcon(), "Not carried out", cmp.Or(refusals[ended], "The workstation refused it.")}
 	case approved:
-		return telling{look.Accent, scanIcon, "Approved, no receipt", "This phone does not know if it was carried out. The workstation's screen says, and shows a receipt to scan."}
+		return telling{widgets.Accent, scanIcon, "Approved, no receipt", "This phone does not know if it was carried out. The workstation's screen says, and shows a receipt to scan."}
 	}
 	return telling{tone, theme.InfoIcon(), "No longer waiting", "The request has ended without your approval. Nothing was done."}
 }
 
-var refusals = map[audit.Outcome]string{
-	audit.Silent:    "No approval reached the workstation in time.",
-	audit.Used:      "The ticket's budget or uses are spent.",
-	audit.Expired:   "The ticket has run out.",
-	audit.Revoked:   "The ticket is revoked.",
-	audit.Forged:    "The workstation could not verify the approval.",
-	audit.Withdrawn: "The request was withdrawn.",
-	audit.Stopped:   "The workstation was stopped.",
-	audit.Error:     "The workstation had a fault before it could act.",
+var refusals = map[outcome.Outcome]string{
+	outcome.Silent:    "No approval reached the workstation in time.",
+	outcome.Used:      "The ticket's budget or uses are spent.",
+	outcome.Expired:   "The ticket has run out.",
+	outcome.Revoked:   "The ticket is revoked.",
+	outcome.Forged:    "The workstation could not verify the approval.",
+	outcome.Withdrawn: "The request was withdrawn.",
+	outcome.Stopped:   "The workstation was stopped.",
+	outcome.Error:     "The workstation had a fault before it could act.",
 }

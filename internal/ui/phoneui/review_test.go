@@ -10,10 +10,10 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -29,7 +29,7 @@ func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
 	}
 	h.slide()
 	h.sees("Valid for")
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 	h.sees("Carried out")
 	h.tap("Done")
 
@@ -37,13 +37,13 @@ func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
 	h.sees("Seen before: you approved")
 	h.tap("Deny")
 	h.sees("stops waiting")
-	h.ends(pending, audit.Denied)
+	h.ends(pending, outcome.Denied)
 	h.sees("Nothing was done")
 	h.press(fyne.KeyReturn)
 
 	h.tap("History")
 	h.sees("2 decisions")
-	looktest.All[interface {
+	widgetstest.All[interface {
 		fyne.CanvasObject
 		Select(int)
 	}](h.ui)[0].Select(1)
@@ -78,7 +78,7 @@ func TestOnlyAWholeDeliberateGestureApproves(t *testing.T) {
 		h.undecided("too few presses")
 		h.press(fyne.KeyRight)
 	}
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 }
 
 func TestAGestureCannotCarryOverToAnotherAct(t *testing.T) {
@@ -119,7 +119,7 @@ func TestALapsedOrPausedApprovalSaysSo(t *testing.T) {
 	h.sees("the code has run out")
 	h.ToWorkstation = toWorkstation
 	h.slide()
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 }
 
 const longText = "[[field]]\nname = 'body'\ntype = 'multiline'\n"
@@ -151,7 +151,7 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 	reader, seen := h.ui.shown.reader, map[fyne.Position]bool{}
 	var read strings.Builder
 	for more := true; more; {
-		for _, row := range looktest.All[*canvas.Text](reader) {
+		for _, row := range widgetstest.All[*canvas.Text](reader) {
 			if row.TextSize > 14 || row.TextSize < 13 || seen[row.Position()] {
 				continue
 			}
@@ -170,7 +170,7 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 	}
 	h.sees("Slide to approve")
 	h.slide()
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 }
 
 func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
@@ -178,7 +178,7 @@ func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
 	askBatch(h, payload.MaxLines)
 	h.tap("To the end")
 	h.sees("Supplier 1000 Ltd")
-	if drawn := len(looktest.All[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
+	if drawn := len(widgetstest.All[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
 		t.Errorf("%d texts, or no slider at the end", drawn)
 	}
 }
@@ -218,7 +218,7 @@ func TestLettersThatNoFontHasAreWrittenOut(t *testing.T) {
 	h.sees("Approve this?")
 	// A machine may have a font for Avestan. Then the letters are drawn as they are.
 	if h.shows(`Ωж\u{10B00}\u{10B01}`) == (width("\U00010B00") != width("\u0378")) {
-		t.Errorf("the screen says %s", looktest.Words(h.ui))
+		t.Errorf("the screen says %s", widgetstest.Words(h.ui))
 	}
 }
 

@@ -10,29 +10,29 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
 	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // scanner is where the app opens.
 func (u *ui) scanner() *screen {
-	preview, fault := qrview.NewPreview(false), look.Body("").Centered()
+	preview, fault := qrview.NewPreview(false), widgets.Body("").Centered()
 	starting := container.NewCenter(sized(64, widget.NewIcon(theme.NewDisabledResource(scanIcon))))
-	trouble := look.Pad(margin, look.Column(look.Gap, look.Grow(),
-		newEmblem(look.Warn, theme.MediaVideoIcon()), look.Heading("The camera is not working").Centered(), fault,
-		look.Caption("Scanning starts by itself once that is mended.").Centered(), look.Grow()))
-	title, hint, progress := look.Heading("").Centered(), look.Body("").Centered(), look.NewBar()
+	trouble := widgets.Pad(margin, widgets.Column(widgets.Gap, widgets.Grow(),
+		newEmblem(widgets.Warn, theme.MediaVideoIcon()), widgets.Heading("The camera is not working").Centered(), fault,
+		widgets.Caption("Scanning starts by itself once that is mended.").Centered(), widgets.Grow()))
+	title, hint, progress := widgets.Heading("").Centered(), widgets.Body("").Centered(), widgets.NewBar()
 	reopen := u.secondary("", func() {
 		u.phone.Reopen()
 		u.redraw()
 	})
-	attention := look.NewSlot()
+	attention := widgets.NewSlot()
 	// The words keep their room, so that the picture does not jump as they change.
-	words := container.NewStack(atLeast(92), look.Column(6, title, hint, progress, reopen))
-	body := inset(look.Tight, 0, margin, look.Column(look.Gap,
-		attention, look.Grow(look.Surface(container.NewStack(starting, preview, trouble))), words))
+	words := container.NewStack(atLeast(92), widgets.Column(6, title, hint, progress, reopen))
+	body := inset(widgets.Tight, 0, margin, widgets.Column(widgets.Gap,
+		attention, widgets.Grow(widgets.Surface(container.NewStack(starting, preview, trouble))), words))
 
 	stand := u.quiet("", func() { u.report(u.phone.SetCamera(either(inStand(u.view), camera.Back, camera.Front))) })
 	s := u.tabbed(scanTab, header(nil, "Pulse QR", stand, u.quiet("Lock", u.lock).with(lockIcon)), body)
@@ -44,7 +44,7 @@ func (u *ui) scanner() *screen {
 	guide := func() {
 		v := u.view
 		heading, next := nextStep(v)
-		advice := cmp.Or(look.Sentence(v.Notice), u.sight.Advice.String())
+		advice := cmp.Or(widgets.Sentence(v.Notice), u.sight.Advice.String())
 		switch {
 		case v.Need > 0:
 			heading, next = fmt.Sprintf("Reading %d of %d", v.Have, v.Need), "Hold still."
@@ -55,16 +55,16 @@ func (u *ui) scanner() *screen {
 			heading = "That code cannot be used"
 		}
 		title.Set(heading)
-		hint.Toned(either(advice != "", look.Warn, look.Muted)).SetOrHide(cmp.Or(advice, next))
-		progress.Set(look.Accent, float64(v.Have), float64(v.Need))
-		look.Show(progress, v.Need > 0)
+		hint.Toned(either(advice != "", widgets.Warn, widgets.Muted)).SetOrHide(cmp.Or(advice, next))
+		progress.Set(widgets.Accent, float64(v.Have), float64(v.Need))
+		widgets.Show(progress, v.Need > 0)
 		reopen.set(when(v.SetAside && v.Need == 0, "Open it again"))
 	}
-	s.see = func(sight eye.Sight) {
+	s.see = func(sight watcher.Sight) {
 		preview.SetSight(sight)
-		fault.Set(look.Problem(sight.Err))
-		look.Show(trouble, sight.Err != nil)
-		look.Show(starting, sight.Err == nil && sight.Preview == nil)
+		fault.Set(widgets.Problem(sight.Err))
+		widgets.Show(trouble, sight.Err != nil)
+		widgets.Show(starting, sight.Err == nil && sight.Preview == nil)
 		guide()
 	}
 	mirrored := false
@@ -79,7 +79,7 @@ func (u *ui) scanner() *screen {
 			if text == "" {
 				return nil
 			}
-			return []fyne.CanvasObject{look.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone, look.Legible(text))}
+			return []fyne.CanvasObject{widgets.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone, widgets.Legible(text))}
 		})
 		guide()
 	}
@@ -108,11 +108,11 @@ func nextStep(v phone.View) (title, text string) {
 }
 
 // mostPressing is the one thing about the tickets that the owner should hear of unasked.
-func mostPressing(workstations []phone.WorkstationView) (look.Tone, string) {
+func mostPressing(workstations []phone.WorkstationView) (widgets.Tone, string) {
 	var revoke, warning string
 	for _, w := range workstations {
 		if w.Problem != "" {
-			return look.Bad, "The history of " + w.Name + " has gone backwards."
+			return widgets.Bad, "The history of " + w.Name + " has gone backwards."
 		}
 		for _, t := range w.Tickets {
 			if t.Revoked && !t.Acknowledged {
@@ -122,5 +122,5 @@ func mostPressing(workstations []phone.WorkstationView) (look.Tone, string) {
 			}
 		}
 	}
-	return look.Warn, cmp.Or(revoke, warning)
+	return widgets.Warn, cmp.Or(revoke, warning)
 }

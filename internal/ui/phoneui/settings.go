@@ -5,9 +5,9 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/camera"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 func (u *ui) settings() *screen {
@@ -15,7 +15,7 @@ func (u *ui) settings() *screen {
 		return u.link(shape, explained(title, text), func() { u.open(page()) })
 	}
 	passphrase := row(lockIcon, "Passphrase", "Change the one that unlocks this app", u.changePassphrase)
-	look.Show(passphrase, u.view.NeedsPassphrase)
+	widgets.Show(passphrase, u.view.NeedsPassphrase)
 	return u.tabbed(settingsTab, header(nil, "Settings"), scrolling(
 		row(theme.MediaVideoIcon(), "Camera", either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
 		row(heartIcon, "Heart rate strap", "Connect one, or try it out", u.strapPage),
@@ -25,9 +25,9 @@ func (u *ui) settings() *screen {
 }
 
 func explained(title, text string) fyne.CanvasObject {
-	caption := look.Caption("")
+	caption := widgets.Caption("")
 	caption.SetOrHide(text)
-	return look.Column(0, look.Strong(title), caption)
+	return widgets.Column(0, widgets.Strong(title), caption)
 }
 
 type cameraChoice struct{ id, title, text string }
@@ -40,7 +40,7 @@ func (u *ui) cameras() *screen {
 	if !byTouch() {
 		choices = []cameraChoice{{"", "Automatic", "The first camera that works"}}
 		var devices []camera.Device
-		look.Go(func() (err error) {
+		widgets.Go(func() (err error) {
 			devices, err = camera.Devices()
 			return err
 		}, func(err error) {
@@ -50,8 +50,8 @@ func (u *ui) cameras() *screen {
 			u.report(err)
 		})
 	}
-	list := look.NewSlot()
-	s := u.page("Camera", scrolling(look.Card(list)))
+	list := widgets.NewSlot()
+	s := u.page("Camera", scrolling(widgets.Card(list)))
 	s.update = func(v phone.View) {
 		refill(list, []any{v.Camera, len(choices)}, 8, func() (rows []fyne.CanvasObject) {
 			for i, c := range choices {
@@ -66,7 +66,7 @@ func (u *ui) cameras() *screen {
 
 func (u *ui) help() *screen {
 	topic := func(title, text string) fyne.CanvasObject {
-		return look.Card(look.Column(look.Tight, look.Strong(title), look.Body(text)))
+		return widgets.Card(widgets.Column(widgets.Tight, widgets.Strong(title), widgets.Body(text)))
 	}
 	return u.page("Good to know", scrolling(
 		topic("One approval, one act", "An approval covers exactly what you read, once. ALLOW means that the workstation's gate let it through. It is not legal authority."),

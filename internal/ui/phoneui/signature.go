@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // manyScreens is more than a thumb could page through before a request's deadline.
@@ -19,15 +19,15 @@ type signature struct {
 	*fyne.Container
 	slider         *slider
 	readOn, toEnd  *button
-	reader         *look.Reader
+	reader         *widgets.Reader
 	read, possible bool
 }
 
-func (u *ui) signature(reader *look.Reader, label string, sign func() error) *signature {
+func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) *signature {
 	s := &signature{reader: reader, slider: newSlider(label, func() { u.report(sign()) })}
 	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) })
 	s.toEnd = u.secondary("", func() { scrollByKey(reader, fyne.KeyEnd) })
-	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, look.Row(8, look.Grow(s.readOn), s.toEnd))
+	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, widgets.Row(8, widgets.Grow(s.readOn), s.toEnd))
 	reader.OnMoved = s.update
 	s.update()
 	return s
@@ -48,6 +48,6 @@ func (s *signature) update() {
 	}
 	s.readOn.set(when(!s.read, more))
 	s.toEnd.set(when(!s.read && known && screens > manyScreens, "To the end"))
-	look.Show(s.slider, s.read)
-	look.Enable(s.slider, s.read && s.possible)
+	widgets.Show(s.slider, s.read)
+	widgets.Enable(s.slider, s.read && s.possible)
 }

@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 const (
@@ -114,10 +114,10 @@ func (s *slider) moveTo(progress float32) {
 func (s *slider) CreateRenderer() fyne.WidgetRenderer {
 	r := &sliderRenderer{
 		slider: s, track: &canvas.Rectangle{CornerRadius: sliderHeight / 2}, knob: &canvas.Rectangle{CornerRadius: sliderHeight/2 - knobGap},
-		arrow: widget.NewIcon(nil), label: look.Strong(s.label).Centered().Unwrapped(), hint: look.Caption("or hold the right arrow key").Centered().Unwrapped(),
+		arrow: widget.NewIcon(nil), label: widgets.Strong(s.label).Centered().Unwrapped(), hint: widgets.Caption("or hold the right arrow key").Centered().Unwrapped(),
 	}
 	r.hint.Hidden = byTouch()
-	r.words = look.Column(0, r.label, r.hint)
+	r.words = widgets.Column(0, r.label, r.hint)
 	r.WidgetRenderer = widget.NewSimpleRenderer(container.NewWithoutLayout(r.track, r.words, r.knob, r.arrow))
 	r.Refresh()
 	return r
@@ -128,7 +128,7 @@ type sliderRenderer struct {
 	slider      *slider
 	track, knob *canvas.Rectangle
 	arrow       *widget.Icon
-	label, hint *look.Text
+	label, hint *widgets.Text
 	words       *fyne.Container
 }
 
@@ -153,7 +153,7 @@ func (r *sliderRenderer) Refresh() {
 	r.track.FillColor = theme.Color(either(off, theme.ColorNameDisabledButton, theme.ColorNameSelection))
 	r.knob.FillColor = theme.Color(either(off, theme.ColorNameDisabled, theme.ColorNamePrimary))
 	r.arrow.Resource = theme.NewColoredResource(either(off, lockIcon, theme.NavigateNextIcon()), theme.ColorNameForegroundOnPrimary)
-	r.label.Toned(either(off, look.Muted, look.Accent))
+	r.label.Toned(either(off, widgets.Muted, widgets.Accent))
 	r.Layout(r.slider.Size())
 	r.WidgetRenderer.Refresh()
 }

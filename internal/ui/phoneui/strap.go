@@ -5,9 +5,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // heartbeatLimits stand beside the opt-in, as the profile demands.
@@ -19,16 +19,16 @@ func hasContact(v phone.View) bool { return v.Sample != nil && v.Sample.Contact 
 type strapPanel struct {
 	*fyne.Container
 	ui     *ui
-	rate   *look.Text
-	status *look.Note
-	found  *look.Slot
+	rate   *widgets.Text
+	status *widgets.Note
+	found  *widgets.Slot
 	search *button
 }
 
 func (u *ui) newStrapPanel() *strapPanel {
-	p := &strapPanel{ui: u, rate: look.Title(""), status: look.NewBanner(), found: look.NewSlot()}
+	p := &strapPanel{ui: u, rate: widgets.Title(""), status: widgets.NewBanner(), found: widgets.NewSlot()}
 	p.search = u.secondary("", func() { p.after(u.phone.Strap.Search) }).with(heartIcon)
-	p.Container = look.Column(8, p.rate, p.status, p.found, p.search)
+	p.Container = widgets.Column(8, p.rate, p.status, p.found, p.search)
 	return p
 }
 
@@ -39,46 +39,46 @@ func (p *strapPanel) after(step func()) {
 }
 
 func (p *strapPanel) update(v phone.View) {
-	tone, search := look.Warn, "Pick another strap"
+	tone, search := widgets.Warn, "Pick another strap"
 	switch v.Strap.State {
 	case heartrate.Idle:
-		tone, search = look.Muted, "Find a strap"
+		tone, search = widgets.Muted, "Find a strap"
 	case heartrate.Searching:
-		tone, search = look.Accent, ""
+		tone, search = widgets.Accent, ""
 	case heartrate.Connecting:
-		tone = look.Accent
+		tone = widgets.Accent
 	case heartrate.Live:
-		tone = look.Good
+		tone = widgets.Good
 	case heartrate.ContactUnsupported:
-		tone = look.Bad
+		tone = widgets.Bad
 	case heartrate.Unavailable:
 		search = "Search again"
 	}
-	p.status.Set(tone, look.Reason(v.Strap.Message))
+	p.status.Set(tone, widgets.Reason(v.Strap.Message))
 	p.search.set(search)
-	if look.Show(p.rate, v.Sample != nil); v.Sample != nil {
+	if widgets.Show(p.rate, v.Sample != nil); v.Sample != nil {
 		p.rate.Set(fmt.Sprintf("%d beats a minute", v.Sample.BPM))
 	}
 	refill(p.found, v.Strap.Straps, 8, func() (rows []fyne.CanvasObject) {
 		for _, strap := range v.Strap.Straps {
 			use := func() { p.after(func() { p.ui.phone.Strap.Use(strap) }) }
-			rows = append(rows, p.ui.link(heartIcon, look.Strong(look.Legible(strap.Label)), use))
+			rows = append(rows, p.ui.link(heartIcon, widgets.Strong(widgets.Legible(strap.Label)), use))
 		}
 		return rows
 	})
 }
 
 func (u *ui) strapPage() *screen {
-	panel, verdict := u.newStrapPanel(), look.NewBanner()
+	panel, verdict := u.newStrapPanel(), widgets.NewBanner()
 	s := u.page("Heart rate strap", scrolling(
-		look.Body("A ticket can ask for your heartbeat with each approval. That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(look.Muted),
+		widgets.Body("A ticket can ask for your heartbeat with each approval. That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(widgets.Muted),
 		panel.Container, verdict,
-		look.Caption(heartbeatLimits), look.Caption("The strap is not remembered: pick it again after the app has been closed.")),
+		widgets.Caption(heartbeatLimits), widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
 		u.primary("Done", u.goBack))
 	s.enter = u.goBack
 	s.update = func(v phone.View) {
 		panel.update(v)
-		verdict.Set(look.Warn, when(v.Act != nil && hasContact(v) && !v.Act.HeartbeatPasses, "This rate is outside the band that you chose for the ticket."))
+		verdict.Set(widgets.Warn, when(v.Act != nil && hasContact(v) && !v.Act.HeartbeatPasses, "This rate is outside the band that you chose for the ticket."))
 	}
 	return s
 }

@@ -6,7 +6,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 type tab int
@@ -32,18 +32,18 @@ func (u *ui) tabbed(current tab, top, body fyne.CanvasObject) *screen {
 		name string
 		icon fyne.Resource
 	}{{"Scan", scanIcon}, {"Tickets", ticketIcon}, {"History", theme.HistoryIcon()}, {"Settings", theme.SettingsIcon()}} {
-		tone := either(tab(i) == current, look.Accent, look.Muted)
+		tone := either(tab(i) == current, widgets.Accent, widgets.Muted)
 		var mark fyne.CanvasObject = inset(3, 3, 16, sized(22, widget.NewIcon(theme.NewColoredResource(t.icon, tone.Color()))))
 		if tab(i) == current {
-			mark = look.Tint(tone, 14, mark)
+			mark = widgets.Tint(tone, 14, mark)
 		}
-		label := look.Column(2, container.NewCenter(mark), look.Caption(t.name).Toned(tone).Centered().Unwrapped())
-		bar.Objects = append(bar.Objects, u.pressable(inset(look.Tight, look.Tight, 0, label), func() { u.switchTo(tab(i)) }))
+		label := widgets.Column(2, container.NewCenter(mark), widgets.Caption(t.name).Toned(tone).Centered().Unwrapped())
+		bar.Objects = append(bar.Objects, u.pressable(inset(widgets.Tight, widgets.Tight, 0, label), func() { u.switchTo(tab(i)) }))
 	}
-	s := &screen{failure: look.NewBanner()}
-	s.reader, _ = body.(*look.Reader)
-	s.content = look.Column(0, top, look.Grow(body), inset(0, look.Tight, margin, look.Column(0, s.failure)),
-		widget.NewSeparator(), container.NewStack(look.Fill(look.ColorSurface, look.Grow()), look.Pad(look.Tight, bar)))
+	s := &screen{failure: widgets.NewBanner()}
+	s.reader, _ = body.(*widgets.Reader)
+	s.content = widgets.Column(0, top, widgets.Grow(body), inset(0, widgets.Tight, margin, widgets.Column(0, s.failure)),
+		widget.NewSeparator(), container.NewStack(widgets.Fill(widgets.ColorSurface, widgets.Grow()), widgets.Pad(widgets.Tight, bar)))
 	if current != scanTab {
 		s.back = func() { u.switchTo(scanTab) }
 	}

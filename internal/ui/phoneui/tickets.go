@@ -8,30 +8,30 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 func usable(t phone.TicketView) bool { return !t.Revoked && t.Left > 0 && t.UsesLeft > 0 }
 
 // standing is a ticket's state, in a word and in a line.
-func standing(t phone.TicketView) (tone look.Tone, word, line string) {
+func standing(t phone.TicketView) (tone widgets.Tone, word, line string) {
 	switch {
 	case t.Acknowledged:
-		return look.Muted, "Revoked", "The workstation has acknowledged it."
+		return widgets.Muted, "Revoked", "The workstation has acknowledged it."
 	case t.Revoked:
-		return look.Warn, "Revoked", "Not yet acknowledged by the workstation."
+		return widgets.Warn, "Revoked", "Not yet acknowledged by the workstation."
 	case !usable(t):
-		return look.Muted, "Ended", t.Warning
+		return widgets.Muted, "Ended", t.Warning
 	case t.Warning != "":
-		return look.Warn, "Renew soon", t.Warning
+		return widgets.Warn, "Renew soon", t.Warning
 	}
-	return look.Good, "Active", look.Count(t.UsesLeft, "use") + " and " + look.Span(t.Left) + " left"
+	return widgets.Good, "Active", widgets.Count(t.UsesLeft, "use") + " and " + widgets.Span(t.Left) + " left"
 }
 
 // tickets lists each workstation with its tickets.
 func (u *ui) tickets() *screen {
-	list := look.NewSlot()
+	list := widgets.NewSlot()
 	s := u.tabbed(ticketsTab, header(nil, "Tickets"), scrolling(list))
 	s.update = func(v phone.View) {
 		var shown []any
@@ -52,16 +52,16 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 		return []fyne.CanvasObject{nothingYet(ticketIcon, "No tickets yet", "A ticket says what a delegate may ask you for. Pair with a workstation to grant one.")}
 	}
 	for _, w := range workstations {
-		name := look.Row(10, widget.NewIcon(theme.ComputerIcon()), look.Grow(look.Strong(look.Legible(w.Name))),
+		name := widgets.Row(10, widget.NewIcon(theme.ComputerIcon()), widgets.Grow(widgets.Strong(widgets.Legible(w.Name))),
 			u.quiet("Details", func() { u.open(u.workstation(w)) }))
-		rows = append(rows, name, banner(look.Bad, look.Sentence(w.Problem)))
+		rows = append(rows, name, banner(widgets.Bad, widgets.Sentence(w.Problem)))
 		if len(w.Tickets) == 0 {
-			rows = append(rows, look.Card(look.Body("No ticket yet. Have the workstation propose one.").Toned(look.Muted)))
+			rows = append(rows, widgets.Card(widgets.Body("No ticket yet. Have the workstation propose one.").Toned(widgets.Muted)))
 		}
 		for i := range w.Tickets {
 			t := w.Tickets[len(w.Tickets)-1-i]
 			tone, word, line := standing(t)
-			summary := look.Column(look.Tight, look.Row(8, look.Grow(look.Strong(look.Legible(t.Delegate))), badge(tone, word)), look.Caption(line))
+			summary := widgets.Column(widgets.Tight, widgets.Row(8, widgets.Grow(widgets.Strong(widgets.Legible(t.Delegate))), badge(tone, word)), widgets.Caption(line))
 			rows = append(rows, u.link(ticketIcon, summary, func() { u.open(u.ticket(w.Name, t)) }))
 		}
 	}
@@ -69,20 +69,20 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 }
 
 func nothingYet(shape fyne.Resource, title, text string) fyne.CanvasObject {
-	return inset(5*margin, 0, margin, announcement(newEmblem(look.Muted, shape), title, text))
+	return inset(5*margin, 0, margin, announcement(newEmblem(widgets.Muted, shape), title, text))
 }
 
 func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
-	details := look.NewSlot()
+	details := widgets.NewSlot()
 	revoke := u.deliberate(func() error { return u.phone.Revoke(t.Hash) })
 	first, again := u.button(widget.DangerImportance, "", revoke), u.primary("", revoke)
-	consequence := look.Caption("Revoking takes effect at once, and cannot be undone.").Centered()
+	consequence := widgets.Caption("Revoking takes effect at once, and cannot be undone.").Centered()
 	s := u.page("Ticket", scrolling(details), consequence, first, again)
 	s.update = func(v phone.View) {
 		t = latest(v, t)
 		_, word, line := standing(t)
-		refill(details, []any{word, line, t.UsesLeft, look.Span(t.Left)}, look.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
-		look.Show(consequence, !t.Revoked)
+		refill(details, []any{word, line, t.UsesLeft, widgets.Span(t.Left)}, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
+		widgets.Show(consequence, !t.Revoked)
 		first.set(when(!t.Revoked, "Revoke now"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
 	}
@@ -103,45 +103,45 @@ func latest(v phone.View, known phone.TicketView) phone.TicketView {
 func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
 	tone, word, line := standing(t)
 	parts := []fyne.CanvasObject{
-		look.Row(0, badge(tone, word)), banner(tone, when(tone != look.Good, line)),
+		widgets.Row(0, badge(tone, word)), banner(tone, when(tone != widgets.Good, line)),
 		facts(append(parties(workstation, t.Delegate), said("Mode", modeOf(t.Band)))...),
 	}
 	if t.Revoked {
 		return parts
 	}
-	gauges := look.Column(margin,
-		gauge("Time", look.Span(t.Left)+" left", t.Left.Seconds(), t.Lifetime.Seconds()),
+	gauges := widgets.Column(margin,
+		gauge("Time", widgets.Span(t.Left)+" left", t.Left.Seconds(), t.Lifetime.Seconds()),
 		gauge("Uses", fmt.Sprintf("%d left of %d", t.UsesLeft, t.MaxUses), float64(t.UsesLeft), float64(t.MaxUses)))
 	for _, r := range t.Routes {
 		if label := "Route " + r.Form.Route; r.Form.HasAmount() {
 			gauges.Add(gauge(label, r.Form.FormatAmount(r.Left)+" left of "+r.Form.FormatAmount(r.Budget), float64(r.Left), float64(r.Budget)))
 		} else {
-			gauges.Add(look.Field(label, look.Legible(titleOf(r.Form))))
+			gauges.Add(widgets.Field(label, widgets.Legible(titleOf(r.Form))))
 		}
 	}
-	return append(parts, look.Card(gauges), look.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
+	return append(parts, widgets.Card(gauges), widgets.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
 }
 
 func gauge(label, text string, part, whole float64) fyne.CanvasObject {
-	bar := look.NewBar()
-	bar.Set(look.Accent, part, whole)
-	return look.Column(look.Tight, look.Field(label, text), bar)
+	bar := widgets.NewBar()
+	bar.Set(widgets.Accent, part, whole)
+	return widgets.Column(widgets.Tight, widgets.Field(label, text), bar)
 }
 
 func (u *ui) acknowledged() *screen {
 	revoke := u.view.Revoke
-	news := announcement(newEmblem(look.Good, theme.ConfirmIcon()), "Revoke acknowledged",
+	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), "Revoke acknowledged",
 		"The workstation has signed that it stored the revoke. The ticket is ended for good.")
 	return u.ending(news, facts(parties(revoke.Workstation, revoke.Delegate)...), func(phone.View) {})
 }
 
 func (u *ui) workstation(w phone.WorkstationView) *screen {
-	identity := look.Column(look.Gap,
-		look.Field("Name", look.Legible(w.Name)),
-		labelled("Key id", look.Body(w.Key.ID().String()).Mono()),
-		look.Field("Receipts when last seen", fmt.Sprint(w.Receipts)))
+	identity := widgets.Column(widgets.Gap,
+		widgets.Field("Name", widgets.Legible(w.Name)),
+		labelled("Key id", widgets.Body(w.Key.ID().String()).Mono()),
+		widgets.Field("Receipts when last seen", fmt.Sprint(w.Receipts)))
 	if w.Head != (pulse.Tag{}) {
-		identity.Add(labelled("The last receipt's hash begins", look.Body(fmt.Sprintf("%x", w.Head[:])).Mono()))
+		identity.Add(labelled("The last receipt's hash begins", widgets.Body(fmt.Sprintf("%x", w.Head[:])).Mono()))
 	}
 	forget := func() error {
 		err := u.phone.Forget(w.Key)
@@ -150,9 +150,9 @@ func (u *ui) workstation(w phone.WorkstationView) *screen {
 		}
 		return err
 	}
-	return u.page("Workstation", scrolling(banner(look.Bad, look.Sentence(w.Problem)), look.Card(identity)), u.secondary("Unpair", func() {
+	return u.page("Workstation", scrolling(banner(widgets.Bad, widgets.Sentence(w.Problem)), widgets.Card(identity)), u.secondary("Unpair", func() {
 		u.open(u.confirmation("Unpair", "Unpair this workstation", forget,
-			"This phone will revoke every ticket of "+look.Legible(w.Name)+", and approve nothing more for it.",
+			"This phone will revoke every ticket of "+widgets.Legible(w.Name)+", and approve nothing more for it.",
 			"Your history stays. To use the workstation again, pair with it anew."))
 	}))
 }

@@ -12,11 +12,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/pulse-qr/pulse-qr/internal/audit"
-	"github.com/pulse-qr/pulse-qr/internal/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/rig"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look/looktest"
+	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -68,7 +68,7 @@ func TestFromPairingToRenewalAndRevoke(t *testing.T) {
 
 	pending := h.pay("20")
 	h.slide()
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 	h.ui.dismiss()
 	h.sees("The budget of pay is nearly spent")
 	h.ok(h.Workstation.Propose("local", "pay"))
@@ -128,7 +128,7 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.tap("Also require my heartbeat")
 	h.press(fyne.KeyEnd)
 	h.sees("Find a strap")
-	if fields := looktest.All[*entry](h.ui); fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
+	if fields := widgetstest.All[*entry](h.ui); fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
 		t.Error("a band is suggested")
 	}
 	h.fill("", "", "", "60", "80")
@@ -162,7 +162,7 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.tap("Done")
 	h.press(fyne.KeyEnd)
 	h.slide()
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 }
 
 func TestAHistoryThatWentBackwardsIsHardToMiss(t *testing.T) {
@@ -171,7 +171,7 @@ func TestAHistoryThatWentBackwardsIsHardToMiss(t *testing.T) {
 	h.ok(h.Restart(func() error { return os.CopyFS(old, os.DirFS(dir)) }))
 	pending := h.pay("1")
 	h.slide()
-	h.ends(pending, audit.Allow)
+	h.ends(pending, outcome.Allow)
 	h.sees("Carried out")
 	h.tap("Done")
 

@@ -10,17 +10,17 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/pulse-qr/pulse-qr/internal/handset"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/ui/look"
+	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // onHandset is false for a desktop build with the mobile tag.
 const onHandset = runtime.GOOS == "android" || runtime.GOOS == "ios"
 
 func run(ctx context.Context, app fyne.App, config phone.Config, enter func(*phone.Phone) error) error {
-	look.Apply(app)
+	widgets.Apply(app)
 	window := app.NewWindow("Pulse QR Phone")
 	window.SetPadded(false)
 	window.Resize(fyne.NewSize(360, 740))
@@ -48,7 +48,7 @@ func run(ctx context.Context, app fyne.App, config phone.Config, enter func(*pho
 	if onHandset {
 		app.Lifecycle().SetOnExitedForeground(p.Background)
 		app.Lifecycle().SetOnEnteredForeground(u.cameForward)
-		go handset.FollowFront(ctx, p.Background, p.Foreground)
+		go mobileos.FollowFront(ctx, p.Background, p.Foreground)
 	}
 	window.Canvas().SetOnTypedKey(u.TypedKey)
 	window.SetContent(u)
@@ -67,27 +67,27 @@ func open(app fyne.App, config phone.Config) (*phone.Phone, error) {
 			config.Dir = filepath.Join(app.Storage().RootURI().Path(), "state")
 		}
 	}
-	if handset.HasKeyStore && config.KeyStore == nil {
+	if mobileos.HasKeyStore && config.KeyStore == nil {
 		config.KeyStore = keyStore{}
 	}
-	if err := handset.Protect(config.Dir); err != nil {
+	if err := mobileos.Protect(config.Dir); err != nil {
 		return nil, err
 	}
 	return phone.Open(config)
 }
 
 func cannotOpen(err error) fyne.CanvasObject {
-	text := look.Problem(err) + when(onHandset, " If this goes on, clear the app's data or install it again, and pair anew.")
-	return look.Pad(margin, look.Column(look.Gap,
-		look.Grow(), announcement(newEmblem(look.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text), look.Grow()))
+	text := widgets.Problem(err) + when(onHandset, " If this goes on, clear the app's data or install it again, and pair anew.")
+	return widgets.Pad(margin, widgets.Column(widgets.Gap,
+		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text), widgets.Grow()))
 }
 
 type keyStore struct{}
 
 func (keyStore) Seal(ctx context.Context, secret []byte) ([]byte, error) {
-	return handset.Seal(ctx, secret)
+	return mobileos.Seal(ctx, secret)
 }
 
 func (keyStore) Unseal(ctx context.Context, sealed []byte) ([]byte, error) {
-	return handset.Unseal(ctx, sealed)
+	return mobileos.Unseal(ctx, sealed)
 }

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 // and error to the screen around it.
 type Preview struct {
 	widget.BaseWidget
-	sight    eye.Sight
+	sight    watcher.Sight
 	mirrored bool
 	pixels   *image.RGBA
 }
@@ -36,7 +36,7 @@ func NewPreview(mirrored bool) *Preview {
 }
 
 // SetSight shows sight.
-func (p *Preview) SetSight(sight eye.Sight) {
+func (p *Preview) SetSight(sight watcher.Sight) {
 	p.sight = sight
 	p.Refresh()
 }

@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"github.com/pulse-qr/pulse-qr/camera/scan"
-	"github.com/pulse-qr/pulse-qr/internal/eye"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -87,7 +87,7 @@ func TestCodeIsExactAndSteadyAtAnyScale(t *testing.T) {
 func TestPreviewMirrorsPictureAndBoxTogether(t *testing.T) {
 	picture := image.NewGray(image.Rect(0, 0, 160, 90))
 	draw.Draw(picture, image.Rect(10, 20, 50, 60), image.White, image.Point{}, draw.Src)
-	sight := eye.Sight{On: true, Preview: picture, Outline: []image.Point{{10, 20}, {50, 20}, {50, 60}, {10, 60}}}
+	sight := watcher.Sight{On: true, Preview: picture, Outline: []image.Point{{10, 20}, {50, 20}, {50, 60}, {10, 60}}}
 
 	preview := NewPreview(false)
 	screen := show(t, preview, fyne.NewSize(320, 240), 1)
@@ -104,7 +104,7 @@ func TestPreviewMirrorsPictureAndBoxTogether(t *testing.T) {
 		}
 	}
 
-	preview.SetSight(eye.Sight{})
+	preview.SetSight(watcher.Sight{})
 	shot := grayShot(screen)
 	if slices.Min(shot.Pix) != slices.Max(shot.Pix) {
 		t.Error("a closed camera left something on screen")

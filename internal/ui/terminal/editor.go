@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/renewal"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/renewal"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -112,7 +112,7 @@ func (s *phoneScreen) page(v phone.View) page {
 	for i, strap := range v.Strap.Straps {
 		pg.say("  strap %d: %s", i+1, strap.Label)
 	}
-	if sight := s.Eye.Sights.Get(); sight.Err != nil {
+	if sight := s.Watcher.Sights.Get(); sight.Err != nil {
 		pg.warn(sight.Err.Error())
 	} else if advice := sight.Advice.String(); advice != "" {
 		pg.footer = advice + " " + pg.footer

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/pulse-qr/pulse-qr/internal/vault"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 )
 
 // Stdin is the one buffer on standard input, so that prompts and screens lose nothing to each other.

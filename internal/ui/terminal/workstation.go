@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/operator"
-	"github.com/pulse-qr/pulse-qr/internal/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 

@@ -1,4 +1,4 @@
-# Relays hand Java's callbacks to Go (internal/android), and hold no logic. They are
+# Relays hand Java's callbacks to Go (internal/platform/android), and hold no logic. They are
 # smali because Debian has no compiler from Java to dex.
 .class public Lorg/golang/app/Relay;
 .super Ljava/lang/Object;

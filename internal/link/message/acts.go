@@ -1,0 +1,143 @@
+package message
+
+import (
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Challenge shows one act. Its hash and amount do not travel: the phone works
+// them out from the payload that it will show.
+type Challenge struct {
+	Route     string
+	Payload   []byte
+	challenge pulse.Challenge
+}
+
+// NewChallenge packs a signed challenge with its payload.
+func NewChallenge(challenge pulse.Challenge, payload []byte) *Challenge {
+	return &Challenge{challenge.Route, payload, challenge}
+}
+
+// Rebuild returns the challenge, still to be verified.
+func (m *Challenge) Rebuild(hear pulse.Hear, ticket pulse.Hash, amount int64) pulse.Challenge {
+	return pulse.WithSignature(pulse.Challenge{
+		Executor: hear.Executor, TicketHash: ticket, Session: hear.Session, Nonce: m.challenge.Nonce,
+		Route: m.Route, PayloadHash: pulse.Sum(m.Payload), Amount: amount, ExpiresAt: m.challenge.ExpiresAt,
+	}, m.challenge.Signature)
+}
+
+// Belongs hints whether this is the challenge that a hear calls open.
+func (m *Challenge) Belongs(hear pulse.Hear) bool { return m.challenge.ExpiresAt == hear.ExpiresAt }
+
+func (*Challenge) kind() byte { return kindChallenge }
+
+func (m *Challenge) walk(c *codec) {
+	c.fixed(m.challenge.Nonce[:], m.challenge.Signature[:])
+	integers(c, &m.challenge.ExpiresAt)
+	text(c, &m.Route, MaxNameBytes)
+	text(c, &m.Payload, payload.MaxBytes)
+}
+
+// Approval is a permit and a pulse. PULSE ONLY, it is at most 141 bytes until the counter passes two million.
+type Approval struct {
+	// Ticket and Session are the first byte of each.
+	Ticket, Session byte
+	Challenge       Hint
+	Revokes         Revokes
+
+	counter                         int64
+	issuedAt                        pulse.Millis // only its low bytes travel
+	permitLeft                      pulse.Millis
+	permitSignature, pulseSignature pulse.Signature
+	heartbeat                       *packedObservation
+}
+
+type packedObservation struct {
+	passed     bool
+	age        pulse.Millis
+	commitment pulse.Hash
+}
+
+// Three bytes of milliseconds span four hours; a challenge lives minutes.
+const issuedAtBytes = 3
+
+// NewApproval packs an approval whose pulse was issued within a minute before the permit's deadline.
+func NewApproval(a pulse.Approval) *Approval {
+	m := &Approval{
+		Ticket: a.Pulse.TicketHash[0], Session: a.Pulse.Session[0], Challenge: HintOf(a.Permit.ChallengeHash),
+		Revokes: NewRevokes(a.Revokes), counter: a.Pulse.Counter, issuedAt: a.Pulse.IssuedAt,
+		permitLeft: a.Permit.ExpiresAt - a.Pulse.IssuedAt, permitSignature: a.Permit.Signature, pulseSignature: a.Pulse.Signature,
+	}
+	if beat := a.Pulse.Heartbeat; beat != nil {
+		m.heartbeat = &packedObservation{beat.Passed, a.Pulse.IssuedAt - beat.ObservedAt, beat.Commitment}
+	}
+	return m
+}
+
+// Answers hints whether the approval is for this challenge.
+func (m *Approval) Answers(challenge pulse.Challenge) bool {
+	return m.Ticket == challenge.TicketHash[0] && m.Session == challenge.Session[0] && m.Challenge == HintOf(pulse.HashOf(challenge))
+}
+
+// Rebuild returns the approval, still to be verified.
+func (m *Approval) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.Approval {
+	// Of the times with these low bytes, take the one nearest the challenge's deadline.
+	const span = 1 << (8 * issuedAtBytes)
+	issuedAt := challenge.ExpiresAt + (m.issuedAt-challenge.ExpiresAt+span/2)&(span-1) - span/2
+
+	p := pulse.Pulse{
+		Binding: policy.Binding, PolicyHash: pulse.HashOf(policy), Session: challenge.Session,
+		Counter: m.counter, IssuedAt: issuedAt, ExpiresAt: issuedAt + pulse.Window,
+	}
+	if beat := m.heartbeat; beat != nil {
+		p.Heartbeat = &pulse.Observation{Passed: beat.passed, ObservedAt: issuedAt - beat.age, Commitment: beat.commitment}
+	}
+	revokes := m.Revokes.Rebuild(policy.Issuer, policy.Executor)
+	permit := pulse.Permit{
+		Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge),
+		RevokesHash: pulse.HashOf(revokes), ExpiresAt: issuedAt + m.permitLeft,
+	}
+	return pulse.Approval{
+		Permit: pulse.WithSignature(permit, m.permitSignature), Pulse: pulse.WithSignature(p, m.pulseSignature), Revokes: revokes,
+	}
+}
+
+func (*Approval) kind() byte { return kindApproval }
+
+func (m *Approval) walk(c *codec) {
+	const flagHeartbeat, flagPassed = 2, 4
+	hints := []byte{m.Ticket, m.Session}
+	c.fixed(hints, m.Challenge[:], m.permitSignature[:], m.pulseSignature[:])
+	m.Ticket, m.Session = hints[0], hints[1]
+	c.low(&m.issuedAt, issuedAtBytes)
+	c.low(&m.permitLeft, 2)
+	integers(c, &m.counter)
+	if c.flag(flagHeartbeat, m.heartbeat != nil) {
+		if c.reading {
+			m.heartbeat = new(packedObservation)
+		}
+		m.heartbeat.passed = c.flag(flagPassed, m.heartbeat.passed)
+		integers(c, &m.heartbeat.age)
+		c.fixed(m.heartbeat.commitment[:])
+	}
+	m.Revokes.walk(c)
+}
+
+// Denial refuses the challenge with this hint.
+type Denial struct {
+	Challenge Hint
+	signature pulse.Signature
+}
+
+// NewDenial packs a signed denial.
+func NewDenial(denial pulse.Denial) *Denial {
+	return &Denial{HintOf(denial.ChallengeHash), denial.Signature}
+}
+
+// Rebuild returns the denial, still to be verified.
+func (m *Denial) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.Denial {
+	return pulse.WithSignature(pulse.Denial{Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge)}, m.signature)
+}
+
+func (*Denial) kind() byte      { return kindDenial }
+func (m *Denial) walk(c *codec) { c.fixed(m.Challenge[:], m.signature[:]) }

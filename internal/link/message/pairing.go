@@ -1,0 +1,39 @@
+package message
+
+import (
+	"slices"
+
+	"github.com/pulse-qr/pulse-qr/internal/storage/humancode"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Offer shows a workstation's keys. It is unsigned: the pairing code vouches for it.
+type Offer struct {
+	Executor  pulse.PublicKey
+	Nonce     pulse.Nonce
+	Name      string
+	Delegates []pulse.PublicKey
+}
+
+func (*Offer) kind() byte { return kindOffer }
+
+func (o *Offer) walk(c *codec) {
+	c.fixed(o.Executor[:], o.Nonce[:])
+	text(c, &o.Name, MaxNameBytes)
+	list(c, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.fixed(key[:]) })
+}
+
+// Answer shows the owner's key to the workstation whose offer had this nonce.
+type Answer struct {
+	OfferNonce Hint
+	Owner      pulse.PublicKey
+	Nonce      pulse.Nonce
+}
+
+func (*Answer) kind() byte      { return kindAnswer }
+func (a *Answer) walk(c *codec) { c.fixed(a.OfferNonce[:], a.Owner[:], a.Nonce[:]) }
+
+// PairingCode is the six groups that a person compares on both screens.
+func PairingCode(offer *Offer, answer *Answer) string {
+	return humancode.Code(pulse.Sum(slices.Concat([]byte("PULSE-QR-1/pairing\n"), Pack(offer), Pack(answer))))
+}

@@ -1,0 +1,124 @@
+package rig_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Each folder of testdata is what one format stored, under test keys. Add one
+// when a format changes, and never edit or remove the others.
+var keepAs = flag.String("keep-as", "", "write this release's state to a new folder of testdata")
+
+var (
+	storedAt       = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	storedDelegate = pulse.KeyFromSeed([32]byte{7})
+)
+
+const storedPassphrase = "a passphrase for test data"
+
+func storedRig(t *testing.T, dir string, start time.Time) bench {
+	r, err := rig.New(dir, rig.Options{Start: start, Delegate: &storedDelegate, Passphrase: storedPassphrase})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { r.Close() })
+	return bench{r, t}
+}
+
+func invoice() workstation.Ask {
+	ask := rig.NewAsk(storedDelegate, "pay", "to=José", "amount=12.50")
+	ask.ID = "invoice-1"
+	return ask
+}
+
+func keep(t *testing.T, dir string) {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	b := storedRig(t, dir, storedAt)
+	b.ok(b.Pair())
+	b.ok(b.Grant(nil))
+	b.ok(b.Workstation.SetSecret("TOKEN", []byte("a test value")))
+	b.ok(b.Workstation.Propose(""))
+	b.ok(b.Grant(nil))
+	pending := b.Submit(invoice())
+	b.ok(b.Approve())
+	b.ends(pending, outcome.Allow)
+	b.phoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome != "" })
+	pending = b.pay("2")
+	b.ok(b.Deny())
+	b.ends(pending, outcome.Denied)
+	var backup bytes.Buffer
+	b.ok(b.Workstation.Backup(&backup, storedPassphrase))
+	b.ok(os.WriteFile(filepath.Join(dir, "backup"), backup.Bytes(), 0o600))
+	b.ok(os.WriteFile(filepath.Join(dir, "recovery-key"), []byte(b.RecoveryKey+"\n"), 0o600))
+}
+
+func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
+	if *keepAs != "" {
+		t.Run("keep", func(t *testing.T) { keep(t, filepath.Join("testdata", *keepAs)) })
+	}
+	formats, err := os.ReadDir("testdata")
+	if err != nil || len(formats) == 0 {
+		t.Fatal("no stored state to open:", err)
+	}
+	for _, format := range formats {
+		t.Run(format.Name(), func(t *testing.T) {
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", format.Name()))); err != nil {
+				t.Fatal(err)
+			}
+			b := storedRig(t, dir, storedAt.Add(time.Hour))
+			decisions, err := b.Phone.History(1, b.Phone.Views.Get().Decisions)
+			if err != nil || len(decisions) != 2 || decisions[0].Outcome != "ALLOW" || decisions[1].Approved {
+				t.Errorf("the phone's history: %+v, %v", decisions, err)
+			}
+			if reply := b.Submit(invoice()).Wait(); reply.Outcome != outcome.Allow || !strings.Contains(string(reply.Output), "José") {
+				t.Errorf("the stored outcome: %+v", reply)
+			}
+			b.allowed("1")
+			view, route := b.Workstation.Views.Get(), b.ticket().Routes[0]
+			if spent := view.Delegates[0].Lease.Spent; spent.Amounts["pay"] != 13_50 || route.Budget-route.Left != 13_50 || len(view.Secrets) != 1 {
+				t.Errorf("spent %+v and %+v, with secrets %q", spent, route, view.Secrets)
+			}
+			if !b.Phone.Views.Get().Workstations[0].Tickets[0].Acknowledged {
+				t.Error("the old ticket's revoke is forgotten")
+			}
+			verifies(b, 2)
+
+			backup, _ := os.ReadFile(filepath.Join(dir, "backup"))
+			recoveryKey, _ := os.ReadFile(filepath.Join(dir, "recovery-key"))
+			b.ok(b.Workstation.Lock())
+			b.ok(b.Workstation.Restore(bytes.NewReader(backup), string(recoveryKey)))
+			verifies(b, 1)
+		})
+	}
+}
+
+func verifies(b bench, acts int64) {
+	b.t.Helper()
+	db, err := sqlstore.OpenToRead(filepath.Join(b.Workstation.Dir(), statedir.Database))
+	b.ok(err)
+	defer db.Close()
+	end, err := audit.End(db)
+	b.ok(err)
+	var log bytes.Buffer
+	b.ok(audit.Export(db, end, &log))
+	if report, err := audit.Verify(&log, b.Workstation.Views.Get().Executor, nil); err != nil || report.Acts != acts {
+		b.t.Errorf("%+v, %v", report, err)
+	}
+}

@@ -1,0 +1,79 @@
+package rig_test
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// afterConsume does something once an act is in the journal.
+type afterConsume struct {
+	gate.Store
+	do         func()
+	unreadable atomic.Bool
+}
+
+func (s *afterConsume) wrap(store gate.Store) gate.Store {
+	s.Store = store
+	return s
+}
+
+func (s *afterConsume) Get(key string) ([]byte, error) {
+	if strings.Contains(key, "/act/") && s.unreadable.Load() {
+		return nil, errors.New("a bad sector")
+	}
+	return s.Store.Get(key)
+}
+
+func (s *afterConsume) CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error) {
+	swapped, err := s.Store.CompareAndSwap(key, old, writes)
+	for written := range writes {
+		if swapped && strings.Contains(written, "/act/") {
+			s.do()
+		}
+	}
+	return swapped, err
+}
+
+func TestADenialScannedAfterTheConsumeStillStopsTheAct(t *testing.T) {
+	store := new(afterConsume)
+	b := ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
+	pending, approval := b.held()
+	b.ok(b.Phone.Deny(b.Phone.Views.Get().Act.ID))
+	denial := b.Phone.Views.Get().Frame.Text
+	store.do = func() { b.Workstation.Receive(denial) }
+	b.verdict(approval, pulse.Live)
+	b.refused(pending, outcome.Denied, "denied")
+}
+
+func TestNoReceiptClaimsADispatchWithoutItsPermit(t *testing.T) {
+	store := new(afterConsume)
+	store.do = func() { store.unreadable.Store(true) }
+	b := ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
+	reply := b.allowed("1")
+	store.unreadable.Store(false)
+	if later, err := b.Workstation.Result(b.Delegate.Public(), reply.ID); err != nil || later.Outcome != outcome.Unknown {
+		t.Errorf("%+v, %v", later, err)
+	}
+	verifies(b, 1)
+}
+
+func TestARestoredWorkstationDoesNotSayThatAForgottenActNeverRan(t *testing.T) {
+	b := plain(t)
+	var backup bytes.Buffer
+	b.ok(b.Workstation.Backup(&backup, b.RecoveryKey))
+	id := b.allowed("1").ID
+	b.ok(b.Workstation.Lock())
+	b.ok(b.Workstation.Restore(&backup, b.RecoveryKey))
+	if reply, err := b.Workstation.Result(b.Delegate.Public(), id); err != nil || reply.Outcome != outcome.Unknown {
+		t.Errorf("%+v, %v", reply, err)
+	}
+}

@@ -1,0 +1,204 @@
+// Package sqlstore keeps an app's state in one SQLite file. Every write is
+// synced before it returns.
+package sqlstore
+
+import (
+	"bytes"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
+)
+
+// Version is the schema that this release writes and reads.
+const Version = 1
+
+//go:embed schema.sql
+var schema string
+
+// DB is an open database. It is the Store of packages gate and owner.
+type DB struct {
+	sql *sql.DB
+	get *sql.Stmt
+}
+
+// Create makes a new database, and refuses to replace one.
+func Create(path string) (*DB, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Close(); err != nil {
+		return nil, err
+	}
+	return connect(path, "rw", fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema, Version))
+}
+
+// Open opens an existing database. It never creates one.
+func Open(path string) (*DB, error) {
+	db, err := connect(path, "rw", "")
+	if err != nil {
+		return nil, err
+	}
+	// A copy made by CopyTo has lost its journal mode.
+	if _, err := db.sql.Exec("PRAGMA journal_mode = WAL"); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// OpenToRead may be used while another process has the database open.
+func OpenToRead(path string) (*DB, error) { return connect(path, "ro", "") }
+
+func connect(path, mode, setUp string) (_ *DB, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot use the database %s: %w%s", path, err, advice(err))
+		}
+	}()
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: url.Values{
+		"mode": {mode}, "_txlock": {"immediate"},
+		"_pragma": {"busy_timeout(2000)", "synchronous(FULL)", "fullfsync(ON)"},
+	}.Encode()}
+	handle, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return nil, err
+	}
+	handle.SetMaxOpenConns(1)
+	db := &DB{sql: handle}
+	if err := db.prepare(setUp); err != nil {
+		return nil, errors.Join(err, handle.Close())
+	}
+	return db, nil
+}
+
+func advice(err error) string {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch failure.Code() & 0xff {
+		case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_FULL, codes.SQLITE_IOERR:
+			return "; check that its folder is this user's, on a disk that is writable and not full"
+		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+			return "; it is damaged or cut short, so restore a backup"
+		}
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return "; put it back, or restore a backup"
+	}
+	return ""
+}
+
+func (db *DB) prepare(setUp string) (err error) {
+	if _, err := db.sql.Exec(setUp); err != nil {
+		return err
+	}
+	var version int
+	switch err := db.sql.QueryRow("PRAGMA user_version").Scan(&version); {
+	case err != nil:
+		return err
+	case version > Version:
+		return fmt.Errorf("a newer Pulse QR wrote it (format %d, and this one knows %d); upgrade", version, Version)
+	case version < 1:
+		return errors.New("it is empty, or not Pulse QR's; restore a backup")
+	}
+	db.get, err = db.sql.Prepare("SELECT value FROM documents WHERE key = ?")
+	return err
+}
+
+// Close closes the database.
+func (db *DB) Close() error { return errors.Join(db.get.Close(), db.sql.Close()) }
+
+// CopyTo writes a consistent copy to a new file.
+func (db *DB) CopyTo(path string) error {
+	_, err := db.sql.Exec("VACUUM INTO ?", path)
+	return err
+}
+
+// Get returns a document, or nil if there is none.
+func (db *DB) Get(key string) ([]byte, error) { return blob(db.get.QueryRow(key)) }
+
+// CompareAndSwap makes all the writes, if key still holds old.
+func (db *DB) CompareAndSwap(key string, old []byte, writes map[string][]byte) (swapped bool, err error) {
+	err = db.transact(func(tx *sql.Tx) error {
+		current, err := blob(tx.Stmt(db.get).QueryRow(key))
+		if swapped = bytes.Equal(current, old); err != nil || !swapped {
+			return err
+		}
+		for key, value := range writes {
+			if _, err := tx.Exec(putDocument, key, value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return swapped && err == nil, err
+}
+
+// Load reads a document of the app's own. It leaves value alone if there is none.
+func (db *DB) Load(key string, value any) error {
+	_, err := transaction.Get(db, key, value)
+	return err
+}
+
+// Save writes a document of the app's own.
+func (db *DB) Save(key string, value any) error {
+	text, err := json.Marshal(value)
+	if err == nil {
+		_, err = db.sql.Exec(putDocument, key, text)
+	}
+	return err
+}
+
+const putDocument = "INSERT INTO documents (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+
+func (db *DB) transact(step func(*sql.Tx) error) error {
+	tx, err := db.sql.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := step(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func blob(row *sql.Row) (value []byte, err error) {
+	if err := row.Scan(&value); !errors.Is(err, sql.ErrNoRows) {
+		return value, err
+	}
+	return nil, nil
+}
+
+// collect reads all the rows of a query.
+func collect[T any](db *DB, columns func(*T) []any, query string, args ...any) (all []T, err error) {
+	rows, err := db.sql.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var one T
+		if err := rows.Scan(columns(&one)...); err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}

@@ -1,0 +1,161 @@
+package workstationui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
+	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// cameraCard is the preview with its coaching while the camera is wanted, and one line while it is not.
+type cameraCard struct {
+	*ui
+	content, off    fyne.CanvasObject
+	on              *fyne.Container
+	side            fyne.Size
+	words, controls fyne.CanvasObject
+	preview         *qrview.Preview
+	frame           *canvas.Rectangle
+	picture         fyne.CanvasObject
+	heading, advice *widgets.Text
+	offText         *widgets.Text
+	progress        *widgets.Bar
+	turnOn, turnOff *widgets.Button
+	sight           watcher.Sight
+}
+
+func newCameraCard(u *ui) *cameraCard {
+	c := &cameraCard{
+		ui: u, preview: qrview.NewPreview(true), frame: &canvas.Rectangle{}, progress: widgets.NewBar(),
+		heading: widgets.Strong(""), advice: widgets.Caption(""), offText: widgets.Body("").Toned(widgets.Muted),
+		turnOn:  widgets.NewButton("Scan a revoke", theme.MediaVideoIcon(), u.watch(true)),
+		turnOff: widgets.NewButton("Off", nil, u.watch(false)),
+	}
+	c.picture = widgets.Fill(theme.ColorNameBackground, container.New(sized{c.frame}, c.preview))
+	c.controls = widgets.Row(8, u.cameraPicker("Camera"), c.turnOff)
+	c.words, c.on = widgets.Column(widgets.Tight, c.heading, c.progress, c.advice), container.NewStack()
+	c.off = widgets.Row(widgets.Gap, widgets.Grow(c.offText), c.turnOn)
+	c.content = widgets.SlimCard(widgets.Column(0, c.on, c.off))
+	widgets.Follow(u.ctx, &u.w.Watcher.Sights, func(sight watcher.Sight) {
+		if c.sight = sight; u.sheet == nil && u.tab == nowTab || sight.Preview == nil {
+			c.preview.SetSight(sight)
+			c.update(u.view)
+		}
+	})
+	return c
+}
+
+// fit sizes the preview for the side of the page that it is in.
+func (c *cameraCard) fit(side fyne.Size) {
+	c.side = side
+	// While pairing or enrolling there is little else to show, and someone is aiming for the first time.
+	stacked := c.view.Act == nil && (c.view.Phase == workstation.Pairing || c.view.Proposal != nil) && side.Height >= 620
+	height := float32(int(max(min(side.Height*0.21, side.Width*0.29), 100)))
+	size := fyne.NewSize(height*16/9, height)
+	if stacked {
+		size = fyne.NewSize(0, float32(int(min(side.Height-400, (side.Width-2*margin)*9/16))))
+	}
+	if size == c.frame.MinSize() {
+		return
+	}
+	c.frame.SetMinSize(size)
+	if stacked {
+		c.on.Objects = []fyne.CanvasObject{widgets.Column(8, c.picture, widgets.Row(widgets.Gap, widgets.Grow(c.words), c.controls))}
+	} else {
+		c.on.Objects = []fyne.CanvasObject{widgets.Row(widgets.Gap, c.picture, widgets.Grow(widgets.Column(6, c.words, c.controls)))}
+	}
+	c.on.Refresh()
+}
+
+func (c *cameraCard) update(v workstation.View) {
+	c.fit(c.side)
+	widgets.Show(c.on, v.CameraOn)
+	widgets.Show(c.off, !v.CameraOn)
+	widgets.Show(c.turnOn, c.paired())
+	widgets.Show(c.turnOff, v.Act == nil && v.Proposal == nil && v.Phase != workstation.Pairing)
+	widgets.Show(c.picture, c.sight.Err == nil)
+	widgets.Show(c.progress, v.Need > 0)
+	c.progress.Set(widgets.Accent, float64(v.Have), float64(v.Need))
+
+	notice := widgets.Reason(v.Notice)
+	c.offText.Set(cmp.Or(notice, "The camera is off."))
+
+	tone, heading, advice := widgets.Plain, "Looking for a code", "A scan proves neither presence nor distance."
+	switch s := c.sight; {
+	case notice != "":
+		tone, heading, advice = widgets.Bad, cmp.Or(string(v.Verdict.State), "Not accepted"), notice
+	case v.Need > 0:
+		heading, advice = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need), cmp.Or(s.Advice.String(), "Hold the phone still.")
+	case s.Err != nil:
+		tone, heading = widgets.Bad, "The camera is not working"
+		advice = widgets.Problem(s.Err) + " Or use a USB scanner that types."
+	case s.Preview == nil:
+		heading = "Starting the camera…"
+	case s.Advice.String() != "":
+		heading, advice, _ = strings.Cut(s.Advice.String(), ": ")
+		tone, advice = widgets.Warn, widgets.Sentence(advice)
+	case len(s.Outline) > 0:
+		tone, heading = widgets.Good, "Code in view"
+	}
+	c.heading.Toned(tone).Set(heading)
+	c.advice.Set(advice)
+}
+
+// sized gives its object the size of a frame, whatever the object asks for.
+type sized struct{ frame fyne.CanvasObject }
+
+func (s sized) MinSize([]fyne.CanvasObject) fyne.Size            { return s.frame.MinSize() }
+func (sized) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+// watch keeps the camera on for a code that the workstation does not expect, or stops doing so.
+func (u *ui) watch(on bool) func() {
+	return func() {
+		if on {
+			u.outdated = u.view.Result
+		}
+		u.doNow(func() error { return u.w.Look(on) })
+	}
+}
+
+// cameraPicker lists the cameras when it is pressed, so one that was just plugged in is there.
+func (u *ui) cameraPicker(label string) *widgets.Button {
+	button := dropDownButton(label)
+	button.OnTapped = func() {
+		var devices []camera.Device
+		widgets.Go(func() (err error) {
+			devices, err = u.Cameras()
+			return err
+		}, func(err error) {
+			u.header.problem.SetError(err)
+			menu := fyne.NewMenu("")
+			for _, d := range append([]camera.Device{{Name: "The best one found"}}, devices...) {
+				menu.Items = append(menu.Items, &fyne.MenuItem{Label: d.Name, Checked: d.ID == u.view.Camera, Action: func() {
+					u.do(func() error { return u.w.SetCamera(d.ID) })
+				}})
+			}
+			u.dropDown(button, menu)
+		})
+	}
+	return button
+}
+
+func dropDownButton(label string) *widgets.Button {
+	button := widgets.NewButton(label, theme.MenuDropDownIcon(), nil)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	return button
+}
+
+func (u *ui) dropDown(from fyne.CanvasObject, menu *fyne.Menu) {
+	widget.ShowPopUpMenuAtRelativePosition(menu, u.window.Canvas(), fyne.NewPos(0, from.Size().Height), from)
+}

@@ -1,0 +1,154 @@
+package workstationui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+// nowPage has the code on the left, and beside it the task, the gate and the camera.
+type nowPage struct {
+	*ui
+	code *qrview.Code
+	// blank stands in for the code while there is none.
+	blank *widgets.Slot
+
+	status   *widgets.Note
+	clock    *widgets.Text
+	task     *widgets.Slot
+	hint     *widgets.Text
+	actions  *widgets.Slot
+	withdraw *widgets.Button
+	page     *page
+	gate     *gateCard
+	camera   *cameraCard
+}
+
+func newNowPage(u *ui) *page {
+	p := &nowPage{
+		ui: u, code: qrview.NewCode(), blank: widgets.NewSlot(), status: widgets.NewBadge(), clock: widgets.Caption("").Unwrapped(),
+		task: widgets.NewSlot(), hint: widgets.Caption(""), actions: widgets.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
+	}
+	p.withdraw = widgets.NewButton("Withdraw", nil, func() {
+		if u.practice != nil {
+			u.practice.withdraw()
+		}
+	})
+	task := widgets.Card(widgets.Column(10, widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw), widgets.Grow(p.task), p.hint, p.actions))
+	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
+	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
+	p.page = &page{content: widgets.Pad(margin, content), update: p.update}
+	return p.page
+}
+
+func (p *nowPage) update(v workstation.View) {
+	if v.Result == p.outdated {
+		v.Result = nil
+	}
+	t := p.taskOf(v)
+	p.next, p.confirm = nil, nil
+	if len(t.actions) > 0 && t.actions[0].primary {
+		if p.next = t.actions[0].do; v.PairingCode != "" {
+			p.next, p.confirm = nil, p.next
+		}
+	}
+
+	showCode := v.Frame.Text != "" && v.Phase != workstation.Stopped && !v.WrongClock
+	p.code.SetFrame(v.Frame)
+	widgets.Show(p.code, showCode)
+	widgets.Show(p.blank, !showCode)
+	if !showCode {
+		b := blankOf(v)
+		p.blank.Set(b, b.build)
+	}
+
+	p.status.Set(t.tone, t.status)
+	p.clock.Set(clockOf(v))
+	widgets.Show(p.withdraw, v.Act != nil && p.practice != nil && p.practice.id == v.Act.ID)
+	p.task.Set(t.key, func() fyne.CanvasObject {
+		reader := widgets.NewReader(0, t.build(), t.act.Lines, t.act.Batch)
+		p.page.scroll = reader.Scroll
+		return reader
+	})
+	if p.page.content.Size().Height < 560 && v.Act != nil {
+		t.hint = "" // the act needs the room more
+	}
+	p.hint.SetOrHide(t.hint)
+	labels := ""
+	for _, a := range t.actions {
+		labels += a.label + "\n"
+	}
+	p.fill(p.actions, [2]any{t.key, labels}, func() fyne.CanvasObject { return buttons(t.actions) })
+	widgets.Show(p.actions, len(t.actions) > 0)
+	p.gate.update()
+	p.camera.update(v)
+}
+
+func clockOf(v workstation.View) string {
+	text := ""
+	if v.Act != nil {
+		text = widgets.Countdown((v.Act.ExpiresAt - v.Now).Duration()) + " left"
+	}
+	if v.Queued > 0 {
+		if text != "" {
+			text = " · " + text
+		}
+		text = fmt.Sprintf("%d queued%s", v.Queued, text)
+	}
+	return text
+}
+
+// blank is what the code's place says while there is no code.
+type blank struct {
+	title, text, pairingCode string
+	halted                   bool
+}
+
+func blankOf(v workstation.View) blank {
+	switch {
+	case v.PairingCode != "":
+		return blank{pairingCode: v.PairingCode, text: "The phone must show these same six groups."}
+	case v.Phase == workstation.Unpaired:
+		return blank{title: "No phone is paired", text: "The pairing code will appear here."}
+	case v.Phase == workstation.Stopped:
+		return blank{title: "Stopped", text: "No approval counts until you resume.", halted: true}
+	case v.Fault != "":
+		return blank{title: "The gate cannot work", text: "It fails closed until the fault is mended.", halted: true}
+	}
+	return blank{title: "Nothing is waiting", text: "When a delegate asks for something, its code appears here."}
+}
+
+func (b blank) build() fyne.CanvasObject {
+	text := widgets.Body(b.text).Toned(widgets.Muted).Centered()
+	column := widgets.Column(widgets.Gap, widgets.Logo(88), widgets.Title(b.title).Centered(), text)
+	switch {
+	case b.pairingCode != "":
+		column = widgets.Column(widgets.Wide, groups(b.pairingCode, widgets.Hero), text)
+	case b.halted:
+		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.ErrorIcon()), 88)
+	}
+	return widgets.Card(widgets.Middle(380, column))
+}
+
+// stage gives the code the largest square that leaves the side readable.
+type stage struct{ camera *cameraCard }
+
+const leastSide = 436
+
+// MinSize is none, so that banners shrink the code and never push it out of the window.
+func (stage) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
+
+func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
+	code, side := objects[0], objects[1]
+	width := float32(int(min(room.Height, room.Width-margin-leastSide)))
+	code.Resize(fyne.NewSize(width, room.Height))
+	s.camera.fit(fyne.NewSize(room.Width-width-margin, room.Height))
+	side.Move(fyne.NewPos(width+margin, 0))
+	side.Resize(fyne.NewSize(room.Width-width-margin, room.Height))
+}

@@ -1,0 +1,158 @@
+package workstationui
+
+import (
+	"runtime"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+func newSettingsPage(u *ui) *page {
+	return u.listPage("Settings", "This workstation keeps its state in "+payload.EscapeMessage(u.w.Dir()), nil,
+		func(v workstation.View) any { return [3]any{u.paired(), v.AllowSameUser, v.Camera} },
+		func(v workstation.View) []fyne.CanvasObject {
+			opens := func(label string, sheet func() *sheet) *widgets.Button {
+				return widgets.NewButton(label, nil, func() { u.open(sheet()) })
+			}
+			lost, clock := opens("Replace the phone…", u.lostPhoneSheet), opens("Reset the clock…", u.clockSheet)
+			widgets.Enable(lost, u.paired())
+			widgets.Enable(clock, u.paired())
+			sameUser := setting("Delegates that run as this OS user", "They get only the practice route, since they could take the credentials.",
+				opens("Allow real routes…", u.sameUserSheet))
+			if v.AllowSameUser {
+				sameUser = setting("Delegates that run as this OS user", "They may use real routes, and could take the credentials.",
+					widgets.NewButton("Practice only", nil, func() { u.do(func() error { return u.w.AllowSameUser(false, "") }) }))
+			}
+			camera := "The best one found."
+			if v.Camera != "" {
+				camera = payload.EscapeMessage(v.Camera) + "."
+			}
+			return []fyne.CanvasObject{
+				section("This window",
+					setting("Camera", camera+" It is on only while it is needed or asked for.", u.cameraPicker("Choose")),
+					setting("Appearance", "Codes are dark on light in either theme.", u.appearancePicker())),
+				section("Keys",
+					setting("Passphrase", "If you have forgotten it, the recovery key will do.", opens("Change…", u.changePassphraseSheet)),
+					setting("Backup", "One sealed file with keys, routes, secrets and history. To restore one, lock first.", opens("Back up…", u.backupSheet)),
+					sameUser),
+				section("Bad days",
+					setting("Lost or new phone", "Ends every ticket. Delegates, routes and history stay.", lost),
+					setting("Wrong clock", "For a clock that was once set far ahead. Ends every ticket.", clock)),
+				section("Keyboard", u.keyHelp()),
+			}
+		})
+}
+
+func section(title string, rows ...fyne.CanvasObject) fyne.CanvasObject {
+	column := widgets.Column(widgets.Gap)
+	for i, row := range rows {
+		if i > 0 {
+			column.Add(widget.NewSeparator())
+		}
+		column.Add(row)
+	}
+	return widgets.Column(6, widgets.Heading(title), widgets.Card(column))
+}
+
+func setting(name, text string, control fyne.CanvasObject) fyne.CanvasObject {
+	return widgets.Row(widgets.Wide, widgets.Grow(widgets.Column(0, widgets.Strong(name), widgets.Body(text).Toned(widgets.Muted))), control)
+}
+
+// modifier is the name of the key that shortcuts take.
+func modifier() string {
+	if runtime.GOOS == "darwin" {
+		return "Cmd+"
+	}
+	return "Ctrl+"
+}
+
+func (u *ui) keyHelp() fyne.CanvasObject {
+	column := widgets.Column(6)
+	add := func(what, keys string) {
+		column.Add(widgets.Row(widgets.Gap, widgets.Grow(widgets.Body(what)), widgets.Body(keys).Mono().Toned(widgets.Muted).Unwrapped()))
+	}
+	add("Take the highlighted step", "Enter")
+	add("Go back", "Esc")
+	add("Turn to a page", modifier()+"1 to 6")
+	for _, s := range u.shortcuts() {
+		key := string(s.key)
+		if s.key == fyne.KeyReturn {
+			key = "Enter"
+		}
+		add(s.what, modifier()+key)
+	}
+	return column
+}
+
+const appearanceKey = "appearance"
+
+var appearances = []string{"As the system", "Light", "Dark"}
+
+func applyAppearance(app fyne.App) {
+	switch app.Preferences().String(appearanceKey) {
+	case "Light":
+		app.Settings().SetTheme(widgets.Only(theme.VariantLight))
+	case "Dark":
+		app.Settings().SetTheme(widgets.Only(theme.VariantDark))
+	default:
+		app.Settings().SetTheme(widgets.Theme())
+	}
+}
+
+func (u *ui) appearancePicker() fyne.CanvasObject {
+	app := fyne.CurrentApp()
+	chosen := func() string { return app.Preferences().StringWithFallback(appearanceKey, appearances[0]) }
+	button := dropDownButton(chosen())
+	button.OnTapped = func() {
+		menu := fyne.NewMenu("")
+		for _, name := range appearances {
+			menu.Items = append(menu.Items, &fyne.MenuItem{Label: name, Checked: name == chosen(), Action: func() {
+				app.Preferences().SetString(appearanceKey, name)
+				button.SetText(name)
+				applyAppearance(app)
+			}})
+		}
+		u.dropDown(button, menu)
+	}
+	return button
+}
+
+func (u *ui) lostPhoneSheet() *sheet {
+	secret := u.newSecretInput("Passphrase, or the recovery key", "")
+	return u.newForm(form{
+		title: "Replace the phone", action: "End every ticket, and unpair", danger: true, fields: []fyne.CanvasObject{secret},
+		intro: "The old phone can then approve nothing here. Delegates, routes, secrets and history stay. " +
+			"Next you pair the new phone, and it grants new tickets.",
+		prepare: with(secret, u.w.Unpair),
+		done:    func() { u.doNow(u.w.StartPairing) },
+	})
+}
+
+func (u *ui) clockSheet() *sheet {
+	return u.newForm(form{
+		title: "Mend the clock", action: "End every ticket, and reset", danger: true,
+		intro: "The gate never lets time run backwards, or an old approval could count again.",
+		fields: []fyne.CanvasObject{
+			widgets.Well(widgets.Pad(8, widgets.Field("This computer's clock says", when(u.now())))),
+			widgets.Body("If that is wrong, set the clock in the system's settings. The gate then carries on by itself, and nothing is lost."),
+			widgets.Body("If it is right, the clock was once ahead. Reset the gate to the present: every ticket ends for good, and the phone grants new ones."),
+		},
+		prepare: just(u.w.ResetClock),
+		done:    func() { u.turnTo(nowTab) },
+	})
+}
+
+func (u *ui) sameUserSheet() *sheet {
+	secret := u.newSecretInput("Passphrase", "")
+	return u.newForm(form{
+		title: "Allow real routes?", action: "Accept the risk", danger: true, fields: []fyne.CanvasObject{secret},
+		intro: "A delegate that runs as this OS user, or as root, could take the credentials and act without any approval. " +
+			"It is safer to run it as a user of its own.",
+		prepare: with(secret, func(secret string) error { return u.w.AllowSameUser(true, secret) }),
+	})
+}

@@ -1,0 +1,234 @@
+package workstationui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+)
+
+// A sheet covers the page. Unlike a dialog, it leaves Stop and the banners within reach.
+type sheet struct {
+	content fyne.CanvasObject
+	scroll  *container.Scroll
+	first   fyne.Focusable
+	// submit is for Enter, and cancel for Escape.
+	submit, cancel func()
+	// held keeps the sheet through a change of phase; alone hides the tabs.
+	held, alone, readOnly bool
+}
+
+func (u *ui) open(s *sheet) {
+	if u.sheet == nil || !u.sheet.held {
+		u.sheet = s
+		u.draw()
+	}
+}
+
+func (u *ui) closeSheet() {
+	u.sheet = nil
+	u.draw()
+}
+
+// focusSoon waits a turn, as the first sheet is drawn before the window has its content.
+func (u *ui) focusSoon(s *sheet) {
+	focus := func() {
+		if u.window.Canvas().Unfocus(); u.sheet == s && s.first != nil {
+			u.window.Canvas().Focus(s.first)
+		}
+	}
+	if u.body.Size().IsZero() {
+		go fyne.Do(focus)
+	} else {
+		focus()
+	}
+}
+
+// A form is a sheet with one action.
+type form struct {
+	title, intro string
+	// fields are inputs, and anything to show between them.
+	fields []fyne.CanvasObject
+	action string
+	danger bool
+	// prepare reads the fields, and returns the work to do off Fyne's goroutine.
+	prepare func() (work func() error)
+	// done follows success, once the sheet is closed.
+	done func()
+	// root marks a sheet with nothing behind it. Its links lead to other sheets.
+	root  bool
+	links []fyne.CanvasObject
+}
+
+func (u *ui) newForm(f form) *sheet {
+	s := &sheet{cancel: func() {}, alone: f.root}
+	s.first = wire(f.fields, s)
+	problem := widgets.NewBanner()
+	action := widgets.NewButton(f.action, nil, func() { s.submit() }).As(widget.HighImportance)
+	if f.danger {
+		action.As(widget.DangerImportance)
+	}
+	working := false
+	s.submit = func() {
+		if working {
+			return
+		}
+		if empty := firstEmpty(f.fields); empty != nil {
+			u.window.Canvas().Focus(empty) // every input is needed
+			return
+		}
+		wasHeld := s.held
+		working, s.held = true, true
+		problem.SetError(nil)
+		action.Set("One moment…", nil)
+		widgets.Go(f.prepare(), func(err error) {
+			working, s.held = false, wasHeld
+			action.Set(f.action, nil)
+			if problem.SetError(err); err != nil {
+				u.retry(s)
+				return
+			}
+			u.sheet = nil
+			if u.show(u.w.Views.Get()); f.done != nil {
+				f.done()
+			}
+		}, action)
+	}
+
+	heading := fyne.CanvasObject(widgets.Title(f.title))
+	buttons := widgets.Column(8, action)
+	if f.root {
+		heading = widgets.Row(widgets.Gap, widgets.Logo(44), widgets.Grow(heading))
+		if len(f.links) > 0 {
+			buttons.Add(container.NewCenter(widgets.Row(widgets.Tight, f.links...)))
+		}
+	} else {
+		s.cancel = func() {
+			if !working {
+				u.closeSheet()
+			}
+		}
+		cancel := widgets.NewButton("Cancel", nil, s.cancel)
+		buttons = widgets.Row(widgets.Gap, action, cancel)
+		if f.danger && s.first == nil {
+			s.first = cancel // a second press of Enter must not do what cannot be undone
+		}
+	}
+	column := widgets.Column(14, heading, widgets.Body(f.intro).Toned(widgets.Muted))
+	column.Objects = append(append(column.Objects, f.fields...), problem, buttons)
+	s.scroll = container.NewVScroll(widgets.Middle(540, widgets.Card(widgets.Pad(8, column))))
+	s.content = s.scroll
+	return s
+}
+
+// retry shows the error, and selects a lone passphrase so that typing replaces it.
+func (u *ui) retry(s *sheet) {
+	s.scroll.Refresh()
+	s.scroll.ScrollToBottom()
+	if e, ok := u.window.Canvas().Focused().(*entry); ok && e.Password {
+		e.TypedShortcut(&fyne.ShortcutSelectAll{})
+	}
+}
+
+func firstEmpty(fields []fyne.CanvasObject) *entry {
+	for _, field := range fields {
+		if i, ok := field.(*input); ok && i.text() == "" {
+			return i.entry
+		}
+	}
+	return nil
+}
+
+// wire makes Enter submit from any entry, and returns the input to start in.
+func wire(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
+	for _, field := range fields {
+		switch field := field.(type) {
+		case *input:
+			field.entry.OnSubmitted = func(string) { s.submit() }
+		case *check:
+			first = field
+		}
+	}
+	if empty := firstEmpty(fields); empty != nil {
+		return empty
+	}
+	return first
+}
+
+// input is an entry under its label.
+type input struct {
+	widget.BaseWidget
+	entry   *entry
+	content fyne.CanvasObject
+}
+
+func (u *ui) newInput(label, hint string, beside ...fyne.CanvasObject) *input {
+	e := &entry{canvas: u.window.Canvas()}
+	e.PlaceHolder, e.Wrapping = hint, fyne.TextWrap(fyne.TextTruncateClip)
+	e.ExtendBaseWidget(e)
+	row := widgets.Row(8, append([]fyne.CanvasObject{widgets.Grow(e)}, beside...)...)
+	i := &input{entry: e, content: widgets.Column(widgets.Tight, widgets.Strong(label), row)}
+	i.ExtendBaseWidget(i)
+	return i
+}
+
+func (u *ui) newSecretInput(label, hint string) *input {
+	i := u.newInput(label, hint)
+	i.entry.Password = true
+	return i
+}
+
+func (i *input) text() string                        { return i.entry.Text }
+func (i *input) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(i.content) }
+
+// entry leaves Escape and our shortcuts to the window, so that Stop works while typing.
+type entry struct {
+	widget.Entry
+	canvas fyne.Canvas
+}
+
+func (e *entry) TypedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		e.canvas.OnTypedKey()(key)
+	} else {
+		e.Entry.TypedKey(key)
+	}
+}
+
+func (e *entry) TypedShortcut(s fyne.Shortcut) {
+	e.Entry.TypedShortcut(s)
+	if window, ok := e.canvas.(fyne.Shortcutable); ok {
+		if _, ours := s.(*desktop.CustomShortcut); ours {
+			window.TypedShortcut(s)
+		}
+	}
+}
+
+// check leaves all keys but Space to the window.
+type check struct {
+	widget.Check
+	canvas  fyne.Canvas
+	scanner *typedScanner
+}
+
+func (u *ui) newCheck(label string, checked bool) *check {
+	c := &check{canvas: u.window.Canvas(), scanner: &u.scanner}
+	c.Text, c.Checked = " "+label, checked
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+func (c *check) TypedRune(r rune) {
+	if r == ' ' && !c.scanner.busy() {
+		c.SetChecked(!c.Checked)
+	}
+	c.scanner.add(r)
+}
+
+func (c *check) TypedKey(key *fyne.KeyEvent) { c.canvas.OnTypedKey()(key) }
+
+func link(label string, tapped func()) fyne.CanvasObject {
+	return widgets.NewButton(label, nil, tapped).As(widget.LowImportance)
+}

@@ -1,0 +1,215 @@
+// Package workstationui is the workstation's window. It draws the views of a
+// [workstation.Workstation] and calls its methods, and decides nothing itself.
+//
+// Under the header (header.go) is one page, or a sheet (sheet.go) that covers it
+// for a form. The first page, Now (now.go), has the code, the task in hand
+// (tasks.go), the gate's state and the camera.
+package workstationui
+
+import (
+	"context"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Options are what the window needs of the machine. They default to the system's.
+type Options struct {
+	// Delegate gives the key that asks for a practice payment.
+	Delegate func() (pulse.Key, error)
+	// Cameras lists the cameras to choose from.
+	Cameras func() ([]camera.Device, error)
+	// NoSocket says that no command can reach this workstation, as in the lab.
+	NoSocket bool
+}
+
+// A page is what one tab shows. Only the page on show is updated.
+type page struct {
+	content fyne.CanvasObject
+	update  func(workstation.View)
+	// enter, if set, is called each time the page is turned to.
+	enter func()
+	// scroll, if set, is what the arrow keys move.
+	scroll *container.Scroll
+}
+
+type tab struct {
+	name  string
+	build func(*ui) *page
+}
+
+const nowTab = 0
+
+func tabs() []tab {
+	return []tab{
+		{"Now", newNowPage}, {"Tickets", newTicketsPage}, {"Routes", newRoutesPage},
+		{"History", newHistoryPage}, {"Check-up", newCheckupPage}, {"Settings", newSettingsPage},
+	}
+}
+
+type ui struct {
+	Options
+	ctx    context.Context
+	window fyne.Window
+	w      *workstation.Workstation
+
+	view     workstation.View
+	viewedAt time.Time
+	// outdated is a result that the operator has moved on from.
+	outdated *audit.Record
+
+	header *header
+	body   *widgets.Slot
+	pages  map[int]*page
+	tab    int
+	sheet  *sheet
+	// next is what Enter does on the Now page, and confirm what Ctrl+Enter does. Either may be nil.
+	next, confirm func()
+
+	practice  *practice
+	title     string
+	announced string
+	scanner   typedScanner
+}
+
+// Content is the whole app, for window, whose keys it takes. It follows w until ctx ends.
+func Content(ctx context.Context, window fyne.Window, w *workstation.Workstation, options Options) fyne.CanvasObject {
+	if options.Delegate == nil {
+		options.Delegate = func() (pulse.Key, error) { return client.LoadKey(client.DefaultKeyPath()) }
+	}
+	if options.Cameras == nil {
+		options.Cameras = camera.Devices
+	}
+	u := &ui{Options: options, ctx: ctx, window: window, w: w, body: widgets.NewSlot(), pages: map[int]*page{}, title: window.Title()}
+	u.header = newHeader(u)
+	u.takeKeys()
+	widgets.Follow(ctx, &w.Views, u.show)
+	return container.New(atLeast{Size: fyne.NewSize(864, 480)}, widgets.Column(0, u.header.content, widgets.Grow(u.body)))
+}
+
+func (u *ui) show(v workstation.View) {
+	wasUnlocked := u.unlocked()
+	if v.Now != u.view.Now {
+		u.viewedAt = time.Now()
+	}
+	u.view = v
+	if u.unlocked() != wasUnlocked {
+		u.tab = nowTab
+		if u.sheet != nil && !u.sheet.held {
+			u.sheet = nil
+		}
+	}
+	if v.Act != nil || v.Proposal != nil {
+		u.outdated = v.Result
+	}
+	u.announce(v.Act)
+	u.draw()
+}
+
+func (u *ui) unlocked() bool {
+	return u.view.Phase != "" && u.view.Phase != workstation.NotSetUp && u.view.Phase != workstation.Locked
+}
+
+func (u *ui) paired() bool {
+	return u.view.Phase == workstation.Ready || u.view.Phase == workstation.Stopped
+}
+
+// now carries the gate's clock on between views.
+func (u *ui) now() pulse.Millis {
+	return u.view.Now + pulse.Millis(time.Since(u.viewedAt).Milliseconds())
+}
+
+func (u *ui) draw() {
+	switch {
+	case u.sheet != nil:
+	case u.view.Phase == workstation.NotSetUp:
+		u.sheet = u.welcomeSheet()
+	case u.view.Phase == workstation.Locked:
+		u.sheet = u.unlockSheet()
+	}
+	u.header.update(u.view)
+	if s := u.sheet; s != nil {
+		if u.fill(u.body, s, func() fyne.CanvasObject { return s.content }) {
+			u.focusSoon(s)
+		}
+		return
+	}
+	p := u.pages[u.tab]
+	if p == nil {
+		p = tabs()[u.tab].build(u)
+		u.pages[u.tab] = p
+	}
+	p.update(u.view)
+	if u.fill(u.body, p, func() fyne.CanvasObject { return p.content }) {
+		u.window.Canvas().Unfocus()
+		if p.enter != nil {
+			p.enter()
+		}
+	}
+}
+
+// fill sets a slot. A button that is gone must not keep the focus, or Enter would still press it.
+func (u *ui) fill(slot *widgets.Slot, key any, build func() fyne.CanvasObject) bool {
+	changed := slot.Set(key, build)
+	if _, onButton := u.window.Canvas().Focused().(*widgets.Button); changed && onButton {
+		u.window.Canvas().Unfocus()
+	}
+	return changed
+}
+
+func (u *ui) turnTo(tab int) {
+	if u.sheet == nil || !u.sheet.held && u.unlocked() {
+		u.tab, u.sheet = tab, nil
+		u.draw()
+	}
+}
+
+// announce makes a new request hard to miss. It leaves a form alone, since someone may be typing there.
+func (u *ui) announce(act *workstation.ActView) {
+	id := ""
+	if act != nil {
+		id = act.Delegate + " " + act.ID
+	}
+	if id == u.announced {
+		return
+	}
+	if u.announced = id; act == nil {
+		u.window.SetTitle(u.title)
+		return
+	}
+	u.window.SetTitle("Request waiting – " + u.title)
+	u.window.RequestFocus()
+	if u.sheet == nil || u.sheet.readOnly {
+		u.tab, u.sheet = nowTab, nil
+	}
+	// Notifications may be read as markup, and are kept: they get names alone, never the act.
+	go fyne.CurrentApp().SendNotification(fyne.NewNotification("A request is waiting",
+		act.Delegate+" asks to use "+act.Form.Route+". Read it on your phone."))
+}
+
+// do runs one of the workstation's methods, and shows its error under the header.
+func (u *ui) do(work func() error) {
+	u.header.problem.SetError(nil)
+	widgets.Go(work, u.header.problem.SetError)
+}
+
+// doNow is do for work whose effect shows on the Now page.
+func (u *ui) doNow(work func() error) {
+	u.turnTo(nowTab)
+	u.do(work)
+}
+
+// atLeast is the window's least size. It never grows with the content: a window
+// manager may refuse to follow, and the code would be cropped.
+type atLeast struct{ fyne.Size }
+
+func (a atLeast) MinSize([]fyne.CanvasObject) fyne.Size            { return a.Size }
+func (atLeast) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }

@@ -1,0 +1,189 @@
+package operator
+
+import (
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// NotRunning is the phase of a workstation whose app is closed.
+const NotRunning workstation.Phase = "not-running"
+
+// Status is the workstation's view as `status --json` prints it.
+type Status struct {
+	Phase      workstation.Phase `json:"phase"`
+	Name       string            `json:"name,omitzero"`
+	Executor   pulse.PublicKey   `json:"executor,omitzero"`
+	Owner      pulse.PublicKey   `json:"owner,omitzero"`
+	Fault      string            `json:"fault,omitzero"`
+	WrongClock bool              `json:"wrongClock,omitzero"`
+	// State is the gate's word on the last code scanned, and Notice its reason while that is fresh.
+	State     pulse.State `json:"state,omitzero"`
+	ScannedAt time.Time   `json:"scannedAt,omitzero"`
+	Notice    string      `json:"notice,omitzero"`
+	Camera    Camera      `json:"camera,omitzero"`
+
+	PairingCode string  `json:"pairingCode,omitzero"`
+	ProposedFor string  `json:"proposedFor,omitzero"`
+	Act         *Act    `json:"act,omitzero"`
+	Queued      int     `json:"queued"`
+	Running     int     `json:"running"`
+	Last        *Record `json:"last,omitzero"`
+
+	Delegates     []Delegate `json:"delegates,omitempty"`
+	AllowSameUser bool       `json:"allowSameUser"`
+	Routes        []Route    `json:"routes,omitempty"`
+	RouteProblems []string   `json:"routeProblems,omitempty"`
+	Secrets       []string   `json:"secrets,omitempty"`
+
+	Frame Frame `json:"frame,omitzero"`
+}
+
+// Frame is the code on show, without its timing.
+type Frame struct {
+	Text  string       `json:"text"`
+	Level qrwire.Level `json:"level"`
+	White uint8        `json:"white"`
+}
+
+// Code returns the frame to draw.
+func (f Frame) Code() qrwire.Frame { return qrwire.Frame{Text: f.Text, Level: f.Level, White: f.White} }
+
+// Camera is what the camera is doing.
+type Camera struct {
+	ID     string `json:"id,omitzero"`
+	On     bool   `json:"on"`
+	Advice string `json:"advice,omitzero"`
+	Error  string `json:"error,omitzero"`
+	Have   int    `json:"have,omitzero"`
+	Need   int    `json:"need,omitzero"`
+}
+
+// Act is the request that waits for the owner.
+type Act struct {
+	ID          string      `json:"id"`
+	Delegate    string      `json:"delegate"`
+	Route       string      `json:"route"`
+	Title       string      `json:"title"`
+	Fields      []Field     `json:"fields"`
+	State       pulse.State `json:"state"`
+	Heartbeat   bool        `json:"heartbeat"`
+	SecondsLeft int64       `json:"secondsLeft"`
+}
+
+// Field is one line of an act, safe to show.
+type Field struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// Record is the gist of a log entry.
+type Record struct {
+	Sequence int64           `json:"sequence"`
+	Time     time.Time       `json:"time"`
+	Outcome  outcome.Outcome `json:"outcome"`
+	Summary  string          `json:"summary"`
+}
+
+// Delegate is a delegate and its ticket, if it has one.
+type Delegate struct {
+	Name   string          `json:"name"`
+	Key    pulse.PublicKey `json:"key"`
+	Ticket *Ticket         `json:"ticket,omitzero"`
+}
+
+// Ticket is a ticket and its lease.
+type Ticket struct {
+	Hash      pulse.Hash  `json:"hash"`
+	State     pulse.State `json:"state"`
+	Heartbeat bool        `json:"heartbeat"`
+	UsesLeft  int64       `json:"usesLeft"`
+	ExpiresAt time.Time   `json:"expiresAt"`
+	Budgets   []Budget    `json:"budgets"`
+	Warning   string      `json:"warning,omitzero"`
+}
+
+// Budget is one route of a ticket, in minor units. Shown words what is left.
+type Budget struct {
+	Route string `json:"route"`
+	Total int64  `json:"total"`
+	Left  int64  `json:"left"`
+	Shown string `json:"shown,omitzero"`
+}
+
+// Route is a route, and why it cannot run yet if it cannot.
+type Route struct {
+	Name    string `json:"name"`
+	Problem string `json:"problem,omitzero"`
+}
+
+// StatusOf words a view and what the camera sees.
+func StatusOf(v workstation.View, sight watcher.Sight) Status {
+	s := Status{
+		Phase: v.Phase, Name: v.Name, Executor: v.Executor, Owner: v.Owner, Fault: v.Fault, WrongClock: v.WrongClock,
+		State: v.Verdict.State, Notice: v.Notice,
+		Camera:      Camera{ID: v.Camera, On: sight.On, Advice: sight.Advice.String(), Have: v.Have, Need: v.Need},
+		PairingCode: v.PairingCode, Queued: v.Queued, Running: v.Running,
+		AllowSameUser: v.AllowSameUser, RouteProblems: v.RouteProblems, Secrets: v.Secrets,
+		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White},
+	}
+	if v.Verdict.At != 0 {
+		s.ScannedAt = v.Verdict.At.Time()
+	}
+	if sight.Err != nil {
+		s.Camera.Error = sight.Err.Error()
+	}
+	if v.Proposal != nil {
+		s.ProposedFor = v.Proposal.DelegateName
+	}
+	if a := v.Act; a != nil {
+		s.Act = &Act{
+			ID: a.ID, Delegate: a.Delegate, Route: a.Form.Route, Title: a.Form.Title, State: a.Lease.State(v.Now),
+			Heartbeat: a.Lease.Terms.Policy.Heartbeat.Required(), SecondsLeft: int64(a.ExpiresAt-v.Now) / 1000,
+		}
+		for _, line := range a.Act.Lines {
+			s.Act.Fields = append(s.Act.Fields, Field(line))
+		}
+	}
+	if r := v.Last; r != nil {
+		s.Last = &Record{r.Receipt.Sequence, r.Receipt.IssuedAt.Time(), r.Outcome(), r.Summary()}
+	}
+	forms := map[pulse.Hash]payload.Form{}
+	for _, r := range v.Routes {
+		s.Routes = append(s.Routes, Route{r.Form.Route, r.Problem})
+		forms[r.Form.Hash()] = r.Form
+	}
+	for _, d := range v.Delegates {
+		delegate := Delegate{Name: d.Name, Key: d.Key}
+		if d.Lease != nil {
+			delegate.Ticket = ticketOf(*d.Lease, forms, v.Now)
+			delegate.Ticket.Warning = d.Warning
+		}
+		s.Delegates = append(s.Delegates, delegate)
+	}
+	return s
+}
+
+func ticketOf(lease gate.Lease, forms map[pulse.Hash]payload.Form, now pulse.Millis) *Ticket {
+	signed := lease.Terms.Ticket
+	ticket := &Ticket{
+		Hash: lease.Terms.Policy.TicketHash, State: lease.State(now), Heartbeat: lease.Terms.Policy.Heartbeat.Required(),
+		UsesLeft: signed.MaxUses - lease.Spent.Uses, ExpiresAt: signed.ExpiresAt.Time(),
+	}
+	for _, grant := range signed.Scope {
+		budget := Budget{Route: grant.Route, Total: grant.MaxAmount, Left: lease.Spent.Left(grant)}
+		if form, current := forms[grant.RouteHash]; !current {
+			budget.Shown = "changed or gone, so it needs a new ticket"
+		} else if form.HasAmount() {
+			budget.Shown = form.FormatAmount(budget.Left) + " left"
+		}
+		ticket.Budgets = append(ticket.Budgets, budget)
+	}
+	return ticket
+}

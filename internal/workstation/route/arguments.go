@@ -1,0 +1,175 @@
+package route
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+)
+
+// The common programs that run their arguments.
+var (
+	interpreter = regexp.MustCompile(`(?i)^((ba|da|z|k|c|tc|fi|a|tcl)?sh|python|pypy|perl|ruby|node(js)?|deno|bun|php|lua|[gm]?awk|sed|java|rscript|osascript|expect|pwsh|powershell)[0-9.]*(\.exe)?$`)
+	// A wrapper starts the program that a later argument names.
+	wrapper = regexp.MustCompile(`^(env|sudo|doas|timeout|nice|ionice|nohup|setsid|stdbuf|flock|xargs)$`)
+	// A joiner hands all its arguments to a shell as one line.
+	joiner = regexp.MustCompile(`(?i)^(ssh|su|cmd|watch)(\.exe)?$`)
+
+	// codeOption is followed by source code.
+	codeOption = regexp.MustCompile(`^(-[a-zA-Z]{0,3}[ceE]|-[pr]|--(eval|print|command|expression)|(?i:-command))$`)
+	scriptName = regexp.MustCompile(`(?i)\.((ba|z)?sh|py|[cm]?js|ts|rb|pl|php|jar|lua|awk|ps1)$`)
+	assignment = regexp.MustCompile(`^[\w-]+=`)
+)
+
+// argumentError is a mistake in one word of a command; the program is word 0.
+type argumentError struct {
+	word int
+	error
+}
+
+// command checks that no field can become code or an option, marks the fields
+// that begin an argument, and pins all that the command runs.
+func (p *program) command(words []string, form *payload.Form) (*command, *argumentError) {
+	if placeholder.MatchString(words[0]) {
+		return nil, &argumentError{0, errors.New("a field cannot choose the program")}
+	}
+	path, err := p.pinProgram(words[0])
+	if err != nil {
+		return nil, &argumentError{0, err}
+	}
+	reader := commandReader{program: p, expects: aProgram}
+	for i, word := range words {
+		fields, err := fieldsIn(word, form)
+		switch {
+		case err != nil:
+		case strings.ContainsRune(word, 0):
+			err = errors.New("an argument cannot hold a NUL character")
+		case len(fields) > 0:
+			err = reader.field(word, fields)
+		default:
+			err = reader.literal(word)
+		}
+		if err != nil {
+			return nil, &argumentError{i, err}
+		}
+		reader.previous = word
+	}
+	return &command{path: path, args: words[1:]}, nil
+}
+
+// commandReader follows what the next word of a command would mean.
+type commandReader struct {
+	*program
+	expects  expectation
+	previous string
+}
+
+type expectation int
+
+const (
+	data      expectation = iota
+	aProgram              // at the start, and after a wrapper
+	aScript               // after an interpreter, or inline code in its place
+	moreCode              // after inline code, while the interpreter still reads options
+	shellText             // after a joiner
+)
+
+func (r *commandReader) field(word string, fields []payload.Field) error {
+	name := fields[0].Name
+	switch {
+	case r.expects == aProgram && !assignment.MatchString(word):
+		return fmt.Errorf("{%s} would choose the program", name)
+	case r.expects == aScript, r.expects == moreCode && (word[0] == '-' || codeOption.MatchString(r.previous)):
+		return fmt.Errorf("{%s} would be run as code: pass it after the script, or read $%s%s", name, fieldPrefix, strings.ToUpper(name))
+	case r.expects == shellText && slices.ContainsFunc(fields, isFreeText):
+		return errors.New("this program hands its arguments to a shell: give the field a strict pattern or choices, or pass it with stdin")
+	case r.expects == moreCode:
+		r.expects = data
+	}
+	return nil
+}
+
+func (r *commandReader) literal(word string) error {
+	path := r.abs(word)
+	switch {
+	case strings.HasPrefix(word, "-"), r.expects == shellText:
+		return nil
+	case r.expects == aScript || r.expects == moreCode:
+		return r.interpreted(word)
+	case scriptName.MatchString(word) && isFile(path) && r.expects == data:
+		return r.pinFile(path)
+	}
+	// An interpreter counts anywhere, as in "docker exec app sh -c ...".
+	name := filepath.Base(word)
+	_, missing := r.find(word)
+	switch {
+	case interpreter.MatchString(name):
+		r.expects = aScript
+	case r.expects == aProgram && joiner.MatchString(name):
+		r.expects = shellText
+	case r.expects != aProgram || missing != nil:
+		return nil
+	case !wrapper.MatchString(name):
+		r.expects = data
+	}
+	if missing != nil {
+		return nil
+	}
+	_, err := r.pinProgram(word)
+	return err
+}
+
+// interpreted reads one of an interpreter's own arguments that is not an option.
+func (r *commandReader) interpreted(word string) error {
+	switch path := r.abs(word); {
+	case codeOption.MatchString(r.previous) && !isFile(path):
+		r.expects = moreCode
+	case r.expects == aScript && isFile(path):
+		r.expects = data
+		return r.pinFile(path)
+	case r.expects == moreCode || r.previous == "-m" || strings.ContainsAny(word, " {;"):
+		r.expects = data // past inline code, or at a module or an awk program
+	case scriptName.MatchString(word):
+		return fmt.Errorf("the script %s does not exist", payload.Escape(path))
+	}
+	return nil
+}
+
+func isFreeText(f payload.Field) bool {
+	return f.Type == payload.File || f.Pattern == "" && (f.Type == payload.Text || f.Type == payload.Multiline)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// fieldsIn returns the fields that an argument uses, and marks in form those
+// that could begin it.
+func fieldsIn(arg string, form *payload.Form) (fields []payload.Field, err error) {
+	for _, at := range placeholder.FindAllStringSubmatchIndex(arg, -1) {
+		if at[2] < 0 || arg[at[2]:at[3]] == idempotencyKey {
+			continue
+		}
+		name := arg[at[2]:at[3]]
+		i := slices.IndexFunc(form.Fields, func(f payload.Field) bool { return f.Name == name })
+		before := placeholder.ReplaceAllString(arg[:at[0]], "") // earlier fields may be empty
+		switch {
+		case i < 0:
+			return nil, fmt.Errorf("there is no field %s: declare it, or write {{%[1]s}} for the text {%[1]s}", name)
+		case form.Fields[i].PerLine:
+			return nil, fmt.Errorf("{%s} differs from line to line: the program reads a batch on its standard input", name)
+		case strings.HasPrefix(before, "-") && !strings.Contains(before, "="):
+			return nil, fmt.Errorf("{%s} would be part of an option's name: write --option={%[1]s}, or two arguments", name)
+		case before == "":
+			form.Fields[i].LeadsArgument = true
+		}
+		fields = append(fields, form.Fields[i])
+	}
+	return fields, nil
+}

@@ -1,0 +1,122 @@
+package route
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+)
+
+// MaxFileBytes is the most that one file field takes.
+const MaxFileBytes = 16 << 30
+
+// Spool is a private folder for the gate's copies of delegates' files.
+type Spool struct{ dir string }
+
+// OpenSpool makes dir, and removes what an earlier run left in it. The folder
+// must be the spool's alone, and on a disk rather than in memory.
+func OpenSpool(dir string) (*Spool, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return nil, err
+	}
+	return &Spool{dir}, os.MkdirAll(dir, 0o700)
+}
+
+// Files are the staged copies for one act. The zero value is none.
+type Files struct{ byField map[string]stagedFile }
+
+type stagedFile struct {
+	payload.FileInfo
+	dir string
+}
+
+func (s stagedFile) path() string { return filepath.Join(s.dir, s.Name) }
+
+// Stage copies from into files in constant memory, and returns the argument
+// that stands for the copy in [payload.Form.Compose].
+func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Reader) (payload.Arg, error) {
+	if _, twice := files.byField[field.Name]; twice {
+		return payload.Arg{}, fmt.Errorf("%s is given twice", field.Name)
+	}
+	if err := payload.CheckFileName(name); err != nil {
+		return payload.Arg{}, err
+	}
+	dir, err := os.MkdirTemp(s.dir, "")
+	if err != nil {
+		return payload.Arg{}, err
+	}
+	staged := stagedFile{payload.FileInfo{Name: name}, dir}
+	if err := staged.fill(from, fileLimit(field)); err != nil {
+		os.RemoveAll(dir)
+		return payload.Arg{}, fmt.Errorf("copying %s: %w", payload.Quote(name), err)
+	}
+	if files.byField == nil {
+		files.byField = map[string]stagedFile{}
+	}
+	files.byField[field.Name] = staged
+	return payload.Arg{Name: field.Name, File: &staged.FileInfo}, nil
+}
+
+func fileLimit(field payload.Field) int64 {
+	if field.Max > 0 {
+		return min(field.Max, MaxFileBytes)
+	}
+	return MaxFileBytes
+}
+
+func (s *stagedFile) fill(from io.Reader, limit int64) error {
+	// A root also refuses the names that Windows keeps for devices.
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(s.Name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o400)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := payload.DescribeFile(s.Name, io.LimitReader(from, limit+1), func(from io.Reader) error {
+		for {
+			// The journal is on this disk too, and must never find it full.
+			const reserve, step = 256 << 20, 16 << 20
+			if free, err := freeBytes(s.dir); err != nil || free < reserve {
+				return errors.Join(errors.New("the gate's disk is nearly full: the operator must make room"), err)
+			}
+			if n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, step), make([]byte, 256<<10)); err != nil || n < step {
+				return err
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if s.FileInfo = *info; s.Size > limit {
+		return fmt.Errorf("the route takes at most %d bytes", limit)
+	}
+	return file.Close()
+}
+
+// Close removes the copies. It may be called more than once.
+func (f Files) Close() {
+	for _, staged := range f.byField {
+		os.RemoveAll(staged.dir)
+	}
+}
+
+// match checks that each file the owner approved is one the gate holds.
+func (f Files) match(act payload.Act) error {
+	for _, v := range act.Values {
+		if v.Field.Type == payload.File && v.File != f.byField[v.Field.Name].FileInfo {
+			return fmt.Errorf("the gate holds no copy of the file approved as %s: ask again", v.Field.Name)
+		}
+	}
+	return nil
+}
