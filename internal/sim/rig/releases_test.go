@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -30,13 +31,13 @@ var (
 
 const storedPassphrase = "a passphrase for test data"
 
-func storedRig(t *testing.T, dir string, start time.Time) bench {
+func storedRig(t *testing.T, dir string, start time.Time) rigtest.Bench {
 	r, err := rig.New(dir, rig.Options{Start: start, Delegate: &storedDelegate, Passphrase: storedPassphrase})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { r.Close() })
-	return bench{r, t}
+	return rigtest.Bench{Rig: r, T: t}
 }
 
 func invoice() workstation.Ask {
@@ -50,22 +51,22 @@ func keep(t *testing.T, dir string) {
 		t.Fatal(err)
 	}
 	b := storedRig(t, dir, storedAt)
-	b.ok(b.Pair())
-	b.ok(b.Grant(nil))
-	b.ok(b.Workstation.SetSecret("TOKEN", []byte("a test value")))
-	b.ok(b.Workstation.Propose(""))
-	b.ok(b.Grant(nil))
+	b.OK(b.Pair())
+	b.OK(b.Grant(nil))
+	b.OK(b.Workstation.SetSecret("TOKEN", []byte("a test value")))
+	b.OK(b.Workstation.Propose(""))
+	b.OK(b.Grant(nil))
 	pending := b.Submit(invoice())
-	b.ok(b.Approve())
-	b.ends(pending, outcome.Allow)
-	b.phoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome != "" })
-	pending = b.pay("2")
-	b.ok(b.Deny())
-	b.ends(pending, outcome.Denied)
+	b.OK(b.Approve())
+	b.Ends(pending, outcome.Allow)
+	b.PhoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome != "" })
+	pending = b.Pay("2")
+	b.OK(b.Deny())
+	b.Ends(pending, outcome.Denied)
 	var backup bytes.Buffer
-	b.ok(b.Workstation.Backup(&backup, storedPassphrase))
-	b.ok(os.WriteFile(filepath.Join(dir, "backup"), backup.Bytes(), 0o600))
-	b.ok(os.WriteFile(filepath.Join(dir, "recovery-key"), []byte(b.RecoveryKey+"\n"), 0o600))
+	b.OK(b.Workstation.Backup(&backup, storedPassphrase))
+	b.OK(os.WriteFile(filepath.Join(dir, "backup"), backup.Bytes(), 0o600))
+	b.OK(os.WriteFile(filepath.Join(dir, "recovery-key"), []byte(b.RecoveryKey+"\n"), 0o600))
 }
 
 func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
@@ -90,8 +91,8 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			if reply := b.Submit(invoice()).Wait(); reply.Outcome != outcome.Allow || !strings.Contains(string(reply.Output), "José") {
 				t.Errorf("the stored outcome: %+v", reply)
 			}
-			b.allowed("1")
-			view, route := b.Workstation.Views.Get(), b.ticket().Routes[0]
+			b.Allowed("1")
+			view, route := b.Workstation.Views.Get(), b.Ticket().Routes[0]
 			if spent := view.Delegates[0].Lease.Spent; spent.Amounts["pay"] != 13_50 || route.Budget-route.Left != 13_50 || len(view.Secrets) != 1 {
 				t.Errorf("spent %+v and %+v, with secrets %q", spent, route, view.Secrets)
 			}
@@ -102,23 +103,23 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 
 			backup, _ := os.ReadFile(filepath.Join(dir, "backup"))
 			recoveryKey, _ := os.ReadFile(filepath.Join(dir, "recovery-key"))
-			b.ok(b.Workstation.Lock())
-			b.ok(b.Workstation.Restore(bytes.NewReader(backup), string(recoveryKey)))
+			b.OK(b.Workstation.Lock())
+			b.OK(b.Workstation.Restore(bytes.NewReader(backup), string(recoveryKey)))
 			verifies(b, 1)
 		})
 	}
 }
 
-func verifies(b bench, acts int64) {
-	b.t.Helper()
+func verifies(b rigtest.Bench, acts int64) {
+	b.T.Helper()
 	db, err := sqlstore.OpenToRead(filepath.Join(b.Workstation.Dir(), statedir.Database))
-	b.ok(err)
+	b.OK(err)
 	defer db.Close()
 	end, err := audit.End(db)
-	b.ok(err)
+	b.OK(err)
 	var log bytes.Buffer
-	b.ok(audit.Export(db, end, &log))
+	b.OK(audit.Export(db, end, &log))
 	if report, err := audit.Verify(&log, b.Workstation.Views.Get().Executor, nil); err != nil || report.Acts != acts {
-		b.t.Errorf("%+v, %v", report, err)
+		b.T.Errorf("%+v, %v", report, err)
 	}
 }

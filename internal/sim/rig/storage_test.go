@@ -10,6 +10,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -45,20 +46,20 @@ func (s *afterConsume) CompareAndSwap(key string, old []byte, writes map[string]
 
 func TestADenialScannedAfterTheConsumeStillStopsTheAct(t *testing.T) {
 	store := new(afterConsume)
-	b := ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
-	pending, approval := b.held()
-	b.ok(b.Phone.Deny(b.Phone.Views.Get().Act.ID))
+	b := rigtest.Ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
+	pending, approval := b.Held()
+	b.OK(b.Phone.Deny(b.Phone.Views.Get().Act.ID))
 	denial := b.Phone.Views.Get().Frame.Text
 	store.do = func() { b.Workstation.Receive(denial) }
-	b.verdict(approval, pulse.Live)
-	b.refused(pending, outcome.Denied, "denied")
+	b.Verdict(approval, pulse.Live)
+	b.Refused(pending, outcome.Denied, "denied")
 }
 
 func TestNoReceiptClaimsADispatchWithoutItsPermit(t *testing.T) {
 	store := new(afterConsume)
 	store.do = func() { store.unreadable.Store(true) }
-	b := ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
-	reply := b.allowed("1")
+	b := rigtest.Ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
+	reply := b.Allowed("1")
 	store.unreadable.Store(false)
 	if later, err := b.Workstation.Result(b.Delegate.Public(), reply.ID); err != nil || later.Outcome != outcome.Unknown {
 		t.Errorf("%+v, %v", later, err)
@@ -67,12 +68,12 @@ func TestNoReceiptClaimsADispatchWithoutItsPermit(t *testing.T) {
 }
 
 func TestARestoredWorkstationDoesNotSayThatAForgottenActNeverRan(t *testing.T) {
-	b := plain(t)
+	b := rigtest.Plain(t)
 	var backup bytes.Buffer
-	b.ok(b.Workstation.Backup(&backup, b.RecoveryKey))
-	id := b.allowed("1").ID
-	b.ok(b.Workstation.Lock())
-	b.ok(b.Workstation.Restore(&backup, b.RecoveryKey))
+	b.OK(b.Workstation.Backup(&backup, b.RecoveryKey))
+	id := b.Allowed("1").ID
+	b.OK(b.Workstation.Lock())
+	b.OK(b.Workstation.Restore(&backup, b.RecoveryKey))
 	if reply, err := b.Workstation.Result(b.Delegate.Public(), id); err != nil || reply.Outcome != outcome.Unknown {
 		t.Errorf("%+v, %v", reply, err)
 	}

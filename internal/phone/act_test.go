@@ -1,0 +1,91 @@
+package phone_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+func TestAnActIsAllowedWhateverThePhonesClockSays(t *testing.T) {
+	for _, skew := range []time.Duration{0, 90 * time.Second, -3 * time.Hour, 24 * 365 * time.Hour} {
+		b := rigtest.Ready(t, rig.Options{Skew: skew}, nil)
+		if reply := b.Allowed("12,50"); !strings.Contains(strings.ToLower(string(reply.Output)), "simulated") {
+			t.Errorf("the practice route said %q", reply.Output)
+		}
+		b.PhoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome == "ALLOW" })
+		history, err := b.Phone.History(1, b.Phone.Views.Get().Decisions)
+		if route := b.Ticket().Routes[0]; err != nil || len(history) != 1 || history[0].Outcome != "ALLOW" || route.Budget-route.Left != 1250 {
+			t.Errorf("history %+v, %v; route %+v", history, err, route)
+		}
+	}
+}
+
+func TestALapsedApprovalCanBeGivenAgainAtNoCost(t *testing.T) {
+	b := rigtest.Plain(t)
+	pending, _ := b.Held()
+	b.Advance(31 * time.Second)
+	if view := b.Phone.Views.Get(); !view.Act.Lapsed || view.Frame.Text != "" {
+		t.Fatalf("still on offer: %+v", view.Act)
+	}
+	b.OK(b.Approve())
+	b.Ends(pending, outcome.Allow)
+	if ticket := b.Ticket(); ticket.MaxUses-ticket.UsesLeft != 1 {
+		t.Errorf("reserved twice: %+v", ticket)
+	}
+}
+
+func TestADenialEndsTheActAndVoidsItsApproval(t *testing.T) {
+	b := rigtest.Plain(t)
+	pending, approval := b.Held()
+	b.OK(b.Phone.Deny(b.Phone.Views.Get().Act.ID))
+	b.Ends(pending, outcome.Denied)
+	b.Verdict(approval, pulse.Silent)
+}
+
+func TestTheActOnThePhoneStaysUntilDismissed(t *testing.T) {
+	b := rigtest.Plain(t)
+	first := b.Pay("1")
+	shown, err := b.Review()
+	b.OK(err)
+	first.Withdraw()
+	first.Wait()
+	b.Pay("900")
+	b.PhoneUntil("the next act in view", func(p phone.View) bool { return p.Next })
+	if now := b.Phone.Views.Get().Act; now.ID != shown.ID || now.Act.Amount != 100 || b.Phone.Approve(shown.ID) == nil {
+		t.Errorf("now showing %+v", now)
+	}
+}
+
+func TestAPayloadSeenBeforeIsFlagged(t *testing.T) {
+	b := rigtest.Plain(t)
+	b.Allowed("5")
+	b.Pay("5.00")
+	if act, err := b.Review(); err != nil || act.Earlier == nil || !act.Earlier.Approved {
+		t.Errorf("%+v, %v", act, err)
+	}
+}
+
+func TestBackgroundingPausesPulsesUntilTheWorkstationIsSeenAgain(t *testing.T) {
+	b := rigtest.Plain(t)
+	pending, _ := b.Held()
+	b.Phone.Background()
+	if view := b.Phone.Views.Get(); view.Frame.Text != "" || view.CameraOn {
+		t.Fatal("still showing or watching")
+	}
+	b.Phone.Foreground()
+	if view := b.Phone.Views.Get(); view.Frame.Text != "" || view.Act.Problem == "" {
+		t.Fatal("pulsing without an anchor")
+	}
+	b.Ends(pending, outcome.Allow)
+	b.Phone.Background()
+	b.Advance(time.Minute)
+	if b.Phone.Foreground(); b.Phone.Views.Get().Phase != phone.Locked {
+		t.Error("not locked after a long absence")
+	}
+}
