@@ -5,7 +5,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
-	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/workstationterm"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
@@ -62,7 +62,7 @@ func ceremony(h *home, start operator.Command) (last operator.Status, err error)
 		last = status
 		return status.Phase != workstation.Pairing && status.ProposedFor == ""
 	}
-	if err = terminal.Workstation(launch.Context(), h.running(), "", over); !over(last) {
+	if err = workstationterm.Run(launch.Context(), h.running(), "", over); !over(last) {
 		_, _ = h.running().Do(operator.Command{Verb: operator.Cancel}) // the app may be what ended
 	}
 	return last, err

@@ -10,6 +10,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/workstationterm"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/doctor"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -32,7 +33,7 @@ func (c *statusCommand) Run(h *home) error {
 	if c.JSON {
 		return errors.Join(err, printJSONLine(status))
 	}
-	return report(err, terminal.Describe(status))
+	return report(err, workstationterm.Describe(status))
 }
 
 type watchCommand struct{}
@@ -41,7 +42,7 @@ func (watchCommand) Run(h *home) error {
 	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
 		return err
 	}
-	if err := terminal.Workstation(launch.Context(), h.running(), "", nil); err != nil {
+	if err := workstationterm.Run(launch.Context(), h.running(), "", nil); err != nil {
 		return err
 	}
 	_, err := h.running().Do(operator.Command{Verb: operator.Look}) // the app may be what ended

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/workstationterm"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -51,7 +52,7 @@ func (c *runCommand) Run(h *home) (err error) {
 			if windowed {
 				return openWindow(ctx, w)
 			}
-			return terminal.Workstation(ctx, console, c.Screen, nil)
+			return workstationterm.Run(ctx, console, c.Screen, nil)
 		},
 		launch.Forever(w.Run),
 		launch.Forever(delegates.Serve),

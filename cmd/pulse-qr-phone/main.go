@@ -14,6 +14,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/phoneterm"
 )
 
 type flags struct {
@@ -55,7 +56,8 @@ func (f *flags) inTerminal(config phone.Config) (err error) {
 	if err := f.enter(p); err != nil {
 		return err
 	}
-	return launch.Together(launch.Context(), func(ctx context.Context) error { return terminal.Phone(ctx, p, f.Screen) }, launch.Forever(p.Run))
+	show := func(ctx context.Context) error { return phoneterm.Run(ctx, p, f.Screen) }
+	return launch.Together(launch.Context(), show, launch.Forever(p.Run))
 }
 
 // enter sets the phone up or unlocks it, with a passphrase from the terminal or the file.

@@ -12,8 +12,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	rules := []struct{ packages, mustNotReach string }{
 		{`^(pulse|gate|owner)$`, `qrwire|qrcode|gozxing|camera|sqlite|sqlstore|^net$`},
 		{`^(qrwire|camera|camera/scan|internal/sim/optics)$`, `^(pulse|gate|owner|internal/link/message)$`},
-		{`^internal/phone$`, `^(gate|internal/workstation|internal/workstation/route)$`},
-		{`^internal/workstation$`, `^(owner|internal/phone)$`},
+		{`^(cmd/pulse-qr-phone|internal/phone(/.*)?)$`, `^(gate|internal/(workstation|sim)(/.*)?)$`},
+		{`^internal/(workstation|ui/terminal/workstationterm)$`, `^(owner|internal/(phone|sim)(/.*)?)$`},
 		{`^client$`, `^(gate|owner|internal/workstation|internal/storage/vault)$`},
 	}
 	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()

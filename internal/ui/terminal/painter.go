@@ -1,4 +1,5 @@
-// Package terminal is both apps on a text terminal: their screens, codes and prompts.
+// Package terminal is what both apps need on a text terminal: pages, codes and
+// prompts. Each app's own screens are in phoneterm and workstationterm.
 package terminal
 
 import (
@@ -14,36 +15,40 @@ import (
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// page is one screen. Its body is drawn again only when it changes, so a long
+// Page is one screen. Its body is drawn again only when it changes, so a long
 // act can be scrolled while the footer counts down.
-type page struct {
-	body   []string
-	frame  qrwire.Frame
-	footer string
-	// body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
+type Page struct {
+	Body   []string
+	Frame  qrwire.Frame
+	Footer string
+	// Body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
 	detailsFrom, detailsTo int
 }
 
-func (p *page) say(format string, args ...any) {
-	p.body = append(p.body, strings.Split(fmt.Sprintf(format, args...), "\n")...)
+// Say adds formatted text, which must already be safe to show.
+func (p *Page) Say(format string, args ...any) {
+	p.Body = append(p.Body, strings.Split(fmt.Sprintf(format, args...), "\n")...)
 }
 
-func (p *page) details(lines []string) {
-	p.detailsFrom, p.detailsTo, p.body = len(p.body), len(p.body)+len(lines), append(p.body, lines...)
+// Details adds lines that may be left out to make room for the code.
+func (p *Page) Details(lines []string) {
+	p.detailsFrom, p.detailsTo = len(p.Body), len(p.Body)+len(lines)
+	p.Body = append(p.Body, lines...)
 }
 
-// warn takes text that may quote a delegate or a device.
-func (p *page) warn(text string) {
+// Warn adds a warning, unless text is empty. It escapes text, which may quote a delegate or a device.
+func (p *Page) Warn(text string) {
 	if text != "" {
-		p.say("! %s", payload.EscapeMessage(text))
+		p.Say("! %s", payload.EscapeMessage(text))
 	}
 }
 
-func (p *page) field(label, text string) {
+// Field adds a labelled value. Further lines are indented, so that none can pass for a label.
+func (p *Page) Field(label, text string) {
 	if strings.Contains(text, "\n") {
-		p.say("  %s:\n    %s", label, strings.ReplaceAll(text, "\n", "\n    "))
+		p.Say("  %s:\n    %s", label, strings.ReplaceAll(text, "\n", "\n    "))
 	} else {
-		p.say("  %s: %s", label, text)
+		p.Say("  %s: %s", label, text)
 	}
 }
 
@@ -57,34 +62,36 @@ const (
 	home, eraseLine, eraseBelow = "\x1b[H", "\x1b[K", "\x1b[J"
 )
 
-func (p *painter) paint(pg page, typed string) {
+func (p *painter) paint(pg Page, typed string) {
 	columns, rows, err := term.GetSize(int(p.out.Fd()))
 	if err != nil || columns == 0 {
-		if text := strings.Join(pg.body, "\n") + "\n\n"; text != p.last {
+		if text := strings.Join(pg.Body, "\n") + "\n\n"; text != p.last {
 			p.last = text
 			fmt.Fprint(p.out, text)
 		}
 		return
 	}
 	var out string
-	if text := pg.fitted(columns, rows); text != p.last {
+	if text := pg.Fitted(columns, rows); text != p.last {
 		p.last, out = text, home+text
 	}
-	prompt := []rune(pg.footer + "> " + typed)
+	prompt := []rune(pg.Footer + "> " + typed)
 	fmt.Fprint(p.out, out+"\r"+string(prompt[max(0, len(prompt)-columns+1):])+eraseBelow)
 }
 
-// fitted is all of the page but its footer. The code is never cropped.
-func (p *page) fitted(columns, rows int) string {
-	text, code := p.body, ""
-	if p.frame.Text != "" {
-		side := p.frame.Picture().Rect.Dx()
+// Fitted lays out all of the page but its footer, for a terminal of this size. The code is never cropped.
+func (p *Page) Fitted(columns, rows int) string {
+	text, code := p.Body, ""
+	if p.Frame.Text != "" {
+		side := p.Frame.Picture().Rect.Dx()
 		needed := (side+1)/2 + 1
-		if text = p.shortened(columns, rows-needed); side < columns && height(text, columns)+needed <= rows {
-			code = Draw(p.frame)
+		text = p.shortened(columns, rows-needed)
+		if side < columns && height(text, columns)+needed <= rows {
+			code = Draw(p.Frame)
 		} else {
 			// Frames differ in size, so this frame's own figures would flicker.
-			text = append(slices.Clip(p.shortened(columns, rows-2)), "! The code does not fit: enlarge the terminal to 110 by 60, or shrink its font.")
+			text = append(slices.Clip(p.shortened(columns, rows-2)),
+				"! The code does not fit: enlarge the terminal to 110 by 60, or shrink its font.")
 		}
 	}
 	// Erasing from the last column would take its character too, so each line ends in a space.
@@ -92,15 +99,16 @@ func (p *page) fitted(columns, rows int) string {
 }
 
 // shortened leaves out as many details as it must to fit in room, or all of them.
-func (p *page) shortened(columns, room int) []string {
-	over, cut := height(p.body, columns)-room, p.detailsTo
+func (p *Page) shortened(columns, room int) []string {
+	over, cut := height(p.Body, columns)-room, p.detailsTo
 	if over <= 0 || cut == p.detailsFrom {
-		return p.body
+		return p.Body
 	}
 	for over++; over > 0 && cut > p.detailsFrom; cut-- {
-		over -= height(p.body[cut-1:cut], columns)
+		over -= height(p.Body[cut-1:cut], columns)
 	}
-	return slices.Concat(p.body[:cut], []string{fmt.Sprintf("  (%d more lines)", p.detailsTo-cut)}, p.body[p.detailsTo:])
+	omitted := fmt.Sprintf("  (%d more lines)", p.detailsTo-cut)
+	return slices.Concat(p.Body[:cut], []string{omitted}, p.Body[p.detailsTo:])
 }
 
 func height(lines []string, columns int) (rows int) {
@@ -108,4 +116,12 @@ func height(lines []string, columns int) (rows int) {
 		rows += utf8.RuneCountInString(line)/columns + 1
 	}
 	return rows
+}
+
+// Mode names what a ticket asks of each approval.
+func Mode(required bool) string {
+	if required {
+		return "HEARTBEAT"
+	}
+	return "PULSE ONLY"
 }

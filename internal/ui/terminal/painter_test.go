@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -20,38 +19,20 @@ func someFrame(t *testing.T) qrwire.Frame {
 
 func TestThePairingCodeIsShownAtEverySize(t *testing.T) {
 	const groups = "HF98N QYY02 TAEX8 011S7 R88AM JD3NX"
-	pg := page{frame: someFrame(t)}
-	pg.say("Does it show the same six groups?\n    %s", groups)
+	pg := Page{Frame: someFrame(t)}
+	pg.Say("Does it show the same six groups?\n    %s", groups)
 	for rows := 10; rows < 40; rows++ {
-		if text := pg.fitted(80, rows); !strings.Contains(text, groups) {
+		if text := pg.Fitted(80, rows); !strings.Contains(text, groups) {
 			t.Fatalf("with %d lines, there is nothing to compare", rows)
 		}
 	}
 }
 
-func TestALongActGivesWayToItsCodeAndToWarnings(t *testing.T) {
-	frame := someFrame(t)
-	pg := workstationPage(operator.Status{
-		Frame: operator.Frame{Text: frame.Text, Level: frame.Level}, Notice: "approve again",
-		Act: &operator.Act{Fields: slices.Repeat([]operator.Field{{Label: "to", Text: strings.Repeat("x", 74)}}, 100)},
-	})
-	text := pg.fitted(80, 40)
-	for _, wanted := range []string{"WAITING", "  to: x", "more lines", "approve again", "█"} {
-		if !strings.Contains(text, wanted) {
-			t.Errorf("%q is missing", wanted)
-		}
-	}
-	// Each field that is shown wraps once.
-	if rows := strings.Count(text, "\n") + strings.Count(text, "  to: x"); rows >= 40 {
-		t.Errorf("it takes %d lines, and leaves none for the prompt", rows)
-	}
-}
-
 // With the cursor in the last column, xterm's "erase to the end of the line" erases that column too.
 func TestALineAsWideAsTheTerminalKeepsItsLastCharacter(t *testing.T) {
-	var pg page
-	pg.field("amount", "12345")
-	if text := pg.fitted(len("  amount: 12345"), 24); strings.Contains(text, "5"+eraseLine) {
+	var pg Page
+	pg.Field("amount", "12345")
+	if text := pg.Fitted(len("  amount: 12345"), 24); strings.Contains(text, "5"+eraseLine) {
 		t.Errorf("%q", text)
 	}
 }

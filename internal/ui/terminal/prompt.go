@@ -37,7 +37,8 @@ func (p *Passphrases) Ask(question string) (string, error) {
 		return AskHidden(question)
 	}
 	if p.lines == nil {
-		if p.lines = Stdin; p.PassphraseFile != "" {
+		p.lines = Stdin
+		if p.PassphraseFile != "" {
 			text, err := os.ReadFile(p.PassphraseFile)
 			if err != nil {
 				return "", err
@@ -46,7 +47,8 @@ func (p *Passphrases) Ask(question string) (string, error) {
 		}
 	}
 	line, _ := p.lines.ReadString('\n')
-	if line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); line == "" {
+	line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF"))
+	if line == "" {
 		return "", fmt.Errorf("no line was given for %q; type it at a terminal, or use --passphrase-file", question)
 	}
 	return line, nil
@@ -59,7 +61,8 @@ func (p *Passphrases) AskNew() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if err = vault.CheckPassphrase(chosen); !p.Typed() {
+		err = vault.CheckPassphrase(chosen)
+		if !p.Typed() {
 			return chosen, err
 		}
 		if err == nil {
@@ -109,10 +112,11 @@ func AskHidden(question string) (string, error) {
 func Confirm(question string) bool {
 	fmt.Fprint(os.Stderr, question+" [yes/no] ")
 	line, _ := Stdin.ReadString('\n')
-	return isYes(line)
+	return IsYes(line)
 }
 
-func isYes(word string) bool {
+// IsYes reports whether a typed word is "yes" or "y", in any case.
+func IsYes(word string) bool {
 	word = strings.ToLower(strings.TrimSpace(word))
 	return word == "yes" || word == "y"
 }

@@ -36,7 +36,8 @@ func photograph(t *testing.T, drawn string, background uint8) *image.Gray {
 		for column, block := range []rune(match[2]) {
 			for half, darkIn := range []string{"▀█", "▄█"} {
 				area := image.Rect(0, 0, cell, cell).Add(image.Pt(margin+column*cell, margin+(2*row+half)*cell))
-				if paint(area, light); strings.ContainsRune(darkIn, block) {
+				paint(area, light)
+				if strings.ContainsRune(darkIn, block) {
 					paint(area, 0)
 				}
 			}

@@ -16,18 +16,19 @@ import (
 // maxTyped is room for the longest code that a scanner can type.
 const maxTyped = 8 << 10
 
-// app is a screen that shows values of one type and takes typed lines.
-type app[V any] struct {
-	views iter.Seq[V]
-	draw  func(V) page
-	// obey gets the view that was on the screen when the line was typed.
-	obey func(shown V, words []string) error
-	// mirror, if set, is a PNG file that follows the code on show.
-	mirror string
+// App is a screen that shows values of one type and takes typed lines.
+type App[V any] struct {
+	Views iter.Seq[V]
+	Draw  func(V) Page
+	// Obey gets the view that was on the screen when the line was typed.
+	Obey func(shown V, words []string) error
+	// Mirror, if set, is a PNG file that follows the code on show.
+	Mirror string
 }
 
-// run draws and obeys until the views end or the user quits. The end of the input does not end it.
-func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Reader) error {
+// Run draws and obeys until the views end. When the user quits it calls quit,
+// which must end them. The end of the input does not end it.
+func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 	if state, err := term.MakeRaw(int(os.Stdin.Fd())); err == nil {
 		fmt.Print("\x1b[2J")
 		defer fmt.Println()
@@ -39,14 +40,14 @@ func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Read
 		typed   []rune
 		refusal error
 	)
-	painter, picture := painter{out: os.Stdout}, mirror{path: a.mirror}
-	redraw := func(change func()) page {
+	painter, picture := painter{out: os.Stdout}, mirror{path: a.Mirror}
+	redraw := func(change func()) Page {
 		mu.Lock()
 		defer mu.Unlock()
 		change()
-		pg := a.draw(shown)
+		pg := a.Draw(shown)
 		if refusal != nil {
-			pg.warn(refusal.Error())
+			pg.Warn(refusal.Error())
 		}
 		if ctx.Err() == nil {
 			painter.paint(pg, string(typed))
@@ -54,7 +55,7 @@ func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Read
 		return pg
 	}
 	listen := sync.OnceFunc(func() {
-		go readKeys(in, quit, func(line []rune, entered bool) {
+		go readKeys(Stdin, quit, func(line []rune, entered bool) {
 			if !entered {
 				redraw(func() { typed = line })
 				return
@@ -64,14 +65,14 @@ func (a app[V]) run(ctx context.Context, quit context.CancelFunc, in *bufio.Read
 			if words := strings.Fields(string(line)); len(words) == 1 && strings.EqualFold(words[0], "quit") {
 				quit()
 			} else if len(words) > 0 {
-				err := a.obey(seen, words)
+				err := a.Obey(seen, words)
 				redraw(func() { refusal = err })
 			}
 		})
 	})
 	defer quit()
-	for view := range a.views {
-		if err := picture.show(redraw(func() { shown = view }).frame); err != nil {
+	for view := range a.Views {
+		if err := picture.show(redraw(func() { shown = view }).Frame); err != nil {
 			return err
 		}
 		listen()
@@ -110,7 +111,8 @@ func readKeys(in *bufio.Reader, interrupt func(), edited func(line []rune, enter
 		case unicode.IsPrint(key) && len(line) < maxTyped:
 			line = append(line, key)
 		}
-		if last = key; in.Buffered() == 0 {
+		last = key
+		if in.Buffered() == 0 {
 			edited(line, false)
 		}
 	}

@@ -1,4 +1,5 @@
-package terminal
+// Package phoneterm is the phone's app on a text terminal.
+package phoneterm
 
 import (
 	"context"
@@ -9,14 +10,15 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// Phone shows an unlocked phone and takes the owner's commands, until ctx ends or the owner quits.
-func Phone(ctx context.Context, p *phone.Phone, mirror string) error {
+// Run shows an unlocked phone and takes the owner's commands, until ctx ends or the owner quits.
+func Run(ctx context.Context, p *phone.Phone, mirror string) error {
 	ctx, quit := context.WithCancel(ctx)
 	screen := &phoneScreen{Phone: p}
-	return app[phone.View]{views: p.Views.Watch(ctx), draw: screen.page, obey: screen.obey, mirror: mirror}.run(ctx, quit, Stdin)
+	return terminal.App[phone.View]{Views: p.Views.Watch(ctx), Draw: screen.page, Obey: screen.obey, Mirror: mirror}.Run(ctx, quit)
 }
 
 type phoneScreen struct {
@@ -40,7 +42,7 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 			return err
 		}
 		return s.Revoke(ticket.Hash)
-	case shown.Pairing != nil && isYes(verb):
+	case shown.Pairing != nil && terminal.IsYes(verb):
 		return s.ConfirmPairing(shown.Pairing.Code)
 	case shown.Act != nil && verb == "approve":
 		return s.Approve(shown.Act.ID)
@@ -84,113 +86,113 @@ func tickets(v phone.View) (all []phone.TicketView) {
 	return all
 }
 
-func (s *phoneScreen) page(v phone.View) page {
-	pg := page{frame: v.Frame}
+func (s *phoneScreen) page(v phone.View) terminal.Page {
+	pg := terminal.Page{Frame: v.Frame}
 	switch {
 	case v.Pairing != nil:
-		pg.say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
+		pg.Say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
 		if v.Pairing.NameTaken {
-			pg.warn("Another workstation that you paired has this name.")
+			pg.Warn("Another workstation that you paired has this name.")
 		}
-		pg.footer = "yes, no "
+		pg.Footer = "yes, no "
 	case v.Proposal != nil:
 		s.editor.describe(&pg, v.Proposal)
 	case v.Act != nil:
 		describeAct(&pg, v.Act)
 	case v.Revoke != nil && v.Revoke.Acknowledged:
-		pg.say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
-		pg.footer = "done "
+		pg.Say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
+		pg.Footer = "done "
 	case v.Revoke != nil:
-		pg.say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.", v.Revoke.Workstation)
-		pg.footer = "done "
+		pg.Say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.", v.Revoke.Workstation)
+		pg.Footer = "done "
 	default:
 		describeScanning(&pg, v)
 	}
 	if v.Strap.Message != "" && (v.Sample != nil || len(v.Strap.Straps) > 0 || v.Proposal != nil && s.editor.terms(v.Proposal).Band != nil) {
-		pg.say("Strap: %s", v.Strap.Message)
+		pg.Say("Strap: %s", v.Strap.Message)
 	}
 	for i, strap := range v.Strap.Straps {
-		pg.say("  strap %d: %s", i+1, strap.Label)
+		pg.Say("  strap %d: %s", i+1, strap.Label)
 	}
 	if sight := s.Watcher.Sights.Get(); sight.Err != nil {
-		pg.warn(sight.Err.Error())
+		pg.Warn(sight.Err.Error())
 	} else if advice := sight.Advice.String(); advice != "" {
-		pg.footer = advice + " " + pg.footer
+		pg.Footer = advice + " " + pg.Footer
 	}
 	if v.Next {
-		pg.say("Something else is waiting: type done to see it.")
+		pg.Say("Something else is waiting: type done to see it.")
 	}
-	pg.warn(v.Notice)
+	pg.Warn(v.Notice)
 	return pg
 }
 
-func describeScanning(pg *page, v phone.View) {
-	pg.say("Pulse QR: scanning. Point the camera at the workstation's code.")
+func describeScanning(pg *terminal.Page, v phone.View) {
+	pg.Say("Pulse QR: scanning. Point the camera at the workstation's code.")
 	number := 0
 	for _, w := range v.Workstations {
-		pg.say("%s", w.Name)
-		pg.warn(w.Problem)
+		pg.Say("%s", w.Name)
+		pg.Warn(w.Problem)
 		for _, t := range w.Tickets {
-			state := fmt.Sprintf("%s, %d uses and %s left. %s", mode(t.Band != nil), t.UsesLeft, renewal.Span(t.Left), t.Warning)
+			state := fmt.Sprintf("%s, %d uses and %s left. %s", terminal.Mode(t.Band != nil), t.UsesLeft, renewal.Span(t.Left), t.Warning)
 			if t.Acknowledged {
 				state = "revoked, acknowledged"
 			} else if t.Revoked {
 				state = "revoked, not yet acknowledged"
 			}
 			number++
-			pg.say("  ticket %d, for %s: %s", number, t.Delegate, state)
+			pg.Say("  ticket %d, for %s: %s", number, t.Delegate, state)
 		}
 	}
-	if pg.footer = "revoke N, strap [N], quit "; v.SetAside {
-		pg.footer = "again, " + pg.footer
+	if pg.Footer = "revoke N, strap [N], quit "; v.SetAside {
+		pg.Footer = "again, " + pg.Footer
 	}
 	if v.Need > 0 {
-		pg.footer = fmt.Sprintf("Read %d of %d. ", v.Have, v.Need)
+		pg.Footer = fmt.Sprintf("Read %d of %d. ", v.Have, v.Need)
 	}
 }
 
-func describeAct(pg *page, a *phone.ActView) {
+func describeAct(pg *terminal.Page, a *phone.ActView) {
 	seconds := int(a.Left.Seconds())
-	switch pg.footer = "done "; {
+	switch pg.Footer = "done "; {
 	case a.Stage == phone.Approved:
-		pg.say("Approved. Show this code to the camera of %s.", a.Workstation)
-		pg.footer = fmt.Sprintf("%d s left. deny, done ", seconds)
+		pg.Say("Approved. Show this code to the camera of %s.", a.Workstation)
+		pg.Footer = fmt.Sprintf("%d s left. deny, done ", seconds)
 	case a.Stage == phone.Denied:
-		pg.say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
+		pg.Say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
 	case a.Stage == phone.Ended && a.Outcome != "":
-		pg.say("Receipt from %s: %s.", a.Workstation, a.Outcome)
+		pg.Say("Receipt from %s: %s.", a.Workstation, a.Outcome)
 	case a.Stage == phone.Ended:
-		pg.say("%s no longer waits for this request.", a.Workstation)
+		pg.Say("%s no longer waits for this request.", a.Workstation)
 	default:
 		describeReview(pg, a)
-		pg.footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
+		pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
 	}
-	pg.warn(a.Problem)
+	pg.Warn(a.Problem)
 }
 
-func describeReview(pg *page, a *phone.ActView) {
-	pg.say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
+func describeReview(pg *terminal.Page, a *phone.ActView) {
+	pg.Say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
 	for i, row := range a.Act.Batch {
-		pg.say(" Line %d", i+1)
+		pg.Say(" Line %d", i+1)
 		for _, line := range row {
-			pg.field(line.Label, line.Text)
+			pg.Field(line.Label, line.Text)
 		}
 	}
 	for _, line := range a.Act.Lines {
-		pg.field(line.Label, line.Text)
+		pg.Field(line.Label, line.Text)
 	}
-	left := fmt.Sprintf("%s. %d uses left", mode(a.Heartbeat), a.UsesLeft)
+	left := fmt.Sprintf("%s. %d uses left", terminal.Mode(a.Heartbeat), a.UsesLeft)
 	if a.Form.HasAmount() {
 		left += ", and " + a.Form.FormatAmount(a.BudgetLeft)
 	}
-	pg.say("%s.", left)
+	pg.Say("%s.", left)
 	if a.Form.Practice {
-		pg.say("Practice: the money is simulated.")
+		pg.Say("Practice: the money is simulated.")
 	}
 	if a.Earlier != nil {
-		pg.warn("You have answered this very payload before.")
+		pg.Warn("You have answered this very payload before.")
 	}
 	if a.Lapsed {
-		pg.warn("Your approval ran out with no receipt seen. Approving again costs nothing, and the act still runs at most once.")
+		pg.Warn("Your approval ran out with no receipt seen. Approving again costs nothing, and the act still runs at most once.")
 	}
 }

@@ -1,4 +1,4 @@
-package terminal
+package phoneterm
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -66,34 +67,34 @@ func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err er
 	return err
 }
 
-func (e *editor) describe(pg *page, v *phone.ProposalView) {
-	switch pg.footer = "done "; {
+func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
+	switch pg.Footer = "done "; {
 	case v.Enrolled:
-		pg.say("%s has the ticket for %s.", v.Workstation, v.Delegate)
+		pg.Say("%s has the ticket for %s.", v.Workstation, v.Delegate)
 		return
 	case v.Granted:
-		pg.say("Granted. Show this code to the camera of %s.", v.Workstation)
+		pg.Say("Granted. Show this code to the camera of %s.", v.Workstation)
 		return
 	}
 	terms := e.terms(v)
-	pg.say("%s proposes a ticket for %s. Each act will still need your approval.", v.Workstation, v.Delegate)
+	pg.Say("%s proposes a ticket for %s. Each act will still need your approval.", v.Workstation, v.Delegate)
 	if v.NewDelegate {
-		pg.warn("This delegate was added after pairing.")
+		pg.Warn("This delegate was added after pairing.")
 	}
 	for _, form := range v.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen && form.HasAmount() {
-			pg.field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, form.FormatAmount(budget)))
+			pg.Field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, form.FormatAmount(budget)))
 		} else if chosen {
-			pg.field(form.Route, form.Title)
+			pg.Field(form.Route, form.Title)
 		}
 	}
-	pg.say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), mode(terms.Band != nil))
+	pg.Say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), terminal.Mode(terms.Band != nil))
 	if band := terms.Band; band != nil {
-		pg.say("  Your band is %d to %d. A borrowed watch can pass, and a compromised device can invent readings.", band.Min, band.Max)
+		pg.Say("  Your band is %d to %d. A borrowed watch can pass, and a compromised device can invent readings.", band.Min, band.Max)
 	}
 	for _, change := range v.Changes(terms) {
-		pg.say("  * %s", change)
+		pg.Say("  * %s", change)
 	}
-	pg.warn(v.Problem)
-	pg.footer = "grant, budget, drop, uses, hours, band, no "
+	pg.Warn(v.Problem)
+	pg.Footer = "grant, budget, drop, uses, hours, band, no "
 }

@@ -1,0 +1,144 @@
+// Package workstationterm is the workstation's app on a text terminal.
+package workstationterm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+// Run shows a workstation and takes the operator's commands, until ctx
+// ends, the operator quits, or done (if given) says so of a status.
+func Run(ctx context.Context, console operator.Console, mirror string, done func(operator.Status) bool) error {
+	ctx, quit := context.WithCancel(ctx)
+	return terminal.App[operator.Status]{
+		Views: func(yield func(operator.Status) bool) {
+			for status := range console.Watch(ctx) {
+				if !yield(status) || done != nil && done(status) {
+					return
+				}
+			}
+		},
+		Draw: workstationPage, Mirror: mirror,
+		Obey: func(shown operator.Status, words []string) error {
+			command, err := operatorCommand(shown, words)
+			if err == nil {
+				_, err = console.Do(command)
+			}
+			return err
+		},
+	}.Run(ctx, quit)
+}
+
+func operatorCommand(shown operator.Status, words []string) (operator.Command, error) {
+	switch verb := operator.Verb(strings.ToLower(words[0])); {
+	case qrwire.Ours(words[0]):
+		return operator.Command{Verb: operator.Typed, Name: words[0]}, nil
+	case terminal.IsYes(words[0]) && shown.PairingCode != "":
+		return operator.Command{Verb: operator.Confirm, Name: shown.PairingCode}, nil
+	case verb == "no":
+		return operator.Command{Verb: operator.Cancel}, nil
+	case verb == operator.Propose && len(words) > 1:
+		return operator.Command{Verb: verb, Name: words[1], Routes: words[2:]}, nil
+	case verb == operator.Propose, verb == operator.Pair, verb == operator.Cancel, verb == operator.Stop, verb == operator.Resume, verb == operator.Listen:
+		return operator.Command{Verb: verb}, nil
+	}
+	return operator.Command{}, errors.New("type one of: pair, ticket [DELEGATE [ROUTE...]], listen, stop, resume, cancel, quit")
+}
+
+func workstationPage(s operator.Status) terminal.Page {
+	pg := terminal.Page{Frame: s.Frame.Code()}
+	pg.Say("Pulse QR: %s (%s)", s.Name, s.Phase)
+	pg.Warn(s.Fault)
+	pg.Warn(s.Camera.Error)
+	switch {
+	case s.Phase == workstation.NotSetUp:
+		pg.Warn(workstation.ErrNotSetUp.Error())
+	case s.Phase == workstation.Locked:
+		pg.Say("Requests are refused until you run: pulse-qr-agent unlock")
+	case s.Phase == workstation.Unpaired:
+		pg.Say("No phone is paired. Open Pulse QR on the phone, and type: pair")
+	case s.PairingCode != "":
+		pg.Say("Does the phone show this same code?\n\n    %s\n\nType yes if all six groups match, and no if not.", s.PairingCode)
+	case s.Phase == workstation.Pairing:
+		pg.Say("Scan this code with the phone, then show the phone's code to the camera.")
+	case s.Act != nil:
+		pg.Say("WAITING FOR THE OWNER: %s asks for %s (%s)", s.Act.Delegate, s.Act.Route, s.Act.Title)
+		var fields terminal.Page
+		for _, field := range s.Act.Fields {
+			fields.Field(field.Label, field.Text)
+		}
+		pg.Details(fields.Body)
+		pg.Footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, terminal.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
+	case s.ProposedFor != "":
+		pg.Say("A ticket for %s: scan this code with the phone, grant it there, then show the phone's code to the camera.", s.ProposedFor)
+	default:
+		pg.Details(overview(s))
+		pg.Footer = "ticket, listen, stop, resume, quit "
+	}
+	if s.Camera.Need > 0 {
+		pg.Footer += fmt.Sprintf("Read %d of %d. ", s.Camera.Have, s.Camera.Need)
+	}
+	if s.Camera.Advice != "" {
+		pg.Footer += s.Camera.Advice + " "
+	}
+	pg.Warn(s.Notice)
+	return pg
+}
+
+// Describe words a status in full, for the status command.
+func Describe(s operator.Status) string {
+	pg := terminal.Page{}
+	pg.Say("%s: %s", s.Name, s.Phase)
+	pg.Warn(s.Fault)
+	pg.Warn(s.Camera.Error)
+	if s.Act != nil {
+		pg.Say("Waiting for the owner: %s asks for %s, %d s left; %d more queued", s.Act.Delegate, s.Act.Route, s.Act.SecondsLeft, s.Queued)
+	}
+	pg.Body = append(pg.Body, overview(s)...)
+	if len(s.Routes) > 0 {
+		pg.Say("Executor key: %s", s.Executor)
+	}
+	return strings.Join(pg.Body, "\n")
+}
+
+func overview(s operator.Status) []string {
+	var pg terminal.Page
+	if s.Running > 0 {
+		pg.Say("Approved and running: %d", s.Running)
+	}
+	if s.Last != nil {
+		pg.Say("Last: %s %s", s.Last.Outcome, s.Last.Summary)
+	}
+	for _, d := range s.Delegates {
+		t := d.Ticket
+		if t == nil {
+			pg.Say("Delegate %s: no ticket in use", d.Name)
+			continue
+		}
+		pg.Say("Delegate %s: %s, %s, %d uses left, until %s. %s", d.Name, t.State, terminal.Mode(t.Heartbeat), t.UsesLeft, t.ExpiresAt.Local().Format(time.DateTime), t.Warning)
+		for _, budget := range t.Budgets {
+			pg.Say("  %s", strings.TrimSuffix(budget.Route+": "+budget.Shown, ": "))
+		}
+	}
+	for _, r := range s.Routes {
+		if r.Problem != "" {
+			pg.Say("! route %s: %s", r.Name, payload.Escape(r.Problem))
+		}
+	}
+	for _, problem := range s.RouteProblems {
+		pg.Warn(problem)
+	}
+	if s.AllowSameUser {
+		pg.Say("! Delegates that run as the gate's own OS user may use real routes, and could take the credentials.")
+	}
+	return pg.Body
+}

@@ -1,0 +1,32 @@
+package workstationterm
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+func TestALongActGivesWayToItsCodeAndToWarnings(t *testing.T) {
+	frame, err := qrwire.Single(qrwire.ToWebcam, make([]byte, 67))
+	if err != nil {
+		t.Fatal(err)
+	}
+	field := operator.Field{Label: "to", Text: strings.Repeat("x", 74)}
+	pg := workstationPage(operator.Status{
+		Frame: operator.Frame{Text: frame.Text, Level: frame.Level}, Notice: "approve again",
+		Act: &operator.Act{Fields: slices.Repeat([]operator.Field{field}, 100)},
+	})
+	text := pg.Fitted(80, 40)
+	for _, wanted := range []string{"WAITING", "  to: x", "more lines", "approve again", "█"} {
+		if !strings.Contains(text, wanted) {
+			t.Errorf("%q is missing", wanted)
+		}
+	}
+	// Each field that is shown wraps once.
+	if rows := strings.Count(text, "\n") + strings.Count(text, "  to: x"); rows >= 40 {
+		t.Errorf("it takes %d lines, and leaves none for the prompt", rows)
+	}
+}
