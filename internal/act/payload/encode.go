@@ -2,18 +2,20 @@ package payload
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 )
 
 const formVersion = 1
 
 // Encode returns the form's one encoding. It is small, as it crosses by QR.
 func (f Form) Encode() []byte {
-	c := codec{data: []byte{formVersion}}
+	c := formLayout{codec.NewWriter(formVersion)}
 	c.form(&f)
-	return c.data
+	return c.Bytes()
 }
 
 // ParseForm reads what [Form.Encode] wrote, and nothing else.
@@ -26,9 +28,9 @@ func ParseForm(data []byte) (Form, error) {
 		return Form{}, damaged
 	}
 	var f Form
-	c := codec{data: data[1:], reading: true}
+	c := formLayout{codec.NewReader(data[1:])}
 	c.form(&f)
-	if !bytes.Equal(f.Encode(), data) {
+	if c.Failed() || !bytes.Equal(f.Encode(), data) {
 		return Form{}, damaged
 	}
 	if err := f.Check(); err != nil {
@@ -37,14 +39,10 @@ func ParseForm(data []byte) (Form, error) {
 	return f, nil
 }
 
-// codec walks a form in either direction, so its layout is written once.
-// Reading never fails: damage shows when the result encodes to other bytes.
-type codec struct {
-	data    []byte
-	reading bool
-}
+// formLayout states a form's bytes once, for writing and reading. Route hashes depend on them.
+type formLayout struct{ *codec.Codec }
 
-func (c *codec) form(f *Form) {
+func (c formLayout) form(f *Form) {
 	c.text(&f.Route)
 	c.text(&f.Title)
 	c.flags(&f.Practice)
@@ -55,68 +53,41 @@ func (c *codec) form(f *Form) {
 	digest := string(f.Digest[:])
 	c.text(&digest)
 	copy(f.Digest[:], digest)
-	list(c, &f.Fields, c.field)
+	codec.List(c.Codec, &f.Fields, MaxFormBytes, c.field)
 }
 
-func (c *codec) field(f *Field) {
+func (c formLayout) field(f *Field) {
 	c.text(&f.Name)
 	c.text(&f.Label)
 	kind := int64(f.Type)
-	if c.number(&kind); c.reading {
+	c.number(&kind)
+	if c.Reading() {
 		f.Type = Type(kind)
 	}
 	c.flags(&f.Optional, &f.PerLine, &f.LeadsArgument)
-	list(c, &f.Choices, c.text)
+	codec.List(c.Codec, &f.Choices, MaxFormBytes, c.text)
 	c.text(&f.Pattern)
 	c.number(&f.Min)
 	c.number(&f.Max)
 }
 
-func (c *codec) number(n *int64) {
-	if !c.reading {
-		c.data = binary.AppendUvarint(c.data, uint64(*n))
-		return
-	}
-	value, size := binary.Uvarint(c.data)
-	*n, c.data = int64(value), c.data[max(size, 0):]
-}
+// number takes any value, since [Form.Check] tests the ranges and names the mistake.
+func (c formLayout) number(n *int64) { codec.Number(c.Codec, n, math.MaxUint64) }
 
-// length codes a count of things that each take a byte or more.
-func (c *codec) length(n int) int {
-	count := int64(n)
-	if c.number(&count); c.reading {
-		count = min(max(count, 0), int64(len(c.data)))
-	}
-	return int(count)
-}
+func (c formLayout) text(s *string) { codec.Text(c.Codec, s, MaxFormBytes) }
 
-func (c *codec) text(s *string) {
-	if n := c.length(len(*s)); c.reading {
-		*s, c.data = string(c.data[:n]), c.data[n:]
-	} else {
-		c.data = append(c.data, *s...)
-	}
-}
-
-func (c *codec) flags(flags ...*bool) {
+// flags codes booleans as the bits of one number, lowest first.
+func (c formLayout) flags(flags ...*bool) {
 	var bits int64
 	for i, flag := range flags {
 		if *flag {
 			bits |= 1 << i
 		}
 	}
-	if c.number(&bits); c.reading {
+	c.number(&bits)
+	if c.Reading() {
 		for i, flag := range flags {
 			*flag = bits>>i&1 == 1
 		}
-	}
-}
-
-func list[T any](c *codec, items *[]T, item func(*T)) {
-	if n := c.length(len(*items)); c.reading && n > 0 {
-		*items = make([]T, n)
-	}
-	for i := range *items {
-		item(&(*items)[i])
 	}
 }

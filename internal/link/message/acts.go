@@ -2,6 +2,7 @@ package message
 
 import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -26,21 +27,23 @@ func (m *Challenge) Rebuild(hear pulse.Hear, ticket pulse.Hash, amount int64) pu
 	}, m.challenge.Signature)
 }
 
-// Belongs hints whether this is the challenge that a hear calls open.
+// Belongs reports whether this seems to be the challenge that a Hear names as open. It verifies
+// nothing.
 func (m *Challenge) Belongs(hear pulse.Hear) bool { return m.challenge.ExpiresAt == hear.ExpiresAt }
 
 func (*Challenge) kind() byte { return kindChallenge }
 
-func (m *Challenge) walk(c *codec) {
-	c.fixed(m.challenge.Nonce[:], m.challenge.Signature[:])
+func (m *Challenge) walk(c *layout) {
+	c.Fixed(m.challenge.Nonce[:], m.challenge.Signature[:])
 	integers(c, &m.challenge.ExpiresAt)
-	text(c, &m.Route, MaxNameBytes)
-	text(c, &m.Payload, payload.MaxBytes)
+	codec.Text(c.Codec, &m.Route, MaxNameBytes)
+	codec.Text(c.Codec, &m.Payload, payload.MaxBytes)
 }
 
-// Approval is a permit and a pulse. PULSE ONLY, it is at most 141 bytes until the counter passes two million.
+// Approval is a permit and a pulse. Without a heartbeat it is at most 141 bytes, until the counter
+// passes two million.
 type Approval struct {
-	// Ticket and Session are the first byte of each.
+	// Ticket and Session are the first bytes of the ticket's hash and of the session's nonce.
 	Ticket, Session byte
 	Challenge       Hint
 	Revokes         Revokes
@@ -66,7 +69,9 @@ func NewApproval(a pulse.Approval) *Approval {
 	m := &Approval{
 		Ticket: a.Pulse.TicketHash[0], Session: a.Pulse.Session[0], Challenge: HintOf(a.Permit.ChallengeHash),
 		Revokes: NewRevokes(a.Revokes), counter: a.Pulse.Counter, issuedAt: a.Pulse.IssuedAt,
-		permitLeft: a.Permit.ExpiresAt - a.Pulse.IssuedAt, permitSignature: a.Permit.Signature, pulseSignature: a.Pulse.Signature,
+		permitLeft:      a.Permit.ExpiresAt - a.Pulse.IssuedAt,
+		permitSignature: a.Permit.Signature,
+		pulseSignature:  a.Pulse.Signature,
 	}
 	if beat := a.Pulse.Heartbeat; beat != nil {
 		m.heartbeat = &packedObservation{beat.Passed, a.Pulse.IssuedAt - beat.ObservedAt, beat.Commitment}
@@ -74,9 +79,10 @@ func NewApproval(a pulse.Approval) *Approval {
 	return m
 }
 
-// Answers hints whether the approval is for this challenge.
+// Answers reports whether the approval seems to be for this challenge. It verifies nothing.
 func (m *Approval) Answers(challenge pulse.Challenge) bool {
-	return m.Ticket == challenge.TicketHash[0] && m.Session == challenge.Session[0] && m.Challenge == HintOf(pulse.HashOf(challenge))
+	return m.Ticket == challenge.TicketHash[0] && m.Session == challenge.Session[0] &&
+		m.Challenge == HintOf(pulse.HashOf(challenge))
 }
 
 // Rebuild returns the approval, still to be verified.
@@ -90,7 +96,11 @@ func (m *Approval) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse
 		Counter: m.counter, IssuedAt: issuedAt, ExpiresAt: issuedAt + pulse.Window,
 	}
 	if beat := m.heartbeat; beat != nil {
-		p.Heartbeat = &pulse.Observation{Passed: beat.passed, ObservedAt: issuedAt - beat.age, Commitment: beat.commitment}
+		p.Heartbeat = &pulse.Observation{
+			Passed:     beat.passed,
+			ObservedAt: issuedAt - beat.age,
+			Commitment: beat.commitment,
+		}
 	}
 	revokes := m.Revokes.Rebuild(policy.Issuer, policy.Executor)
 	permit := pulse.Permit{
@@ -98,27 +108,29 @@ func (m *Approval) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse
 		RevokesHash: pulse.HashOf(revokes), ExpiresAt: issuedAt + m.permitLeft,
 	}
 	return pulse.Approval{
-		Permit: pulse.WithSignature(permit, m.permitSignature), Pulse: pulse.WithSignature(p, m.pulseSignature), Revokes: revokes,
+		Permit:  pulse.WithSignature(permit, m.permitSignature),
+		Pulse:   pulse.WithSignature(p, m.pulseSignature),
+		Revokes: revokes,
 	}
 }
 
 func (*Approval) kind() byte { return kindApproval }
 
-func (m *Approval) walk(c *codec) {
+func (m *Approval) walk(c *layout) {
 	const flagHeartbeat, flagPassed = 2, 4
 	hints := []byte{m.Ticket, m.Session}
-	c.fixed(hints, m.Challenge[:], m.permitSignature[:], m.pulseSignature[:])
+	c.Fixed(hints, m.Challenge[:], m.permitSignature[:], m.pulseSignature[:])
 	m.Ticket, m.Session = hints[0], hints[1]
 	c.low(&m.issuedAt, issuedAtBytes)
 	c.low(&m.permitLeft, 2)
 	integers(c, &m.counter)
 	if c.flag(flagHeartbeat, m.heartbeat != nil) {
-		if c.reading {
+		if c.Reading() {
 			m.heartbeat = new(packedObservation)
 		}
 		m.heartbeat.passed = c.flag(flagPassed, m.heartbeat.passed)
 		integers(c, &m.heartbeat.age)
-		c.fixed(m.heartbeat.commitment[:])
+		c.Fixed(m.heartbeat.commitment[:])
 	}
 	m.Revokes.walk(c)
 }
@@ -136,8 +148,9 @@ func NewDenial(denial pulse.Denial) *Denial {
 
 // Rebuild returns the denial, still to be verified.
 func (m *Denial) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.Denial {
-	return pulse.WithSignature(pulse.Denial{Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge)}, m.signature)
+	denial := pulse.Denial{Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge)}
+	return pulse.WithSignature(denial, m.signature)
 }
 
-func (*Denial) kind() byte      { return kindDenial }
-func (m *Denial) walk(c *codec) { c.fixed(m.Challenge[:], m.signature[:]) }
+func (*Denial) kind() byte       { return kindDenial }
+func (m *Denial) walk(c *layout) { c.Fixed(m.Challenge[:], m.signature[:]) }

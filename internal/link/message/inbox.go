@@ -25,7 +25,8 @@ func (in *Inbox) Add(text string, now time.Duration) (Message, error) {
 // Progress counts the frames of a long message that is still in view. Otherwise it is zero.
 func (in *Inbox) Progress(now time.Duration) (have, need int) {
 	const inView = 3 * time.Second
-	if have, need = in.receiver.Progress(); have == need || now-in.partAt >= inView {
+	have, need = in.receiver.Progress()
+	if have == need || now-in.partAt >= inView {
 		return 0, 0
 	}
 	return have, need

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -23,7 +24,7 @@ const (
 // Message is a pointer to one of this package's message types.
 type Message interface {
 	kind() byte
-	walk(*codec)
+	walk(*layout)
 }
 
 // The high half of the first byte. The low half holds the message's flags.
@@ -55,16 +56,18 @@ var blanks = map[byte]func() Message{
 
 // Errors of Unpack.
 var (
-	ErrUnknownKind = errors.New("this code is of a kind that this app does not know; update both apps to the same release")
-	ErrMalformed   = errors.New("this code is not a well-formed Pulse QR message; show it again from the other app")
+	ErrUnknownKind = errors.New("this code is of a kind that this app does not know; " +
+		"update both apps to the same release")
+	ErrMalformed = errors.New("this code is not a well-formed Pulse QR message; show it again from the other app")
 )
 
 // Pack returns a message's bytes.
 func Pack(m Message) []byte {
-	c := codec{data: []byte{0}}
+	c := layout{Codec: codec.NewWriter(0)}
 	m.walk(&c)
-	c.data[0] = m.kind()<<4 | c.flags
-	return c.data
+	packed := c.Bytes()
+	packed[0] = m.kind()<<4 | c.flags
+	return packed
 }
 
 // Unpack reads a message. It accepts only the bytes that Pack would write.
@@ -77,8 +80,9 @@ func Unpack(data []byte) (Message, error) {
 		return nil, ErrUnknownKind
 	}
 	m := blank()
-	c := codec{reading: true, data: data[1:], flags: data[0] & 0x0f}
-	if m.walk(&c); c.failed || !bytes.Equal(Pack(m), data) {
+	c := layout{Codec: codec.NewReader(data[1:]), flags: data[0] & 0x0f}
+	m.walk(&c)
+	if c.Failed() || !bytes.Equal(Pack(m), data) {
 		return nil, ErrMalformed
 	}
 	return m, nil
@@ -97,7 +101,7 @@ type Revoke struct {
 	Signature pulse.Signature
 }
 
-// Revokes ride along with whatever the phone shows.
+// Revokes travel inside the phone's other messages until the workstation acknowledges them.
 type Revokes []Revoke
 
 // NewRevokes packs revokes.
@@ -117,9 +121,9 @@ func (r Revokes) Rebuild(issuer, executor pulse.Hash) (revokes []pulse.Revoke) {
 	return revokes
 }
 
-func (r *Revokes) walk(c *codec) {
+func (r *Revokes) walk(c *layout) {
 	const flagRevokes = 1
 	if c.flag(flagRevokes, len(*r) > 0) {
-		list(c, r, MaxRevokes, func(revoke *Revoke) { c.fixed(revoke.Ticket[:], revoke.Signature[:]) })
+		codec.List(c.Codec, r, MaxRevokes, func(revoke *Revoke) { c.Fixed(revoke.Ticket[:], revoke.Signature[:]) })
 	}
 }

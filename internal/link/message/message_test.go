@@ -20,15 +20,34 @@ func must[T any](value T, err error) T {
 
 var key = pulse.KeyFromSeed([32]byte{1})
 
-func approvalAt(issuedAt pulse.Millis, counter int64, beat *pulse.Observation, revoked int) (pulse.Policy, pulse.Challenge, pulse.Approval) {
+func approvalAt(
+	issuedAt pulse.Millis, counter int64, beat *pulse.Observation, revoked int,
+) (pulse.Policy, pulse.Challenge, pulse.Approval) {
 	binding := pulse.Binding{Issuer: key.ID(), Executor: pulse.Hash{2}, TicketHash: pulse.Hash{3}}
-	policy := must(pulse.Sign(key, pulse.Policy{Binding: binding, Heartbeat: pulse.NewHeartbeatPolicy(pulse.SourceNone, pulse.Hash{})}))
-	challenge := must(pulse.Sign(key, pulse.Challenge{TicketHash: binding.TicketHash, Session: pulse.Nonce{4}, ExpiresAt: issuedAt + 100_000}))
+	policy := must(pulse.Sign(key, pulse.Policy{
+		Binding:   binding,
+		Heartbeat: pulse.NewHeartbeatPolicy(pulse.SourceNone, pulse.Hash{}),
+	}))
+	challenge := must(pulse.Sign(key, pulse.Challenge{
+		TicketHash: binding.TicketHash,
+		Session:    pulse.Nonce{4},
+		ExpiresAt:  issuedAt + 100_000,
+	}))
 	var a pulse.Approval
 	for i := range revoked {
-		a.Revokes = append(a.Revokes, must(pulse.Sign(key, pulse.Revoke{Binding: pulse.Binding{Issuer: binding.Issuer, Executor: binding.Executor, TicketHash: pulse.Hash{byte(i)}}})))
+		revokedTicket := pulse.Binding{
+			Issuer:     binding.Issuer,
+			Executor:   binding.Executor,
+			TicketHash: pulse.Hash{byte(i)},
+		}
+		a.Revokes = append(a.Revokes, must(pulse.Sign(key, pulse.Revoke{Binding: revokedTicket})))
 	}
-	a.Permit = must(pulse.Sign(key, pulse.Permit{Binding: binding, ChallengeHash: pulse.HashOf(challenge), RevokesHash: pulse.HashOf(a.Revokes), ExpiresAt: issuedAt + 30_000}))
+	a.Permit = must(pulse.Sign(key, pulse.Permit{
+		Binding:       binding,
+		ChallengeHash: pulse.HashOf(challenge),
+		RevokesHash:   pulse.HashOf(a.Revokes),
+		ExpiresAt:     issuedAt + 30_000,
+	}))
 	a.Pulse = must(pulse.Sign(key, pulse.Pulse{
 		Binding: binding, PolicyHash: pulse.HashOf(policy), Session: challenge.Session,
 		Counter: counter, IssuedAt: issuedAt, ExpiresAt: issuedAt + pulse.Window, Heartbeat: beat,
@@ -47,9 +66,14 @@ func TestAnApprovalIsRebuiltExactlyAndFitsItsFrame(t *testing.T) {
 		var beat *pulse.Observation
 		if rapid.Bool().Draw(t, "heartbeat") {
 			age := pulse.Millis(rapid.Int64Range(0, 1<<20).Draw(t, "age"))
-			limit, beat = 210, &pulse.Observation{Passed: rapid.Bool().Draw(t, "passed"), ObservedAt: issuedAt - age, Commitment: pulse.Hash{9}}
+			limit, beat = 210, &pulse.Observation{
+				Passed:     rapid.Bool().Draw(t, "passed"),
+				ObservedAt: issuedAt - age,
+				Commitment: pulse.Hash{9},
+			}
 		}
-		policy, challenge, sent := approvalAt(issuedAt, rapid.Int64Range(1, pulse.MaxInteger).Draw(t, "counter"), beat, revoked)
+		policy, challenge, sent := approvalAt(issuedAt,
+			rapid.Int64Range(1, pulse.MaxInteger).Draw(t, "counter"), beat, revoked)
 		data := Pack(NewApproval(sent))
 		received := must(Unpack(data)).(*Approval)
 		if got := received.Rebuild(policy, challenge); !received.Answers(challenge) || !reflect.DeepEqual(got, sent) {
@@ -86,9 +110,12 @@ func FuzzUnpack(f *testing.F) {
 	policy, challenge, approval := approvalAt(1<<40, 7, &pulse.Observation{Passed: true, ObservedAt: 1 << 40}, 1)
 	proposal := pulse.Proposal{Scope: pulse.Scope{{Route: "pay"}}}
 	for _, m := range []Message{
-		&Offer{Name: "box", Delegates: make([]pulse.PublicKey, 2)}, &Answer{}, &Proposal{routes: make([]proposedRoute, 1)},
-		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes), &Revocation{Revokes: make(Revokes, 1)},
-		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{}, NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2)}), &Receipt{},
+		&Offer{Name: "box", Delegates: make([]pulse.PublicKey, 2)},
+		&Answer{}, &Proposal{routes: make([]proposedRoute, 1)},
+		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes),
+		&Revocation{Revokes: make(Revokes, 1)},
+		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{},
+		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2)}), &Receipt{},
 	} {
 		must(Unpack(Pack(m)))
 		f.Add(Pack(m))
@@ -100,7 +127,8 @@ func FuzzUnpack(f *testing.F) {
 		}
 		switch m := m.(type) {
 		case *Approval:
-			if got := m.Rebuild(policy, challenge); pulse.Verify(key.Public(), got.Pulse) == nil && !reflect.DeepEqual(got.Pulse, approval.Pulse) {
+			got := m.Rebuild(policy, challenge)
+			if pulse.Verify(key.Public(), got.Pulse) == nil && !reflect.DeepEqual(got.Pulse, approval.Pulse) {
 				t.Fatalf("another pulse verified: %+v", got.Pulse)
 			}
 		case *Enrolment:

@@ -3,6 +3,7 @@ package message
 import (
 	"slices"
 
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/internal/storage/humancode"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -17,10 +18,10 @@ type Offer struct {
 
 func (*Offer) kind() byte { return kindOffer }
 
-func (o *Offer) walk(c *codec) {
-	c.fixed(o.Executor[:], o.Nonce[:])
-	text(c, &o.Name, MaxNameBytes)
-	list(c, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.fixed(key[:]) })
+func (o *Offer) walk(c *layout) {
+	c.Fixed(o.Executor[:], o.Nonce[:])
+	codec.Text(c.Codec, &o.Name, MaxNameBytes)
+	codec.List(c.Codec, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.Fixed(key[:]) })
 }
 
 // Answer shows the owner's key to the workstation whose offer had this nonce.
@@ -30,8 +31,8 @@ type Answer struct {
 	Nonce      pulse.Nonce
 }
 
-func (*Answer) kind() byte      { return kindAnswer }
-func (a *Answer) walk(c *codec) { c.fixed(a.OfferNonce[:], a.Owner[:], a.Nonce[:]) }
+func (*Answer) kind() byte       { return kindAnswer }
+func (a *Answer) walk(c *layout) { c.Fixed(a.OfferNonce[:], a.Owner[:], a.Nonce[:]) }
 
 // PairingCode is the six groups that a person compares on both screens.
 func PairingCode(offer *Offer, answer *Answer) string {

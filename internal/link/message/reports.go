@@ -1,8 +1,12 @@
 package message
 
-import "github.com/pulse-qr/pulse-qr/pulse"
+import (
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
 
-// Hear is a whole hear but for its executor.
+// Hear is the executor's signed status, a [pulse.Hear], without the executor's id, which the phone
+// has.
 type Hear struct {
 	Executor Hint
 	hear     pulse.Hear
@@ -20,17 +24,17 @@ func (m *Hear) Rebuild(executor pulse.Hash) pulse.Hear {
 
 func (*Hear) kind() byte { return kindHear }
 
-func (m *Hear) walk(c *codec) {
+func (m *Hear) walk(c *layout) {
 	h := &m.hear
-	c.fixed(m.Executor[:], h.Session[:], h.Open[:], h.Ticket[:], h.ChainHead[:], h.Signature[:])
+	c.Fixed(m.Executor[:], h.Session[:], h.Open[:], h.Ticket[:], h.ChainHead[:], h.Signature[:])
 	life := h.ExpiresAt - h.IssuedAt
 	integers(c, &h.IssuedAt, &life)
 	h.ExpiresAt = h.IssuedAt + life
 	integers(c, &h.ChainLength)
-	list(c, &h.Revoked, MaxAcknowledged, func(ticket *pulse.Tag) { c.fixed(ticket[:]) })
+	codec.List(c.Codec, &h.Revoked, MaxAcknowledged, func(ticket *pulse.Tag) { c.Fixed(ticket[:]) })
 }
 
-// Receipt is a whole receipt but for its executor.
+// Receipt is a [pulse.Receipt] without the executor's id, which the phone has.
 type Receipt struct {
 	Executor Hint
 	receipt  pulse.Receipt
@@ -48,10 +52,10 @@ func (m *Receipt) Rebuild(executor pulse.Hash) pulse.Receipt {
 
 func (*Receipt) kind() byte { return kindReceipt }
 
-func (m *Receipt) walk(c *codec) {
+func (m *Receipt) walk(c *layout) {
 	r := &m.receipt
-	c.fixed(m.Executor[:], r.Previous[:], r.Subject[:], r.EntryHash[:], r.Signature[:])
+	c.Fixed(m.Executor[:], r.Previous[:], r.Subject[:], r.EntryHash[:], r.Signature[:])
 	integers(c, &r.IssuedAt)
 	integers(c, &r.Sequence)
-	text(c, &r.Outcome, MaxNameBytes)
+	codec.Text(c.Codec, &r.Outcome, MaxNameBytes)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -41,21 +42,25 @@ func (m *Proposal) Rebuild(executor pulse.Hash) (pulse.Proposal, []payload.Form,
 			return pulse.Proposal{}, nil, err
 		}
 		forms = append(forms, form)
-		proposal.Scope = append(proposal.Scope, pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: route.maxAmount})
+		proposal.Scope = append(proposal.Scope, pulse.Grant{
+			Route:     form.Route,
+			RouteHash: form.Hash(),
+			MaxAmount: route.maxAmount,
+		})
 	}
 	return pulse.WithSignature(proposal, proposal.Signature), forms, nil
 }
 
 func (*Proposal) kind() byte { return kindProposal }
 
-func (m *Proposal) walk(c *codec) {
+func (m *Proposal) walk(c *layout) {
 	p := &m.proposal
-	c.fixed(p.Delegate[:], p.Nonce[:], p.Signature[:])
-	text(c, &p.DelegateName, MaxNameBytes)
+	c.Fixed(p.Delegate[:], p.Nonce[:], p.Signature[:])
+	codec.Text(c.Codec, &p.DelegateName, MaxNameBytes)
 	integers(c, &p.MaxUses)
 	integers(c, &p.Lifetime)
-	list(c, &m.routes, MaxRoutes, func(route *proposedRoute) {
-		text(c, &route.form, qrwire.MaxMessage)
+	codec.List(c.Codec, &m.routes, MaxRoutes, func(route *proposedRoute) {
+		codec.Text(c.Codec, &route.form, qrwire.MaxMessage)
 		integers(c, &route.maxAmount)
 	})
 }
@@ -75,10 +80,14 @@ type chosenRoute struct {
 }
 
 // NewEnrolment packs a ticket whose routes all come from the proposal.
-func NewEnrolment(proposal pulse.Proposal, ticket pulse.Ticket, policy pulse.Policy, revokes []pulse.Revoke) *Enrolment {
+func NewEnrolment(
+	proposal pulse.Proposal, ticket pulse.Ticket, policy pulse.Policy, revokes []pulse.Revoke,
+) *Enrolment {
 	m := &Enrolment{ProposalNonce: HintOf(proposal.Nonce), Revokes: NewRevokes(revokes), ticket: ticket, policy: policy}
 	for _, grant := range ticket.Scope {
-		index := slices.IndexFunc(proposal.Scope, func(proposed pulse.Grant) bool { return proposed.Route == grant.Route })
+		index := slices.IndexFunc(proposal.Scope, func(proposed pulse.Grant) bool {
+			return proposed.Route == grant.Route
+		})
 		m.grants = append(m.grants, chosenRoute{index, grant.MaxAmount})
 	}
 	return m
@@ -104,18 +113,18 @@ func (m *Enrolment) Rebuild(issuer pulse.Hash, proposal pulse.Proposal) (pulse.T
 
 func (*Enrolment) kind() byte { return kindEnrolment }
 
-func (m *Enrolment) walk(c *codec) {
+func (m *Enrolment) walk(c *layout) {
 	const flagHeartbeat, flagFixture = 2, 4
-	c.fixed(m.ProposalNonce[:], m.ticket.Signature[:], m.policy.Signature[:])
+	c.Fixed(m.ProposalNonce[:], m.ticket.Signature[:], m.policy.Signature[:])
 	integers(c, &m.ticket.MaxUses)
 	integers(c, &m.ticket.IssuedAt, &m.ticket.ExpiresAt)
-	list(c, &m.grants, MaxRoutes, func(chosen *chosenRoute) {
-		number(c, &chosen.index, MaxRoutes)
+	codec.List(c.Codec, &m.grants, MaxRoutes, func(chosen *chosenRoute) {
+		codec.Number(c.Codec, &chosen.index, MaxRoutes)
 		integers(c, &chosen.maxAmount)
 	})
 	heartbeat, source := &m.policy.Heartbeat, pulse.SourceNone
 	if c.flag(flagHeartbeat, heartbeat.Required()) {
-		c.fixed(heartbeat.Commitment[:])
+		c.Fixed(heartbeat.Commitment[:])
 		source = pulse.SourceBluetooth
 		if c.flag(flagFixture, heartbeat.Source == pulse.SourceFixture) {
 			source = pulse.SourceFixture
@@ -133,7 +142,7 @@ type Revocation struct {
 
 func (*Revocation) kind() byte { return kindRevocation }
 
-func (m *Revocation) walk(c *codec) {
-	c.fixed(m.Executor[:])
+func (m *Revocation) walk(c *layout) {
+	c.Fixed(m.Executor[:])
 	m.Revokes.walk(c)
 }
