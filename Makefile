@@ -1,6 +1,6 @@
 # Every target installs what it needs, and says what it installs.
 .DEFAULT_GOAL := build
-.PHONY: build static install window-libraries test lint
+.PHONY: build static install window-libraries test test-race lint
 
 # Tools and benchmark peers are kept outside the checkout, so clones share them.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pulse-qr
@@ -33,6 +33,11 @@ window-libraries:
 test: window-libraries
 	@scripts/need git openssh-client
 	go test ./...
+
+# The gate and both apps' logic, where goroutines share state.
+test-race:
+	@scripts/need gcc libc6-dev git openssh-client
+	go test -race ./gate ./owner ./internal/workstation ./internal/phone
 
 lint: window-libraries android-test-tools $(LINTER)
 	$(LINTER) run ./...
