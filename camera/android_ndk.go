@@ -33,7 +33,9 @@ func film(ctx context.Context, side string, frames *mailbox) error {
 
 	const images = 3 // acquireLatestImage needs two
 	var reader *C.AImageReader
-	if err := ndkError("make its buffers", C.AImageReader_new(C.int32_t(lens.width), C.int32_t(lens.height), C.AIMAGE_FORMAT_YUV_420_888, images, &reader)); err != nil {
+	made := C.AImageReader_new(C.int32_t(lens.width), C.int32_t(lens.height), C.AIMAGE_FORMAT_YUV_420_888,
+		images, &reader)
+	if err := ndkError("make its buffers", made); err != nil {
 		return err
 	}
 	defer C.AImageReader_delete(reader)
@@ -66,7 +68,9 @@ type ndkStream struct {
 	session *C.ACameraCaptureSession
 }
 
-func (s *ndkStream) start(manager *C.ACameraManager, id *C.char, lens lens, reader *C.AImageReader, number C.uintptr_t) error {
+func (s *ndkStream) start(
+	manager *C.ACameraManager, id *C.char, lens lens, reader *C.AImageReader, number C.uintptr_t,
+) error {
 	var window *C.ANativeWindow // the reader owns it
 	var err error
 	ok := func(step string, status C.int) bool {
@@ -144,13 +148,16 @@ func findLens(manager *C.ACameraManager, ids *C.ACameraIdList, side string) (*C.
 }
 
 func describeLens(traits *C.ACameraMetadata) (l lens) {
-	l.width, l.height = pickSize(trait(traits, C.ACAMERA_SCALER_AVAILABLE_STREAM_CONFIGURATIONS), C.AIMAGE_FORMAT_YUV_420_888)
+	streams := trait(traits, C.ACAMERA_SCALER_AVAILABLE_STREAM_CONFIGURATIONS)
+	l.width, l.height = pickSize(streams, C.AIMAGE_FORMAT_YUV_420_888)
 	if degrees := trait(traits, C.ACAMERA_SENSOR_ORIENTATION); len(degrees) > 0 {
 		l.sensorDegrees = int(degrees[0])
 	}
-	l.focuses = slices.Contains(trait(traits, C.ACAMERA_CONTROL_AF_AVAILABLE_MODES), C.ACAMERA_CONTROL_AF_MODE_CONTINUOUS_PICTURE)
+	focusModes := trait(traits, C.ACAMERA_CONTROL_AF_AVAILABLE_MODES)
+	l.focuses = slices.Contains(focusModes, C.ACAMERA_CONTROL_AF_MODE_CONTINUOUS_PICTURE)
 	l.frameRates = pickFrameRates(trait(traits, C.ACAMERA_CONTROL_AE_AVAILABLE_TARGET_FPS_RANGES))
-	l.exposure = pickExposure(trait(traits, C.ACAMERA_CONTROL_AE_COMPENSATION_RANGE), trait(traits, C.ACAMERA_CONTROL_AE_COMPENSATION_STEP))
+	l.exposure = pickExposure(trait(traits, C.ACAMERA_CONTROL_AE_COMPENSATION_RANGE),
+		trait(traits, C.ACAMERA_CONTROL_AE_COMPENSATION_STEP))
 	return l
 }
 
@@ -200,7 +207,8 @@ func cameraImageAvailable(number C.uintptr_t, reader *C.AImageReader) {
 		var plane *C.uint8_t
 		var length C.int
 		if C.AImage_getWidth(picture, &width)|C.AImage_getHeight(picture, &height)|
-			C.AImage_getPlaneRowStride(picture, 0, &rowStride)|C.AImage_getPlaneData(picture, 0, &plane, &length) == C.AMEDIA_OK {
+			C.AImage_getPlaneRowStride(picture, 0, &rowStride)|
+			C.AImage_getPlaneData(picture, 0, &plane, &length) == C.AMEDIA_OK {
 			run.deliver(unsafe.Slice((*byte)(plane), length), int(width), int(height), int(rowStride))
 		}
 	})

@@ -60,7 +60,8 @@ func startCapture(path string, want mode) (_ *capture, err error) {
 			cam.Close()
 		}
 	}()
-	if _, _, _, err := cam.SetImageFormat(pixelFormat(want.format), uint32(want.width), uint32(want.height)); err != nil {
+	width, height := uint32(want.width), uint32(want.height)
+	if _, _, _, err := cam.SetImageFormat(pixelFormat(want.format), width, height); err != nil {
 		return nil, err
 	}
 	fd, err := openNode(path) // the library keeps its own descriptor to itself
@@ -140,7 +141,8 @@ func explain(path string, err error) error {
 	is := func(errno unix.Errno) bool { return strings.HasSuffix(err.Error(), errno.Error()) }
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w: add your user to the group that owns %s (usually video), and log in again", ErrRefused, path)
+		return fmt.Errorf("%w: add your user to the group that owns %s (usually video), and log in again",
+			ErrRefused, path)
 	case is(unix.EBUSY):
 		return fmt.Errorf("%w: close that program (fuser -v %s names it)", ErrBusy, path)
 	case is(unix.ENODEV), is(unix.ENXIO), is(unix.ENOENT), is(unix.EIO):

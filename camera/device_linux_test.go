@@ -18,7 +18,9 @@ import (
 
 func TestBestMode(t *testing.T) {
 	for name, modes := range map[string][]mode{ // the best comes last
-		"USB 2 webcam":         {{"YUYV", 640, 480, 30}, {"YUYV", 1280, 720, 10}, {"MJPG", 1920, 1080, 30}, {"MJPG", 1280, 720, 30}},
+		"USB 2 webcam": {
+			{"YUYV", 640, 480, 30}, {"YUYV", 1280, 720, 10}, {"MJPG", 1920, 1080, 30}, {"MJPG", 1280, 720, 30},
+		},
 		"USB 3 webcam":         {{"MJPG", 1280, 720, 60}, {"YUYV", 3840, 2160, 30}, {"NV12", 1280, 720, 30}},
 		"no JPEG":              {{"YUYV", 640, 480, 30}, {"YUYV", 1280, 720, 10}},
 		"large is too slow":    {{"YUYV", 1280, 720, 5}, {"YUYV", 320, 240, 30}, {"YUYV", 640, 480, 30}},
@@ -98,7 +100,12 @@ func BenchmarkConvert720p(b *testing.B) {
 	for i := range scene.Pix {
 		scene.Pix[i] = byte(i/64 + i*i>>7%16)
 	}
-	for format, buffer := range map[string][]byte{"YUYV": scene.Pix, "NV12": scene.Pix, formatMJPEG: withoutHuffmanTables(asJPEG(b, scene))} {
+	buffers := map[string][]byte{
+		"YUYV":      scene.Pix,
+		"NV12":      scene.Pix,
+		formatMJPEG: withoutHuffmanTables(asJPEG(b, scene)),
+	}
+	for format, buffer := range buffers {
 		b.Run(format, func(b *testing.B) {
 			l := layout{mode: mode{format: format, width: wantWidth, height: wantHeight}}
 			for b.Loop() {

@@ -47,7 +47,8 @@ func enumerate() []driver.Driver {
 func Open(id string) (Source, error) {
 	// Checked first, because the library crashes on a camera that it may not bind.
 	if privacyForbids() {
-		return nil, fmt.Errorf("%w: in Settings, Privacy & security, Camera, let desktop apps use the camera", ErrRefused)
+		return nil, fmt.Errorf("%w: in Settings, Privacy & security, Camera, let desktop apps use the camera",
+			ErrRefused)
 	}
 	cameras := enumerate()
 	i := slices.IndexFunc(cameras, func(cam driver.Driver) bool { return id == "" || cam.Info().Label == id })
@@ -62,7 +63,8 @@ func Open(id string) (Source, error) {
 	offered := modesOf(cam)
 	if len(offered) == 0 {
 		release()
-		return nil, fmt.Errorf("%w: %s offers none of YUY2, NV12 and MJPEG; choose another", ErrMissing, cam.Info().Name)
+		return nil, fmt.Errorf("%w: %s offers none of YUY2, NV12 and MJPEG; choose another",
+			ErrMissing, cam.Info().Name)
 	}
 	best := bestMode(offered)
 	reader, err := cam.(driver.VideoRecorder).VideoRecord(prop.Media{
@@ -85,7 +87,11 @@ func Open(id string) (Source, error) {
 	}), nil
 }
 
-var libraryFormats = map[string]frame.Format{"YUYV": frame.FormatYUY2, "NV12": frame.FormatNV12, formatMJPEG: frame.FormatMJPEG}
+var libraryFormats = map[string]frame.Format{
+	"YUYV":      frame.FormatYUY2,
+	"NV12":      frame.FormatNV12,
+	formatMJPEG: frame.FormatMJPEG,
+}
 
 func modesOf(cam driver.Driver) []mode {
 	// The library gives no rates, so take what USB 2.0 can carry of raw pixels.

@@ -66,14 +66,17 @@ func timeToRead(b *testing.B, profile optics.Profile, pose uint64, governed bool
 }
 
 // adjustableCamera gives the simulated camera an exposure control.
-func adjustableCamera(profile optics.Profile, pose uint64) (show func(*image.Gray, time.Duration), capture func(int, time.Duration) *image.Gray) {
+func adjustableCamera(
+	profile optics.Profile, pose uint64,
+) (show func(*image.Gray, time.Duration), capture func(int, time.Duration) *image.Gray) {
 	var cameras [darkestLevel + 1]*optics.Camera
 	for level := range cameras {
 		p := profile
 		p.Brightness, p.Glare = p.Brightness*gainAt(level), p.Glare*gainAt(level)
 		cameras[level] = optics.NewCamera(p, pose)
 	}
-	// The room must darken too. It is what a white screen leaves as it was.
+	// Less exposure must darken the room too. The room is the pixels that a white screen does not
+	// change.
 	survey := optics.NewCamera(profile, pose)
 	unlit := slices.Clone(survey.Capture(time.Second).Pix)
 	survey.Show(&image.Gray{Pix: []byte{255}, Stride: 1, Rect: image.Rect(0, 0, 1, 1)}, time.Second)

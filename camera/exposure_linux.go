@@ -13,7 +13,7 @@ const (
 	settleFrames  = 4   // a new exposure takes this long to show
 	steadyFrames  = 10  // the view must hold this long before a trial; most codes are read sooner
 	restFrames    = 60  // the camera's own metering needs this long to recover from a trial
-	recheckFrames = 300 // a lowered exposure must prove itself again after this long
+	recheckFrames = 300 // after this long, test again whether a lowered exposure still helps
 
 	glareShare = 0.01 // of the frame, clipped to white
 	clearGain  = 1.3  // in detail, before a darker level beats the camera's own
@@ -135,5 +135,6 @@ func measure(frame *image.Gray) view {
 // differs reports a change greater than a shaking hand or the next code makes.
 func (v view) differs(other view) bool {
 	apart := func(a, b, floor float64) bool { return max(a, b) > 1.5*min(a, b)+floor }
-	return apart(v.clipped, other.clipped, glareShare) || apart(v.brightness, other.brightness, 4) || apart(v.detail, other.detail, 10)
+	return apart(v.clipped, other.clipped, glareShare) ||
+		apart(v.brightness, other.brightness, 4) || apart(v.detail, other.detail, 10)
 }

@@ -39,7 +39,8 @@ func TestShutterLeavesTheCameraAsItWas(t *testing.T) {
 		t.Fatalf("lowered to %v", cam)
 	}
 	killed := maps.Clone(cam)
-	if s.restore(); !maps.Equal(cam, own) {
+	s.restore()
+	if !maps.Equal(cam, own) {
 		t.Errorf("restored to %v", cam)
 	}
 	if !takeShutter(killed).adjustable || killed[controlExposureMode] != exposureAperturePriority {
@@ -120,14 +121,17 @@ func TestGovernorRescuesABurntOutScreenAndThenLetsGo(t *testing.T) {
 			r := room{lamp: lamp}
 			r.run(120)
 			r.screen = screen
-			if r.run(2); r.contrast() != 0 {
+			r.run(2)
+			if r.contrast() != 0 {
 				t.Fatal("the screen is not burnt out to begin with")
 			}
-			if r.run(30); r.contrast() < 70 {
+			r.run(30)
+			if r.contrast() < 70 {
 				t.Errorf("lamp %v, screen %v: contrast %d after a second", lamp, screen, r.contrast())
 			}
 			r.screen = 0
-			if r.run(5); r.run(200) > 0 {
+			r.run(5)
+			if r.run(200) > 0 {
 				t.Errorf("lamp %v, screen %v: still dark after the screen has gone", lamp, screen)
 			}
 		}

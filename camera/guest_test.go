@@ -27,11 +27,13 @@ const (
 func TestGuestListsOnlyCaptureNodes(t *testing.T) {
 	devices, err := Devices()
 	must(t, err)
-	if want := []Device{{usbWebcam, "vivid"}, {videoInput, "vivid"}, {secondInput, "vivid"}}; !slices.Equal(devices, want) {
+	want := []Device{{usbWebcam, "vivid"}, {videoInput, "vivid"}, {secondInput, "vivid"}}
+	if !slices.Equal(devices, want) {
 		t.Errorf("got %v, want %v", devices, want)
 	}
 	for _, path := range []string{videoOutput, metadataNode, "/dev/null"} {
-		if _, err := Open(path); !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "does not capture video") {
+		_, err := Open(path)
+		if !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "does not capture video") {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -69,7 +71,8 @@ func TestGuestBusyCameraRecovers(t *testing.T) {
 	first, err := Open("")
 	must(t, err)
 	_, err = Open("")
-	if t.Log(err); !errors.Is(err, ErrBusy) {
+	t.Log(err)
+	if !errors.Is(err, ErrBusy) {
 		t.Error("want busy")
 	}
 	frame, err := next(t, first, time.Minute)
@@ -91,7 +94,8 @@ func TestGuestRefusedCameraNamesTheFix(t *testing.T) {
 	must(t, unix.Setresuid(0, nobody, 0))
 	defer func() { must(t, unix.Setresuid(0, 0, 0)) }()
 	_, err := Open("")
-	if t.Log(err); !errors.Is(err, ErrRefused) {
+	t.Log(err)
+	if !errors.Is(err, ErrRefused) {
 		t.Error("want refused")
 	}
 }
@@ -110,7 +114,8 @@ func TestGuestUnpluggedCameraRecovers(t *testing.T) {
 	for err == nil {
 		_, err = next(t, source, time.Minute)
 	}
-	if t.Log(err); !errors.Is(err, ErrUnplugged) {
+	t.Log(err)
+	if !errors.Is(err, ErrUnplugged) {
 		t.Error("want unplugged")
 	}
 	must(t, source.Close())

@@ -73,7 +73,8 @@ func TestAndroidReportsAndCleansUpAfterEachFailedCall(t *testing.T) {
 		phone.FailCameraCall(call, inUse)
 		source := openSimulated(t, phone, Back)
 		_, err := source.Next(t.Context())
-		if source.Close(); errors.Is(err, ErrBusy) != (call <= calls) || phone.CameraInUse() {
+		source.Close()
+		if errors.Is(err, ErrBusy) != (call <= calls) || phone.CameraInUse() {
 			t.Errorf("call %d: got %v, in use %v", call, err, phone.CameraInUse())
 		}
 	}

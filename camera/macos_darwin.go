@@ -77,7 +77,8 @@ func access() (allowed bool, err error) {
 	case C.PQMacUndeclared:
 		return false, fmt.Errorf("%w: add NSCameraUsageDescription to this app's Info.plist", ErrRefused)
 	}
-	return false, fmt.Errorf("%w: in System Settings, Privacy & Security, Camera, allow this app or its terminal", ErrRefused)
+	return false, fmt.Errorf("%w: in System Settings, Privacy & Security, Camera, allow this app or its terminal",
+		ErrRefused)
 }
 
 var askForAccess = sync.OnceFunc(func() { C.pqMacAskForAccess() })
@@ -117,7 +118,9 @@ func capture(ctx context.Context, box *mailbox, cam avfoundation.Device) error {
 	if held := C.pqMacHoldFormat(uid, C.int(size.width), C.int(size.height)); held != nil {
 		defer C.pqMacReleaseFormat(held)
 	}
-	frames, err := session.Open(prop.Media{Video: prop.Video{Width: size.width, Height: size.height, FrameFormat: frame.FormatNV12}})
+	frames, err := session.Open(prop.Media{
+		Video: prop.Video{Width: size.width, Height: size.height, FrameFormat: frame.FormatNV12},
+	})
 	if err != nil {
 		return fmt.Errorf("%w: close that program (%w)", ErrBusy, err)
 	}

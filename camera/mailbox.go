@@ -15,12 +15,12 @@ var errClosed = errors.New("the camera is closed")
 // nobody took is overwritten, so the reader never works through a backlog. Its
 // three buffers go round without allocating. Embed it to get a Source's Next.
 type mailbox struct {
-	filling *image.Gray // the one writer's
-	lastPut time.Time   // the writer's too
+	filling *image.Gray // used only by the writer
+	lastPut time.Time   // used only by the writer
 
 	mu      sync.Mutex
 	newest  *image.Gray
-	taken   *image.Gray // the reader's, until its next call
+	taken   *image.Gray // used only by the reader, until its next call
 	unread  bool
 	err     error
 	arrived bell
@@ -79,7 +79,7 @@ func (b bell) ring() {
 	}
 }
 
-// await tries take now and after each ring, until it gives a frame or an error.
+// await calls take now and after each ring of the bell, until take returns a frame or an error.
 func (b bell) await(ctx context.Context, take func() (*image.Gray, error)) (*image.Gray, error) {
 	for ctx.Err() == nil {
 		if frame, err := take(); frame != nil || err != nil {

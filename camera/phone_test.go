@@ -38,7 +38,8 @@ func TestTurningAndTurningBackChangesNothing(t *testing.T) {
 			width, height = height, width
 		}
 		turned := image.NewGray(image.Rect(0, 0, width, height))
-		if !turnLuma(turned, original.Pix, original.Stride, turns) || !turnLuma(back, turned.Pix, turned.Stride, 4-turns) ||
+		if !turnLuma(turned, original.Pix, original.Stride, turns) ||
+			!turnLuma(back, turned.Pix, turned.Stride, 4-turns) ||
 			!bytes.Equal(back.Pix, original.Pix) {
 			t.Errorf("%v changed after %d turns", original.Rect, turns)
 		}
@@ -61,7 +62,9 @@ func TestUprightTurns(t *testing.T) {
 
 func TestPhoneSettings(t *testing.T) {
 	const yuv, jpeg = 0x23, 0x100
-	streams := []int32{jpeg, 1280, 720, 0, yuv, 1280, 720, 1, yuv, 4032, 3024, 0, yuv, 1280, 960, 0, yuv, 640, 480, 0, yuv}
+	streams := []int32{
+		jpeg, 1280, 720, 0, yuv, 1280, 720, 1, yuv, 4032, 3024, 0, yuv, 1280, 960, 0, yuv, 640, 480, 0, yuv,
+	}
 	if width, height := pickSize(streams, yuv); width != 1280 || height != 960 {
 		t.Errorf("picked %dx%d", width, height)
 	}
@@ -124,7 +127,8 @@ func TestPhoneCameraThatFallsSilentFails(t *testing.T) {
 	defer run.end()
 	close(ticks)
 	err := run.watch(t.Context(), ticks, func() error {
-		if count++; count <= lively {
+		count++
+		if count <= lively {
 			run.deliver([]byte{0}, 1, 1, 1)
 		}
 		return nil

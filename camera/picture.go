@@ -40,7 +40,8 @@ func decodePicture(r io.Reader) (image.Image, error) {
 		return nil, damaged(err)
 	}
 	if pixels := int64(config.Width) * int64(config.Height); pixels <= 0 || pixels > maxPixels {
-		return nil, fmt.Errorf("the picture is %d by %d pixels: use one of at most %d megapixels", config.Width, config.Height, maxPixels/1_000_000)
+		return nil, fmt.Errorf("the picture is %d by %d pixels: use one of at most %d megapixels",
+			config.Width, config.Height, maxPixels/1_000_000)
 	}
 	picture, _, err := image.Decode(io.MultiReader(&header, r))
 	if err != nil {

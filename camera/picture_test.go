@@ -72,16 +72,19 @@ func TestReadPictureTakesEveryPixelLayout(t *testing.T) {
 		file  []byte
 		paper int
 	}{
-		"gray":              {asPNG(t, halves(image.NewGray(odd), color.White)), 255},
-		"gray, 16 bits":     {asPNG(t, halves(image.NewGray16(odd), color.Gray16{Y: 0x8000})), 128},
-		"colour":            {asPNG(t, halves(image.NewRGBA(odd), green)), 150},
-		"colour, 16 bits":   {asPNG(t, halves(image.NewRGBA64(odd), green)), 150},
-		"clear":             {asPNG(t, halves(image.NewNRGBA(odd), color.Transparent)), 255},
-		"half clear":        {asPNG(t, halves(image.NewNRGBA(odd), color.NRGBA{A: 128})), 127},
-		"clear, 16 bits":    {asPNG(t, halves(image.NewNRGBA64(odd), color.Transparent)), 255},
-		"palette and clear": {asPNG(t, halves(image.NewPaletted(odd, color.Palette{color.Transparent, color.Black}), color.Transparent)), 255},
-		"gray JPEG":         {asJPEG(t, halves(image.NewGray(odd), color.White)), 255},
-		"colour JPEG":       {asJPEG(t, halves(image.NewRGBA(odd), green)), 150},
+		"gray":            {asPNG(t, halves(image.NewGray(odd), color.White)), 255},
+		"gray, 16 bits":   {asPNG(t, halves(image.NewGray16(odd), color.Gray16{Y: 0x8000})), 128},
+		"colour":          {asPNG(t, halves(image.NewRGBA(odd), green)), 150},
+		"colour, 16 bits": {asPNG(t, halves(image.NewRGBA64(odd), green)), 150},
+		"clear":           {asPNG(t, halves(image.NewNRGBA(odd), color.Transparent)), 255},
+		"half clear":      {asPNG(t, halves(image.NewNRGBA(odd), color.NRGBA{A: 128})), 127},
+		"clear, 16 bits":  {asPNG(t, halves(image.NewNRGBA64(odd), color.Transparent)), 255},
+		"palette and clear": {
+			asPNG(t, halves(image.NewPaletted(odd, color.Palette{color.Transparent, color.Black}), color.Transparent)),
+			255,
+		},
+		"gray JPEG":   {asJPEG(t, halves(image.NewGray(odd), color.White)), 255},
+		"colour JPEG": {asJPEG(t, halves(image.NewRGBA(odd), green)), 150},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := readBytes(t, c.file)

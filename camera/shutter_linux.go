@@ -22,7 +22,7 @@ const (
 // very numbers, so finding one set means that an earlier run was killed.
 var exposureTimes = [darkestLevel]int32{121, 49, 21, 9}
 
-// controls is the part of a camera that a shutter works.
+// controls is the part of a camera's interface that shutter uses.
 type controls interface {
 	GetControls() map[webcam.ControlID]webcam.Control
 	GetControl(webcam.ControlID) (int32, error)

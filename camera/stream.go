@@ -49,7 +49,8 @@ func pump(ctx context.Context, box *mailbox, read func() error) error {
 		}
 		switch {
 		case box.lastPut.IsZero() && time.Since(started) > stallLimit:
-			return fmt.Errorf("%w, or it is switched off: close that program, and check the camera's privacy switch", ErrBusy)
+			return fmt.Errorf("%w, or it is switched off: close that program, and check the camera's privacy switch",
+				ErrBusy)
 		case !box.lastPut.IsZero() && time.Since(box.lastPut) > stallLimit:
 			return fmt.Errorf("%w, or has stopped: plug it in again", ErrUnplugged)
 		}

@@ -54,7 +54,11 @@ func queryLayout(fd int) (layout, error) {
 	}
 	format.kind = webcam.V4L2_BUF_TYPE_VIDEO_CAPTURE
 	err := control(fd, ioctl.IoRW('V', 4, unsafe.Sizeof(format)), unsafe.Pointer(&format)) // VIDIOC_G_FMT
-	granted := mode{format: fourCC(webcam.PixelFormat(format.pixels)), width: int(format.width), height: int(format.height)}
+	granted := mode{
+		format: fourCC(webcam.PixelFormat(format.pixels)),
+		width:  int(format.width),
+		height: int(format.height),
+	}
 	return layout{granted, int(format.bytesInOneRow)}, err
 }
 

@@ -41,7 +41,8 @@ func Watch(path string) (Source, error) {
 	case err != nil && (!errors.Is(err, fs.ErrNotExist) || !IsPictureName(path)):
 		return nil, fmt.Errorf("%w: name a picture file or a folder that exists: %w", ErrMissing, err)
 	}
-	if w.events, err = fsnotify.NewWatcher(); err != nil {
+	w.events, err = fsnotify.NewWatcher()
+	if err != nil {
 		return nil, fmt.Errorf("cannot watch %s: %w", w.folder, err)
 	}
 	if err := w.events.Add(w.folder); err != nil {

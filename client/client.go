@@ -25,7 +25,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// answerTime is how long the gate has for what it should answer at once.
+// answerTime is how long to wait for a reply that needs no approval.
 const answerTime = 10 * time.Second
 
 // Client is one delegate. It holds no connection, and is safe for concurrent use.
@@ -90,7 +90,7 @@ func resultOf(event wire.Event, err error) (result Result) {
 
 func refused(err error) error { return &StateError{Refused, err.Error()} }
 
-// call connects, proves the key and names the operation.
+// call connects to the gate, proves that it holds the delegate's key, and sends the operation.
 func (c Client) call(ctx context.Context, call wire.Call) (*wire.Conn, error) {
 	switch {
 	case c.Key.Public() == pulse.PublicKey{}:
@@ -106,10 +106,12 @@ func (c Client) call(ctx context.Context, call wire.Call) (*wire.Conn, error) {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var greeting wire.Greeting
-	if err = conn.Receive(&greeting, wire.ShortLine); err != nil {
+	err = conn.Receive(&greeting, wire.ShortLine)
+	if err != nil {
 		err = fmt.Errorf("the gate did not answer: %w", cmp.Or(ctx.Err(), err))
 	} else if greeting.Version != wire.Version {
-		err = fmt.Errorf("the gate speaks version %d and this client version %d: update the older one", greeting.Version, wire.Version)
+		err = fmt.Errorf("the gate speaks version %d and this client version %d: update the older one",
+			greeting.Version, wire.Version)
 	} else {
 		call.Prove(c.Key, greeting)
 		err = conn.Send(call)
@@ -134,10 +136,12 @@ func (c Client) dial(ctx context.Context) (*wire.Conn, error) {
 		}
 		failures += fmt.Sprintf(" (%v)", err)
 	}
-	return nil, fmt.Errorf("the gate is not running, or its socket is out of reach: the operator starts pulse-qr-agent, or you name its socket in %s%s", wire.SocketVariable, failures)
+	return nil, fmt.Errorf("the gate is not running, or its socket is out of reach: "+
+		"the operator starts pulse-qr-agent, or you name its socket in %s%s", wire.SocketVariable, failures)
 }
 
-// dialPatiently waits out a full backlog, as in another delegate's flood.
+// dialPatiently retries while the socket's backlog is full, as it is when another delegate floods
+// it.
 func dialPatiently(ctx context.Context, path string) (net.Conn, error) {
 	for start := time.Now(); ; time.Sleep(time.Millisecond) {
 		conn, err := new(net.Dialer).DialContext(ctx, "unix", path)

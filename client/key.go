@@ -21,7 +21,7 @@ func DefaultKeyPath() string {
 	if path := os.Getenv("PULSE_QR_KEY"); path != "" {
 		return path
 	}
-	config, _ := os.UserConfigDir() // without a home, the working folder serves
+	config, _ := os.UserConfigDir() // if there is no home folder, the path is relative to the working folder
 	return filepath.Join(config, "pulse-qr", "delegate.key")
 }
 
@@ -31,7 +31,8 @@ func LoadKey(path string) (pulse.Key, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return pulse.Key{}, fmt.Errorf("no delegate key (%w): make one with `pulse-qr-agent key`, and have the operator add it", err)
+		return pulse.Key{}, fmt.Errorf("no delegate key (%w): "+
+			"make one with `pulse-qr-agent key`, and have the operator add it", err)
 	case err != nil:
 		return pulse.Key{}, err
 	case !info.Mode().IsRegular() || info.Size() > 16<<10:
@@ -46,7 +47,8 @@ func LoadKey(path string) (pulse.Key, error) {
 	parsed, _ := ssh.ParseRawPrivateKey(text)
 	private, ok := parsed.(*ed25519.PrivateKey)
 	if !ok {
-		return pulse.Key{}, fmt.Errorf("%s is not an Ed25519 private key without a passphrase: make one with `pulse-qr-agent key`", path)
+		return pulse.Key{}, fmt.Errorf("%s is not an Ed25519 private key without a passphrase: "+
+			"make one with `pulse-qr-agent key`", path)
 	}
 	return pulse.KeyFromSeed([32]byte(private.Seed())), nil
 }

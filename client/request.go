@@ -65,7 +65,8 @@ func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 // owner approves, the request is Withdrawn. If it ends later, the act goes on
 // and the state is Pending.
 func (c Client) Request(ctx context.Context, r Request) (Result, error) {
-	if r.ID = strings.TrimSpace(r.ID); r.ID == "" {
+	r.ID = strings.TrimSpace(r.ID)
+	if r.ID == "" {
 		r.ID = NewID()
 	}
 	e := exchange{Request: r, key: c.Key}
@@ -74,7 +75,7 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	if err == nil {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() {
-			// The gate still answers, as only it knows whether this came in time.
+			// Keep reading: only the gate knows whether the withdrawal came in time.
 			_ = conn.CloseWrite()
 			_ = conn.SetReadDeadline(time.Now().Add(answerTime))
 		})()
@@ -85,7 +86,8 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	switch {
 	case result.State == Unavailable && e.signed:
 		result.State = Unknown
-		result.Reason = "the connection to the gate was lost, and the act may have run; do not ask anew, but fetch its outcome with: pulse-qr-agent result " + r.ID
+		result.Reason = "the connection to the gate was lost, and the act may have run; " +
+			"do not ask anew, but fetch its outcome with: pulse-qr-agent result " + r.ID
 	case ctx.Err() != nil && !e.sent:
 		result = Result{State: Withdrawn, Reason: "the delegate withdrew the request before it was whole"}
 	}
@@ -127,13 +129,15 @@ func (e *exchange) run(ctx context.Context) (wire.Event, error) {
 	}
 }
 
-// send returns only the delegate's own mistakes. If a write fails, the gate has
-// refused early, and its reason is the next event.
+// send returns an error only for the delegate's own mistakes. A failed write means that the gate
+// has refused early, and the next event gives its reason.
 func (e *exchange) send(ctx context.Context, form []byte) (err error) {
-	if e.form, err = payload.ParseForm(form); err != nil {
+	e.form, err = payload.ParseForm(form)
+	if err != nil {
 		return err
 	}
-	if e.args, err = e.collect(); err != nil {
+	e.args, err = e.collect()
+	if err != nil {
 		return refused(err)
 	}
 	files := make([]*os.File, len(e.args))
@@ -141,11 +145,12 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 		if !e.form.IsFile(arg) {
 			continue
 		}
-		if files[i], err = os.Open(arg.Value); err != nil {
+		files[i], err = os.Open(arg.Value)
+		if err != nil {
 			return refused(fmt.Errorf("%s must be the path of a file: %w", arg.Name, err))
 		}
 		defer files[i].Close()
-		defer context.AfterFunc(ctx, func() { files[i].Close() })() // it may be a pipe
+		defer context.AfterFunc(ctx, func() { files[i].Close() })() // a read from a pipe could block for ever
 		e.args[i].Value = filepath.Base(arg.Value)
 	}
 	if err := e.conn.Send(wire.Values{Args: e.args}); errors.Is(err, wire.ErrTooLong) {
@@ -192,7 +197,9 @@ func (e *exchange) collect() ([]payload.Arg, error) {
 func (e *exchange) sign(challenge pulse.Challenge) error {
 	asked, err := e.form.Compose(e.args)
 	if err != nil || !e.sent || challenge.Route != e.form.Route || challenge.PayloadHash != sha256.Sum256(asked) {
-		return &StateError{Forged, "the gate's challenge is for another act than the one asked for, so it was not signed"}
+		return &StateError{
+			Forged, "the gate's challenge is for another act than the one asked for, so it was not signed",
+		}
 	}
 	signed, err := pulse.SignRequest(e.key, challenge)
 	e.signed = true

@@ -33,10 +33,13 @@ func askCrashingGate(t *testing.T, challenged string) (result Result, signed boo
 			return
 		}
 		defer raw.Close()
-		conn, form := wire.NewConn(raw), payload.Form{Route: "note", Title: "Note", Fields: []payload.Field{{Name: "text"}}}
-		gotSignature <- conn.Send(wire.Greeting{Version: wire.Version}) == nil && conn.Receive(&wire.Call{}, wire.ShortLine) == nil &&
+		conn := wire.NewConn(raw)
+		form := payload.Form{Route: "note", Title: "Note", Fields: []payload.Field{{Name: "text"}}}
+		challenge := pulse.Challenge{Route: "note", PayloadHash: sha256.Sum256([]byte(challenged))}
+		gotSignature <- conn.Send(wire.Greeting{Version: wire.Version}) == nil &&
+			conn.Receive(&wire.Call{}, wire.ShortLine) == nil &&
 			conn.Send(wire.Event{Form: form.Encode()}) == nil && conn.Receive(&wire.Values{}, wire.LongLine) == nil &&
-			conn.Send(wire.Event{Challenge: &pulse.Challenge{Route: "note", PayloadHash: sha256.Sum256([]byte(challenged))}}) == nil &&
+			conn.Send(wire.Event{Challenge: &challenge}) == nil &&
 			conn.Receive(&pulse.Request{}, wire.ShortLine) == nil
 	}()
 	result, _ = c.Request(t.Context(), Request{Route: "note", Values: map[string]string{"text": "mine"}})

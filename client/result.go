@@ -14,7 +14,7 @@ import (
 // `pulse-qr-agent request` exits.
 type State = outcome.Outcome
 
-// Only after the first four may the route's program have run.
+// The states of a request. The route's program can have run only in the first four.
 const (
 	Allow   = outcome.Allow   // dispatched, and it succeeded
 	Failed  = outcome.Failed  // dispatched, and it reported failure
@@ -24,8 +24,8 @@ const (
 	Denied      = outcome.Denied      // by the owner
 	Silent      = outcome.Silent      // no approval in time
 	Used        = outcome.Used        // the ticket's budget or uses would be exceeded
-	Expired     = outcome.Expired     // the ticket
-	Revoked     = outcome.Revoked     // the ticket
+	Expired     = outcome.Expired     // the ticket has run out
+	Revoked     = outcome.Revoked     // the owner revoked the ticket
 	Forged      = outcome.Forged      // a signature or binding is wrong
 	Refused     = outcome.Refused     // the request is wrong, or no ticket covers it
 	Withdrawn   = outcome.Withdrawn   // by the delegate, or by a restart
@@ -93,7 +93,14 @@ type Report struct {
 // Report returns the result for JSON that people and models read.
 func (r Result) Report() Report {
 	text := func(output []byte) string { return strings.ToValidUTF8(string(output), "\uFFFD") }
-	report := Report{State: r.State, Reason: r.Reason, ID: r.ID, Receipt: r.Receipt, Output: text(r.Output), Errors: text(r.Errors)}
+	report := Report{
+		State:   r.State,
+		Reason:  r.Reason,
+		ID:      r.ID,
+		Receipt: r.Receipt,
+		Output:  text(r.Output),
+		Errors:  text(r.Errors),
+	}
 	if r.State == Allow || r.ExitCode > 0 {
 		report.ExitCode = &r.ExitCode
 	}

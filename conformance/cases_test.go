@@ -35,9 +35,15 @@ func byStranger(part string) edit {
 
 func cases() []fixture {
 	return slices.Concat(leaseCases(), priorityCases(), grammarCases(), wireCases(), lineCases(),
-		objectCases("ticket", "schema issuer audience delegate scope maxUses issuedAt expiresAt nonce scope.route scope.routeHash scope.maxAmount", "issuer audience"),
-		objectCases("policy", "schema issuer executor ticketHash heartbeat heartbeat.mode heartbeat.source heartbeat.commitment", "issuer executor ticketHash"),
-		objectCases("pulse", "schema issuer executor ticketHash policyHash session counter issuedAt expiresAt heartbeat heartbeat.passed heartbeat.observedAt heartbeat.commitment", "issuer executor ticketHash policyHash"))
+		objectCases("ticket",
+			"schema issuer audience delegate scope maxUses issuedAt expiresAt nonce "+
+				"scope.route scope.routeHash scope.maxAmount", "issuer audience"),
+		objectCases("policy",
+			"schema issuer executor ticketHash heartbeat heartbeat.mode heartbeat.source heartbeat.commitment",
+			"issuer executor ticketHash"),
+		objectCases("pulse",
+			"schema issuer executor ticketHash policyHash session counter issuedAt expiresAt heartbeat "+
+				"heartbeat.passed heartbeat.observedAt heartbeat.commitment", "issuer executor ticketHash policyHash"))
 }
 
 func leaseCases() []fixture {
@@ -71,7 +77,8 @@ func leaseCases() []fixture {
 		live("counter: longer than the mark", set("pulse.counter", 100)),
 		silent("counter: equal to the mark", set("pulse.counter", 69)),
 		silent("counter: below the mark", set("pulse.counter", 7)),
-		silent("counter: exhausted", set("pulse.counter", int64(pulse.MaxInteger)), set("line.highWater", int64(pulse.MaxInteger))),
+		silent("counter: exhausted", set("pulse.counter", int64(pulse.MaxInteger)),
+			set("line.highWater", int64(pulse.MaxInteger))),
 
 		silent("heartbeat: failed", set("pulse.heartbeat.passed", false)),
 		live("heartbeat: 0 ms old", set("pulse.heartbeat.observedAt", now)),
@@ -84,12 +91,15 @@ func leaseCases() []fixture {
 		forged("heartbeat: test sensor refused by default", testSensor, set("line.acceptTestSensors", absent{})),
 		live("heartbeat: test sensor accepted", testSensor, set("line.acceptTestSensors", true)),
 
-		forged("signature: failed heartbeat made to pass", set("pulse.heartbeat.passed", false), tamper("pulse.heartbeat.passed", true)),
+		forged("signature: failed heartbeat made to pass",
+			set("pulse.heartbeat.passed", false), tamper("pulse.heartbeat.passed", true)),
 		forged("signature: counter raised", tamper("pulse.counter", 71)),
 		forged("signature: budget raised", tamper("ticket.scope.maxAmount", 25001)),
 		forged("signature: band changed", tamper("policy.heartbeat.commitment", other)),
 		forged("binding: executor is another", set("line.executor", other)),
-		forged("binding: pinned owner is another", at("line", unsigned, func(d *draft) { d.body["issuerPublicKey"] = hex.EncodeToString(d.public("stranger")) })),
+		forged("binding: pinned owner is another", at("line", unsigned, func(d *draft) {
+			d.body["issuerPublicKey"] = hex.EncodeToString(d.public("stranger"))
+		})),
 		forged("binding: pinned key is zero", set("line.issuerPublicKey", zeros)),
 	}
 }
@@ -106,13 +116,18 @@ func priorityCases() (fixtures []fixture) {
 	}
 	for i, first := range causes {
 		for _, second := range causes[i+1:] {
-			fixtures = append(fixtures, fixture{"priority: " + first.name + " before " + second.name, first.expect, slices.Concat(first.edits, second.edits)})
+			fixtures = append(fixtures, fixture{
+				"priority: " + first.name + " before " + second.name,
+				first.expect,
+				slices.Concat(first.edits, second.edits),
+			})
 		}
 	}
 	return append(fixtures,
 		revoked("priority: revoked before unreadable pulse", set("line.revoked", true), set("line.pulse", "{")),
 		forged("priority: forged ticket before its own expiry", tamper("ticket.expiresAt", now)),
-		silent("priority: failed heartbeat before consumed", set("pulse.heartbeat.passed", false), set("line.used", true)))
+		silent("priority: failed heartbeat before consumed",
+			set("pulse.heartbeat.passed", false), set("line.used", true)))
 }
 
 // objectCases are the faults that any signed object can have.
@@ -127,7 +142,8 @@ func objectCases(part, members, bindings string) []fixture {
 		forged("signature: "+part+" has it short", signature(func(s string) string { return s[2:] })),
 		forged("signature: "+part+" has it in upper case", signature(strings.ToUpper)),
 		forged("signature: "+part+" has S plus the group order", signature(addGroupOrder)),
-		forged("grammar: "+part+" of a later version", set(part+".schema", func(s string) string { return strings.Replace(s, "1", "2", 1) })),
+		forged("grammar: "+part+" of a later version",
+			set(part+".schema", func(s string) string { return strings.Replace(s, "1", "2", 1) })),
 		forged("grammar: "+part+" with an extra member", set(part+".lowRisk", true)),
 		forged("grammar: "+part+" with an unsigned extra member", replace(part, `{`, `{"__proto__":null,`)),
 		forged("wire: "+part+" with a duplicate member", replace(part, `{`, `{"issuer":"`+other+`",`)),
@@ -170,8 +186,12 @@ func grammarCases() []fixture {
 		forged("grammar: unknown source", set("policy.heartbeat.source", "camera")),
 		forged("grammar: required from no source", set("policy.heartbeat.source", "none")),
 		forged("grammar: required with zero commitment", set("policy.heartbeat.commitment", zeros)),
-		forged("grammar: off with a commitment", set("policy.heartbeat", object{"mode": "off", "source": "none", "commitment": other}), set("pulse.heartbeat", nil)),
-		forged("grammar: off with a source", set("policy.heartbeat", object{"mode": "off", "source": "ble-hr", "commitment": zeros}), set("pulse.heartbeat", nil)),
+		forged("grammar: off with a commitment",
+			set("policy.heartbeat", object{"mode": "off", "source": "none", "commitment": other}),
+			set("pulse.heartbeat", nil)),
+		forged("grammar: off with a source",
+			set("policy.heartbeat", object{"mode": "off", "source": "ble-hr", "commitment": zeros}),
+			set("pulse.heartbeat", nil)),
 		forged("grammar: null scope", set("ticket.scope", nil)),
 		forged("grammar: route twice", set("ticket.scope", []object{grant, grant})),
 		forged("grammar: route not ASCII", set("ticket.scope.route", "café")),
@@ -187,7 +207,8 @@ func wireCases() []fixture {
 		return rewrite("pulse", func(s string) string { return s + strings.Repeat(" ", size-len(s)) })
 	}
 	return []fixture{
-		live("wire: members reordered", replace("pulse", `"counter":70,`, ``), replace("pulse", `"schema"`, `"counter":70,"schema"`)),
+		live("wire: members reordered", replace("pulse", `"counter":70,`, ``),
+			replace("pulse", `"schema"`, `"counter":70,"schema"`)),
 		live("wire: needless escapes", replace("policy", `PULSE-1/policy`, `\u0050ULSE-1\/policy`)),
 		live("wire: 65,536 bytes", padTo(65_536)),
 		forged("wire: 65,537 bytes", padTo(65_537)),
@@ -196,7 +217,8 @@ func wireCases() []fixture {
 		forged("wire: 070", counter("070")),
 		forged("wire: +70", counter("+70")),
 		forged("wire: NaN", counter("NaN")),
-		forged("wire: negative zero", set("ticket.scope.maxAmount", 0), replace("ticket", `"maxAmount":0`, `"maxAmount":-0`)),
+		forged("wire: negative zero", set("ticket.scope.maxAmount", 0),
+			replace("ticket", `"maxAmount":0`, `"maxAmount":-0`)),
 		forged("wire: same member twice", counter(`70,"counter":70`)),
 		forged("wire: duplicate behind an escape", counter(`70,"\u0063ounter":70`)),
 		forged("wire: duplicate in a nested object", replace("pulse", `"passed"`, `"passed":false,"passed"`)),

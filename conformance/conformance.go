@@ -83,8 +83,10 @@ func Run(ctx context.Context, fixtures []byte, command []string, stderr io.Write
 	}
 
 	report := Report{
-		Schema: "PULSE-QR-1/conformance-report", Contract: gate.InspectSchema, Scope: "inspection only; it authorises no act",
-		Command: command, FixturesHash: pulse.Sum(fixtures), Total: len(results), Results: results,
+		Schema:   "PULSE-QR-1/conformance-report",
+		Contract: gate.InspectSchema,
+		Scope:    "inspection only; it authorises no act",
+		Command:  command, FixturesHash: pulse.Sum(fixtures), Total: len(results), Results: results,
 	}
 	if problem := cmp.Or(ended, fill(results, answers.text)); problem != nil {
 		report.Problem = problem.Error()
@@ -101,7 +103,8 @@ func Run(ctx context.Context, fixtures []byte, command []string, stderr io.Write
 	return report, nil
 }
 
-// read parts each fixture into its label and a question that does not give the answer away.
+// read splits each fixture into its expected state and the input for the implementation, which
+// omits that state.
 func read(fixtures []byte) (results []Result, questions []byte, err error) {
 	for i, line := range lines(fixtures) {
 		var fixture struct {
@@ -110,7 +113,8 @@ func read(fixtures []byte) (results []Result, questions []byte, err error) {
 			Question jsontext.Value `json:",embed"`
 		}
 		if err := json.Unmarshal(line, &fixture); err != nil || fixture.Expect == "" || fixture.Question == nil {
-			return nil, nil, fmt.Errorf("fixture %d: %w", i+1, cmp.Or(err, errors.New("it needs an inspection, and the state to expect")))
+			return nil, nil, fmt.Errorf("fixture %d: %w",
+				i+1, cmp.Or(err, errors.New("it needs an inspection, and the state to expect")))
 		}
 		results = append(results, Result{Name: fixture.Name, Expect: fixture.Expect})
 		questions = append(append(questions, fixture.Question...), '\n')
@@ -136,7 +140,8 @@ func fill(results []Result, output []byte) error {
 
 func lines(text []byte) (filled [][]byte) {
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			filled = append(filled, line)
 		}
 	}
@@ -151,7 +156,8 @@ type capped struct {
 }
 
 func (c *capped) Write(more []byte) (int, error) {
-	if c.room -= len(more); c.room < 0 {
+	c.room -= len(more)
+	if c.room < 0 {
 		c.full()
 		return 0, io.ErrShortWrite
 	}

@@ -45,7 +45,8 @@ func wantAgreement(t *testing.T, results []Result) {
 func wantConformance(t *testing.T, fixtures []byte, command []string) {
 	t.Helper()
 	report := gatetest.Must(Run(t.Context(), fixtures, command, os.Stderr))
-	if wantAgreement(t, report.Results); !report.Conforms {
+	wantAgreement(t, report.Results)
+	if !report.Conforms {
 		t.Errorf("%d of %d agree: %s", report.Agreed, report.Total, report.Problem)
 	}
 }
@@ -58,10 +59,12 @@ func TestTheGateAgreesWithEveryFixture(t *testing.T) {
 }
 
 func TestPythonAgreesWithEveryFixtureAndVector(t *testing.T) {
-	wantConformance(t, slices.Concat(Fixtures, gatetest.Must(os.ReadFile("../internal/workstation/inspect/testdata/inspect.jsonl"))), python(t))
+	inspected := gatetest.Must(os.ReadFile("../internal/workstation/inspect/testdata/inspect.jsonl"))
+	wantConformance(t, slices.Concat(Fixtures, inspected), python(t))
 }
 
-// Nobody chose these verdicts: the cases are fixtures piled up or mangled, and the gate's answer is the one to expect.
+// These cases are fixtures combined or mangled at random, so the expected verdict is whatever the
+// gate answers.
 func TestPythonAgreesWithTheGateOnMixedFaults(t *testing.T) {
 	random, pool := rand.New(rand.NewPCG(1, 2)), cases()
 	mild := slices.DeleteFunc(slices.Clone(pool), func(f fixture) bool { return f.expect == "FORGED" })
@@ -72,11 +75,13 @@ func TestPythonAgreesWithTheGateOnMixedFaults(t *testing.T) {
 			mixed.edits = append(mixed.edits, tolerant(from[random.IntN(len(from))].edits))
 		}
 		if random.IntN(4) == 0 {
-			mixed.edits = append(mixed.edits, rewrite([]string{"ticket", "policy", "pulse"}[random.IntN(3)], func(wire string) string {
-				const alphabet = " \t\n\v\"\\,:{}[]-.0e"
-				i := random.IntN(len(wire))
-				return strings.ToValidUTF8(wire[:i]+string(alphabet[random.IntN(len(alphabet))])+wire[i+random.IntN(2):], "")
-			}))
+			mixed.edits = append(mixed.edits,
+				rewrite([]string{"ticket", "policy", "pulse"}[random.IntN(3)], func(wire string) string {
+					const alphabet = " \t\n\v\"\\,:{}[]-.0e"
+					i := random.IntN(len(wire))
+					inserted := string(alphabet[random.IntN(len(alphabet))])
+					return strings.ToValidUTF8(wire[:i]+inserted+wire[i+random.IntN(2):], "")
+				}))
 		}
 		line := mixed.line(kitSeed)
 		results := make([]Result, 1)
@@ -113,13 +118,15 @@ func TestTheRunnerCatchesBadImplementations(t *testing.T) {
 		{"exec yes", "far more", 0, 0},
 	} {
 		report := gatetest.Must(Run(t.Context(), two, []string{"sh", "-c", c.script}, nil))
-		if report.Conforms != (c.script == right) || !strings.Contains(report.Problem, c.problem) || report.Agreed != c.agreed || report.WronglyLive != c.wronglyLive {
+		if report.Conforms != (c.script == right) || !strings.Contains(report.Problem, c.problem) ||
+			report.Agreed != c.agreed || report.WronglyLive != c.wronglyLive {
 			t.Errorf("%s: %+v", c.script, report)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(200*time.Millisecond, cancel)
-	if report, err := Run(ctx, two, []string{"sleep", "60"}, nil); err == nil && !strings.Contains(report.Problem, "in time") {
+	sleeper := []string{"sleep", "60"}
+	if report, err := Run(ctx, two, sleeper, nil); err == nil && !strings.Contains(report.Problem, "in time") {
 		t.Errorf("a hang: %+v", report)
 	}
 }

@@ -166,7 +166,8 @@ func (f fixture) line(s seed) []byte {
 		return body
 	}
 	policy, policyHash := f.sign(s, "policy", bound(object{
-		"schema": "PULSE-1/policy", "heartbeat": object{"mode": "required", "source": "ble-hr", "commitment": s.hex("band")},
+		"schema":    "PULSE-1/policy",
+		"heartbeat": object{"mode": "required", "source": "ble-hr", "commitment": s.hex("band")},
 	}))
 	beat, _ := f.sign(s, "pulse", bound(object{
 		"schema": "PULSE-1", "policyHash": policyHash, "session": s.hex("session"),

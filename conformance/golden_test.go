@@ -65,7 +65,12 @@ func add[T pulse.Object](file *goldenFile, signer string, value T) T {
 	if !ed25519.Verify(kitSeed.public(signer), []byte(message), envelope.Signature[:]) {
 		file.t.Errorf("%s is not signed as the docs say", envelope.Schema)
 	}
-	file.Objects = append(file.Objects, object{"signer": signer, "signedBytes": message, "wire": string(wire), "hash": hashOf(wire)})
+	file.Objects = append(file.Objects, object{
+		"signer":      signer,
+		"signedBytes": message,
+		"wire":        string(wire),
+		"hash":        hashOf(wire),
+	})
 	return value
 }
 
@@ -87,13 +92,31 @@ func golden(t *testing.T) []byte {
 	file.Form, file.Payload = hex.EncodeToString(form.Encode()), string(act)
 	scope := pulse.Scope{{Route: form.Route, RouteHash: form.Hash(), MaxAmount: 25000}}
 	band, reading := pulse.Band{Min: 45, Max: 160}, pulse.Reading{BPM: 64, ObservedAt: now - 500, Contact: true}
-	file.Private = object{"band": band, "bandSalt": kitSeed.hex("band"), "reading": reading, "readingSalt": kitSeed.hex("reading")}
+	file.Private = object{
+		"band":        band,
+		"bandSalt":    kitSeed.hex("band"),
+		"reading":     reading,
+		"readingSalt": kitSeed.hex("reading"),
+	}
 
 	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Proposal{
-		Executor: executor.ID(), Delegate: delegate.ID(), DelegateName: "agent", Scope: scope, MaxUses: 20, Lifetime: 3_600_000, Nonce: named("ticket"),
+		Executor:     executor.ID(),
+		Delegate:     delegate.ID(),
+		DelegateName: "agent",
+		Scope:        scope,
+		MaxUses:      20,
+		Lifetime:     3_600_000,
+		Nonce:        named("ticket"),
 	})))
 	ticket := add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Ticket{
-		Issuer: owner.ID(), Audience: executor.ID(), Delegate: delegate.ID(), Scope: scope, MaxUses: 20, IssuedAt: now, ExpiresAt: now + 3_600_000, Nonce: named("ticket"),
+		Issuer:    owner.ID(),
+		Audience:  executor.ID(),
+		Delegate:  delegate.ID(),
+		Scope:     scope,
+		MaxUses:   20,
+		IssuedAt:  now,
+		ExpiresAt: now + 3_600_000,
+		Nonce:     named("ticket"),
 	})))
 	binding := ticket.Binding()
 	policy := add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Policy{
@@ -106,19 +129,48 @@ func golden(t *testing.T) []byte {
 	challengeHash := pulse.HashOf(challenge)
 	add(file, "delegate", gatetest.Must(pulse.SignRequest(delegate, challenge)))
 	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Hear{
-		Executor: executor.ID(), Session: challenge.Session, IssuedAt: now, ExpiresAt: now + 10_000, Open: challengeHash.Tag(), Ticket: binding.TicketHash.Tag(),
+		Executor:  executor.ID(),
+		Session:   challenge.Session,
+		IssuedAt:  now,
+		ExpiresAt: now + 10_000,
+		Open:      challengeHash.Tag(),
+		Ticket:    binding.TicketHash.Tag(),
 	})))
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Permit{
-		Binding: binding, ChallengeHash: challengeHash, RevokesHash: pulse.HashOf([]pulse.Revoke{}), ExpiresAt: now + 30_000,
+		Binding:       binding,
+		ChallengeHash: challengeHash,
+		RevokesHash:   pulse.HashOf([]pulse.Revoke{}),
+		ExpiresAt:     now + 30_000,
 	})))
-	beat := pulse.Pulse{Binding: binding, PolicyHash: pulse.HashOf(policy), Session: challenge.Session, Counter: 70, IssuedAt: now, ExpiresAt: now + pulse.Window}
-	beat.Heartbeat = &pulse.Observation{Passed: true, ObservedAt: reading.ObservedAt, Commitment: pulse.ReadingCommitment(beat, &reading, named("reading"))}
+	beat := pulse.Pulse{
+		Binding:    binding,
+		PolicyHash: pulse.HashOf(policy),
+		Session:    challenge.Session,
+		Counter:    70,
+		IssuedAt:   now,
+		ExpiresAt:  now + pulse.Window,
+	}
+	beat.Heartbeat = &pulse.Observation{
+		Passed:     true,
+		ObservedAt: reading.ObservedAt,
+		Commitment: pulse.ReadingCommitment(beat, &reading, named("reading")),
+	}
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, beat)))
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Denial{Binding: binding, ChallengeHash: challengeHash})))
 	add(file, "owner", gatetest.Must(pulse.Sign(owner, pulse.Revoke{Binding: binding})))
 	receipt := add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Receipt{
-		Executor: executor.ID(), Sequence: 1, IssuedAt: now + 1000, Outcome: "ALLOW", Subject: challengeHash, EntryHash: named("entry"),
+		Executor:  executor.ID(),
+		Sequence:  1,
+		IssuedAt:  now + 1000,
+		Outcome:   "ALLOW",
+		Subject:   challengeHash,
+		EntryHash: named("entry"),
 	})))
-	add(file, "executor", gatetest.Must(pulse.Sign(executor, pulse.Checkpoint{ExecutorKey: executor.Public(), ChainLength: 1, ChainHead: pulse.HashOf(receipt)})))
+	add(file, "executor",
+		gatetest.Must(pulse.Sign(executor, pulse.Checkpoint{
+			ExecutorKey: executor.Public(),
+			ChainLength: 1,
+			ChainHead:   pulse.HashOf(receipt),
+		})))
 	return append(gatetest.Must(json.Marshal(file, json.Deterministic(true), jsontext.WithIndent("  "))), '\n')
 }

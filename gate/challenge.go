@@ -84,7 +84,7 @@ func (g *Gate) Withdraw(challenge pulse.Challenge) {
 	g.fences.closeChallenge(pulse.HashOf(challenge))
 }
 
-// Deny withdraws a challenge on the owner's signed word.
+// Deny withdraws a challenge, given the owner's signed denial of it.
 func (g *Gate) Deny(challenge pulse.Challenge, denial pulse.Denial) error {
 	if err := g.authentic("denial", pulse.Verify(g.issuer, denial), denial.Binding, challenge.TicketHash); err != nil {
 		return err

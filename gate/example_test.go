@@ -53,7 +53,9 @@ func check(err error) {
 func Example() {
 	dir := must(os.MkdirTemp("", "gate"))
 	defer os.RemoveAll(dir)
-	ownerKey, executorKey, delegateKey := must(pulse.NewKey(rand.Reader)), must(pulse.NewKey(rand.Reader)), must(pulse.NewKey(rand.Reader))
+	ownerKey := must(pulse.NewKey(rand.Reader))
+	executorKey := must(pulse.NewKey(rand.Reader))
+	delegateKey := must(pulse.NewKey(rand.Reader))
 	now := func() pulse.Millis { return pulse.MillisOf(time.Now()) }
 	routeHash := pulse.Sum([]byte("whatever defines the pay route"))
 
@@ -73,10 +75,16 @@ func Example() {
 
 	// For each act: challenge, request, permit and pulse.
 	payload := []byte("12.50 EUR for coffee")
-	challenge := must(executor.Challenge(ticket, gate.Action{Route: "pay", RouteHash: routeHash, Payload: payload, Amount: 12_50}))
+	action := gate.Action{Route: "pay", RouteHash: routeHash, Payload: payload, Amount: 12_50}
+	challenge := must(executor.Challenge(ticket, action))
 	permit, revokes, err := phone.Permit(challenge, now)
 	check(err)
-	bundle := gate.Bundle{Challenge: challenge, Request: must(pulse.SignRequest(delegateKey, challenge)), Permit: permit, Revokes: revokes}
+	bundle := gate.Bundle{
+		Challenge: challenge,
+		Request:   must(pulse.SignRequest(delegateKey, challenge)),
+		Permit:    permit,
+		Revokes:   revokes,
+	}
 	check(executor.Accept(ticket, must(phone.Pulse(ticket, session, now))))
 
 	pay := func(capability *gate.Capability) error {

@@ -34,7 +34,8 @@ func (g *Gate) Execute(ticket pulse.Hash, bundle Bundle, payload []byte, prepare
 	return cmp.Or(err, capability.outcome)
 }
 
-// markTime retains the time of an authentic act's refusal, which stands whether or not that works.
+// markTime stores the time at which an authentic act was refused, so that setting the clock back
+// cannot revive the act. The refusal stands even if that write fails.
 func (g *Gate) markTime(ticket pulse.Hash, refusal error) error {
 	if state := StateOf(refusal); state != "" && state != pulse.Forged {
 		_ = g.updateLease(ticket, func(c *change, _ Lease) error {
@@ -72,7 +73,7 @@ func (g *Gate) consume(ticket pulse.Hash, bundle Bundle, payload []byte) (consum
 		if err := lease.checkUnused(); err != nil {
 			return err
 		}
-		// The journal entry is what makes the challenge's use part of the same swap.
+		// Writing the journal entry here marks the challenge as used in the same atomic write.
 		reference, open := g.fences.reference(bundle.Permit.ChallengeHash)
 		if !open {
 			return errChallengeUsed
@@ -80,7 +81,8 @@ func (g *Gate) consume(ticket pulse.Hash, bundle Bundle, payload []byte) (consum
 		if err := c.checkUnjournalled(reference); err != nil {
 			return err
 		}
-		if lease.Spent, err = lease.spend(challenge.Route, challenge.Amount); err != nil {
+		lease.Spent, err = lease.spend(challenge.Route, challenge.Amount)
+		if err != nil {
 			return err
 		}
 		lease.PulseUsed = true
@@ -169,7 +171,7 @@ func (c *Capability) finalCheck() error {
 	if err != nil {
 		return err
 	}
-	// The write may have been slow, so fences and clock have the last word.
+	// The write may have been slow, so check the fences and the clock once more.
 	return g.fences.pass(c.lease, c.deadline)
 }
 

@@ -222,7 +222,11 @@ func TestACapabilityWorksOnceAndIsNeverRefunded(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newScene(t)
-			if err := s.act.ExecuteWith(func(given *gate.Capability) error { kept = given; return c.prepare(s, given) }); !errors.Is(err, c.want) {
+			err := s.act.ExecuteWith(func(given *gate.Capability) error {
+				kept = given
+				return c.prepare(s, given)
+			})
+			if !errors.Is(err, c.want) {
 				t.Errorf("got %v, want %v", err, c.want)
 			}
 			if kept.Dispatch(s.Effect) == nil {

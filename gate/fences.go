@@ -8,8 +8,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// fences hold what the gate knows the moment it knows it, ahead of any write.
-// The lock is never held across the store, so nothing slow can delay a revoke.
+// fences hold revokes, stops and the newest pulses in memory from the moment they arrive, so that
+// they block an act even before they are stored. The lock is never held during a call to the store,
+// so a slow disk cannot delay a revoke.
 type fences struct {
 	clock func() time.Time
 
@@ -19,7 +20,7 @@ type fences struct {
 	receiving bool
 	stops     int // lets Connect notice a Stop or Disconnect that overtook it
 	revoked   map[pulse.Hash]bool
-	newest    map[pulse.Hash]pulse.Pulse // of each ticket, authentic and fresh when heard
+	newest    map[pulse.Hash]pulse.Pulse // by ticket; each was authentic and fresh when it arrived
 	open      map[pulse.Hash]openChallenge
 }
 
@@ -39,7 +40,8 @@ func (f *fences) observe(storedMark pulse.Millis) (pulse.Millis, error) {
 func (f *fences) observeLocked() (pulse.Millis, error) {
 	now := pulse.MillisOf(f.clock())
 	if now < f.clockMark {
-		return 0, fmt.Errorf("%w: it is %v behind a time the gate has seen; set it right or wait, or reset the gate, which ends every ticket",
+		return 0, fmt.Errorf("%w: it is %v behind a time the gate has seen; "+
+			"set it right or wait, or reset the gate, which ends every ticket",
 			ErrClockRollback, (f.clockMark - now).Duration())
 	}
 	f.clockMark = now
@@ -52,7 +54,8 @@ func (f *fences) isReceiving() bool {
 	return f.receiving
 }
 
-// stop returns the count that start must be given.
+// stop ends the session and closes every challenge. It returns the number of stops so far, by which
+// start can tell whether another stop came in between.
 func (f *fences) stop() int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -85,7 +88,8 @@ func (f *fences) revoke(ticket pulse.Hash) {
 	f.revoked[ticket] = true
 }
 
-// hear raises a ticket's fence to an authentic pulse, if that is fresh and for this session.
+// hear records an authentic pulse as its ticket's newest, if it is fresh and for this session. From
+// then on, no act can run under an older pulse.
 func (f *fences) hear(p pulse.Pulse) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -124,7 +128,8 @@ func (f *fences) overlayLocked(ticket pulse.Hash, lease Lease) Lease {
 	return lease
 }
 
-// pass is the synchronous check: it sees every fence and the clock at one instant.
+// pass is the last check before an act. It holds the lock throughout, so it sees every fence and
+// the clock at one instant.
 func (f *fences) pass(lease Lease, deadline pulse.Millis) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -170,7 +175,7 @@ func (f *fences) reference(challenge pulse.Hash) (reference string, open bool) {
 	return found.reference, open
 }
 
-// closeChallenge reports whether it was open.
+// closeChallenge closes a challenge, and reports whether it was open.
 func (f *fences) closeChallenge(challenge pulse.Hash) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()

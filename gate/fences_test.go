@@ -41,7 +41,11 @@ func TestEventsBetweenConsumeAndDispatch(t *testing.T) {
 		}, pulse.Revoked},
 		{"newer passing pulse", func(s *scene) { check(s.ticket.Beat()) }, pulse.Silent},
 		{"newer failing pulse", func(s *scene) { check(s.ticket.Beat(gatetest.Failing)) }, pulse.Silent},
-		{"newer pulse that cannot be written", unwritten(func(s *scene) error { return s.ticket.Beat(gatetest.Failing) }), pulse.Silent},
+		{
+			"newer pulse that cannot be written",
+			unwritten(func(s *scene) error { return s.ticket.Beat(gatetest.Failing) }),
+			pulse.Silent,
+		},
 		{"stop", func(s *scene) { check(s.Gate.Stop()) }, pulse.Silent},
 		{"stop that cannot be written", unwritten(func(s *scene) error { return s.Gate.Stop() }), pulse.Silent},
 		{"reconnect", func(s *scene) { check(s.Connect()) }, pulse.Silent},
@@ -51,8 +55,16 @@ func TestEventsBetweenConsumeAndDispatch(t *testing.T) {
 
 		{"radio lost", func(s *scene) { check(s.Gate.Disconnect()) }, allowed},
 		{"4,999 ms pass", func(s *scene) { s.Advance(4999) }, allowed},
-		{"the same pulse again", func(s *scene) { s.want(pulse.Silent, s.ticket.Accept(*s.ticket.Lease().Pulse)) }, allowed},
-		{"another ticket's failing pulse", func(s *scene) { check(s.Enrol(gatetest.WithHeartbeat).Beat(gatetest.Failing)) }, allowed},
+		{
+			"the same pulse again",
+			func(s *scene) { s.want(pulse.Silent, s.ticket.Accept(*s.ticket.Lease().Pulse)) },
+			allowed,
+		},
+		{
+			"another ticket's failing pulse",
+			func(s *scene) { check(s.Enrol(gatetest.WithHeartbeat).Beat(gatetest.Failing)) },
+			allowed,
+		},
 		{"another ticket's revoke", func(s *scene) { check(s.Enrol().Revoke()) }, allowed},
 	} {
 		for moment, execute := range moments {
@@ -95,7 +107,11 @@ func TestOnlyTheSamePulseMayRetryAFailedWrite(t *testing.T) {
 }
 
 func TestARevokeIsAcknowledgedOnlyOnceDurable(t *testing.T) {
-	for name, fault := range map[string]gatetest.Fault{"write fails": {Fail: true}, "write is readable but not synced": {Unsynced: true}} {
+	failures := map[string]gatetest.Fault{
+		"write fails":                      {Fail: true},
+		"write is readable but not synced": {Unsynced: true},
+	}
+	for name, fault := range failures {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
 			s.Store.AtWrite(faults{1: fault, 2: {Fail: true}})

@@ -18,7 +18,10 @@ func TestBadTermsAreNotRegistered(t *testing.T) {
 	s := newScene(t)
 	for name, spoil := range map[string]func(*gate.Terms){
 		"ticket changed after signing": func(x *gate.Terms) { x.Ticket.MaxUses++; rebind(x, ownerKey) },
-		"ticket from a stranger":       func(x *gate.Terms) { x.Ticket = must(pulse.Sign(strangerKey, x.Ticket)); rebind(x, ownerKey) },
+		"ticket from a stranger": func(x *gate.Terms) {
+			x.Ticket = must(pulse.Sign(strangerKey, x.Ticket))
+			rebind(x, ownerKey)
+		},
 		"issuer substituted throughout": func(x *gate.Terms) {
 			x.Ticket.Issuer = strangerKey.ID()
 			x.Ticket = must(pulse.Sign(strangerKey, x.Ticket))
@@ -70,7 +73,7 @@ func TestATestSensorNeedsProvisioning(t *testing.T) {
 func TestABadPulseChangesNeitherStoreNorFence(t *testing.T) {
 	for _, c := range []struct {
 		name          string
-		before, after func(*pulse.Pulse) // signing
+		before, after func(*pulse.Pulse) // edits made before and after signing
 		want          pulse.State
 	}{
 		{"signature changed", nil, func(p *pulse.Pulse) { p.Signature[0] ^= 1 }, pulse.Forged},
@@ -93,7 +96,8 @@ func TestABadPulseChangesNeitherStoreNorFence(t *testing.T) {
 			s := newScene(t, gatetest.WithHeartbeat)
 			check(s.ticket.Beat(func(p *pulse.Pulse) { p.Counter = 5 }))
 			bad := s.ticket.Pulse(gatetest.Failing, func(p *pulse.Pulse) {
-				if p.Counter = 1000; c.before != nil {
+				p.Counter = 1000
+				if c.before != nil {
 					c.before(p)
 				}
 			})
@@ -109,13 +113,15 @@ func TestABadPulseChangesNeitherStoreNorFence(t *testing.T) {
 
 func TestPulseOnlyRefusesAHeartbeat(t *testing.T) {
 	s := newScene(t)
-	s.want(pulse.Forged, s.ticket.Beat(func(p *pulse.Pulse) { p.Heartbeat = &pulse.Observation{Passed: true, ObservedAt: p.IssuedAt} }))
+	s.want(pulse.Forged,
+		s.ticket.Beat(func(p *pulse.Pulse) { p.Heartbeat = &pulse.Observation{Passed: true, ObservedAt: p.IssuedAt} }))
 }
 
 func TestABadBundleConsumesNothing(t *testing.T) {
 	s := newScene(t)
 	otherTicket := s.Enrol()
-	other, foreign := must(s.ticket.Permit(gatetest.Action(1))), must(otherTicket.Permit(gatetest.Action(gatetest.Price)))
+	other := must(s.ticket.Permit(gatetest.Action(1)))
+	foreign := must(otherTicket.Permit(gatetest.Action(gatetest.Price)))
 	permitWith := func(edit func(*pulse.Permit)) func(*gatetest.Act) {
 		return func(a *gatetest.Act) { edit(&a.Permit); a.Permit = must(pulse.Sign(ownerKey, a.Permit)) }
 	}
@@ -124,20 +130,29 @@ func TestABadBundleConsumesNothing(t *testing.T) {
 		permitWith(func(p *pulse.Permit) { p.ChallengeHash = a.Request.ChallengeHash })(a)
 	}
 	for name, spoil := range map[string]func(*gatetest.Act){
-		"another payload":              func(a *gatetest.Act) { a.Payload = other.Payload },
-		"amount lowered":               func(a *gatetest.Act) { a.Challenge.Amount--; answer(a) },
-		"challenge from a stranger":    func(a *gatetest.Act) { a.Challenge = must(pulse.Sign(strangerKey, a.Challenge)); answer(a) },
-		"challenge of another ticket":  func(a *gatetest.Act) { a.Challenge = foreign.Challenge; answer(a) },
-		"request from a stranger":      func(a *gatetest.Act) { a.Request = must(pulse.SignRequest(strangerKey, a.Challenge)) },
+		"another payload": func(a *gatetest.Act) { a.Payload = other.Payload },
+		"amount lowered":  func(a *gatetest.Act) { a.Challenge.Amount--; answer(a) },
+		"challenge from a stranger": func(a *gatetest.Act) {
+			a.Challenge = must(pulse.Sign(strangerKey, a.Challenge))
+			answer(a)
+		},
+		"challenge of another ticket": func(a *gatetest.Act) { a.Challenge = foreign.Challenge; answer(a) },
+		"request from a stranger": func(a *gatetest.Act) {
+			a.Request = must(pulse.SignRequest(strangerKey, a.Challenge))
+		},
 		"request not signed":           func(a *gatetest.Act) { a.Request.Signature[0] ^= 1 },
 		"request of another challenge": func(a *gatetest.Act) { a.Request = other.Request },
 		"no permit":                    func(a *gatetest.Act) { a.Permit = pulse.Permit{} },
-		"permit from the delegate":     func(a *gatetest.Act) { a.Permit = must(pulse.Sign(gatetest.DelegateKey, a.Permit)) },
-		"permit of another challenge":  func(a *gatetest.Act) { a.Permit = other.Permit },
-		"permit's deadline stretched":  func(a *gatetest.Act) { a.Permit.ExpiresAt++ },
-		"permit under another ticket":  permitWith(func(p *pulse.Permit) { p.TicketHash = otherTicket.Hash }),
-		"permit for another executor":  permitWith(func(p *pulse.Permit) { p.Executor = wrongHash }),
-		"permit's revokes left out":    permitWith(func(p *pulse.Permit) { p.RevokesHash = pulse.HashOf([]pulse.Revoke{otherTicket.Revocation()}) }),
+		"permit from the delegate": func(a *gatetest.Act) {
+			a.Permit = must(pulse.Sign(gatetest.DelegateKey, a.Permit))
+		},
+		"permit of another challenge": func(a *gatetest.Act) { a.Permit = other.Permit },
+		"permit's deadline stretched": func(a *gatetest.Act) { a.Permit.ExpiresAt++ },
+		"permit under another ticket": permitWith(func(p *pulse.Permit) { p.TicketHash = otherTicket.Hash }),
+		"permit for another executor": permitWith(func(p *pulse.Permit) { p.Executor = wrongHash }),
+		"permit's revokes left out": permitWith(func(p *pulse.Permit) {
+			p.RevokesHash = pulse.HashOf([]pulse.Revoke{otherTicket.Revocation()})
+		}),
 		"forged revoke added": func(a *gatetest.Act) {
 			a.Revokes = []pulse.Revoke{must(pulse.Sign(strangerKey, s.ticket.Revocation()))}
 		},
@@ -162,7 +177,8 @@ func TestOnlyTheOwnerDeniesOrRevokes(t *testing.T) {
 	elsewhere.Executor = wrongHash
 	s.wantNoWrite(func() {
 		s.want(pulse.Forged, s.Gate.Deny(s.act.Challenge, must(pulse.Sign(strangerKey, denial))))
-		s.want(pulse.Forged, s.Gate.Deny(must(s.ticket.Permit(gatetest.Action(1))).Challenge, must(pulse.Sign(ownerKey, denial))))
+		challenge := must(s.ticket.Permit(gatetest.Action(1))).Challenge
+		s.want(pulse.Forged, s.Gate.Deny(challenge, must(pulse.Sign(ownerKey, denial))))
 		s.want(pulse.Forged, s.Gate.Revoke(must(pulse.Sign(strangerKey, s.ticket.Revocation()))))
 		s.want(pulse.Forged, s.Gate.Revoke(must(pulse.Sign(ownerKey, elsewhere))))
 	})

@@ -35,7 +35,8 @@ type Gate struct {
 	random       io.Reader
 	epoch        int64
 	fences       fences
-	// terms caches Terms by ticket hash, so that a pulse raises its fence without waiting for the store.
+	// terms caches Terms by ticket hash, so that a new pulse can be checked without waiting for the
+	// store.
 	terms sync.Map
 	// durable holds the tickets whose revoke the store has acknowledged. Reading
 	// one back is no proof, since a write that failed to sync can still be read.
@@ -52,10 +53,9 @@ func Open(config Config) (*Gate, error) {
 	})
 }
 
-// Reset is Open for the operator's bad days: a new owner, a restored backup, or
-// a clock that was once far ahead. It ends every ticket for good, even one that
-// the store has lost, pins config.Issuer, and takes the clock as it is. Stop any
-// older Gate first.
+// Reset is like Open, but recovers from a change of owner, a restored backup, or a clock that was
+// once far ahead. It ends every ticket permanently, even one that the store has lost, pins
+// config.Issuer, and accepts the clock as it is. Stop any older Gate first.
 func Reset(config Config) (*Gate, error) {
 	return open(config, func(tx *transaction.Tx, stored *head, now pulse.Millis) error {
 		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1, ResetAt: now}
@@ -143,7 +143,8 @@ func (g *Gate) Disconnect() error {
 	})
 }
 
-// Stop fences every pending act at once, and ends the session. The fence holds even if the write fails.
+// Stop blocks every pending act at once, and ends the session. The acts stay blocked even if the
+// write fails.
 func (g *Gate) Stop() error {
 	g.fences.stop()
 	return g.updateAnyTime(func(c *change) error {
@@ -156,8 +157,9 @@ func (g *Gate) Stop() error {
 	})
 }
 
-// Now returns the time, once the durable clock mark covers it. Tell the owner
-// no other time, or a pulse signed for it could wait out a clock rollback.
+// Now returns the time, after making sure that the stored clock mark has reached it. Give the owner
+// only times from Now: a pulse signed for any other could become fresh again if the clock were set
+// back.
 func (g *Gate) Now() (now pulse.Millis, err error) {
 	err = g.update(func(c *change) error {
 		now = c.now

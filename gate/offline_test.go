@@ -75,8 +75,10 @@ func TestANewSessionVoidsLeasesAndChallenges(t *testing.T) {
 
 func TestAStoppedGateDoesNothing(t *testing.T) {
 	for name, stop := range map[string]func(*scene){
-		"stop":                   func(s *scene) { check(s.Gate.Stop()) },
-		"stop with a full disk":  func(s *scene) { s.Store.WhileFull(func() { s.want(gatetest.Broken, s.Gate.Stop()) }) },
+		"stop": func(s *scene) { check(s.Gate.Stop()) },
+		"stop with a full disk": func(s *scene) {
+			s.Store.WhileFull(func() { s.want(gatetest.Broken, s.Gate.Stop()) })
+		},
 		"stop with a slow clock": func(s *scene) { s.Advance(-1); check(s.Gate.Stop()); s.Advance(1) },
 		"restart":                (*scene).Restart,
 		"stop that overtakes connect": func(s *scene) {

@@ -17,7 +17,8 @@ func (t trust) binding(ticket pulse.Hash) pulse.Binding {
 	return pulse.Binding{Issuer: t.issuer.ID(), Executor: t.executor, TicketHash: ticket}
 }
 
-// authentic takes the outcome of verifying an owner's object, and the binding it claims.
+// authentic checks an owner's object, given the result of verifying its signature and the binding
+// it claims.
 func (t trust) authentic(what string, verified error, claimed pulse.Binding, ticket pulse.Hash) error {
 	switch {
 	case verified != nil:
@@ -63,7 +64,7 @@ type Terms struct {
 	Policy pulse.Policy `json:"policy"`
 }
 
-// Lease is a snapshot of one ticket. It shows; it authorises nothing.
+// Lease is a snapshot of one ticket. It is for display, and authorises nothing.
 type Lease struct {
 	Terms Terms          `json:"terms"`
 	Spent pulse.Spending `json:"spent"`
@@ -149,7 +150,8 @@ func checkFresh(p pulse.Pulse, session pulse.Nonce, now pulse.Millis) error {
 	case now < p.IssuedAt:
 		return silent("the pulse is %d ms early; scan the workstation again", p.IssuedAt-now)
 	case now >= p.ExpiresAt:
-		return silent("the pulse is %d ms old, and lives %d; show a live approval, or scan the workstation again", now-p.IssuedAt, pulse.Window)
+		return silent("the pulse is %d ms old, and lives %d; show a live approval, or scan the workstation again",
+			now-p.IssuedAt, pulse.Window)
 	}
 	return nil
 }

@@ -43,7 +43,8 @@ func (s *scene) wantTotals(effects, charged int64) {
 	s.Helper()
 	spent := s.ticket.Lease().Spent
 	if s.Effects.Load() != effects || spent.Uses != charged || spent.Amounts["pay"] != charged*gatetest.Price {
-		s.Fatalf("%d effects and %+v spent, want %d effects and %d acts charged", s.Effects.Load(), spent, effects, charged)
+		s.Fatalf("%d effects and %+v spent, want %d effects and %d acts charged",
+			s.Effects.Load(), spent, effects, charged)
 	}
 }
 

@@ -108,7 +108,8 @@ type change struct {
 // update runs step on current state and a clock that has not gone backwards.
 func (g *Gate) update(step func(*change) error) error {
 	return g.updateAnyTime(func(c *change) (err error) {
-		if c.now, err = g.fences.observe(c.head.ClockMark); err != nil {
+		c.now, err = g.fences.observe(c.head.ClockMark)
+		if err != nil {
 			return err
 		}
 		c.head.ClockMark = c.now
@@ -140,7 +141,7 @@ func (c *change) putLease(ticket pulse.Hash, lease Lease) {
 	c.putHead()
 }
 
-// lease joins the stored ticket with what the fences know and the store may not yet.
+// lease returns the stored ticket, with any revoke or newer pulse that is so far only in memory.
 func (g *Gate) lease(c *change, ticket pulse.Hash) (Lease, error) {
 	var stored record
 	found, err := c.Get(ticketKey(ticket), &stored)
@@ -164,7 +165,8 @@ func (g *Gate) updateLease(ticket pulse.Hash, step func(*change, Lease) error) e
 		if err != nil {
 			return err
 		}
-		if over = lease.Over(c.now); over == nil {
+		over = lease.Over(c.now)
+		if over == nil {
 			return step(c, lease)
 		}
 		if errors.Is(over, errExpired) && !lease.Expired {

@@ -23,7 +23,8 @@ func (g *Gate) Register(ticket pulse.Ticket, policy pulse.Policy) error {
 		case err != nil:
 			return err
 		case !lease.Revoked && lease.Terms.Policy != policy:
-			return cmp.Or(lease.Over(c.now), forged("policy", "the ticket already has another; a change needs a new ticket"))
+			return cmp.Or(lease.Over(c.now),
+				forged("policy", "the ticket already has another; a change needs a new ticket"))
 		}
 		return lease.Over(c.now)
 	})
@@ -38,9 +39,9 @@ func (g *Gate) Lease(ticket pulse.Hash) (lease Lease, err error) {
 	return lease, err
 }
 
-// Accept stores p as the ticket's newest pulse. That includes one whose
-// heartbeat failed: it returns nil, and leaves the lease SILENT. An older pulse's
-// pending act is fenced before the write begins.
+// Accept stores p as the ticket's newest pulse. That includes one whose heartbeat failed: it
+// returns nil, and leaves the lease SILENT. An act that is pending under an older pulse is blocked
+// before the write begins.
 func (g *Gate) Accept(ticket pulse.Hash, p pulse.Pulse) error {
 	terms, err := g.termsOf(ticket)
 	if err != nil {

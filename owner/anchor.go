@@ -9,16 +9,17 @@ import (
 // Clock tells an executor's time.
 type Clock func() pulse.Millis
 
-// Anchor follows one executor's clock from its hears, and never runs ahead of
-// it. It is given the owner's uptime, on a clock that includes suspend. The
-// zero Anchor has heard nothing.
+// Anchor estimates one executor's clock from the times in its [pulse.Hear] messages, and never runs
+// ahead of it. It is given the owner's uptime, on a clock that includes suspend. The zero Anchor
+// has had no message yet.
 type Anchor struct {
 	session pulse.Nonce
 	time    pulse.Millis
 	uptime  time.Duration
 }
 
-// Hear takes a verified hear. Within a session the anchor only moves forward.
+// Hear sets the anchor from a verified [pulse.Hear]. Within a session the anchor only moves
+// forward.
 func (a *Anchor) Hear(hear pulse.Hear, uptime time.Duration) {
 	if hear.Session != a.session || hear.IssuedAt > a.Now(uptime) {
 		*a = Anchor{hear.Session, hear.IssuedAt, uptime}

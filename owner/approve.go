@@ -16,7 +16,9 @@ const PermitLife pulse.Millis = 30_000
 //
 // The first permit for a challenge reserves its budget, never to be refunded.
 // Approving the same challenge again is free: it can be consumed only once.
-func (o *Owner) Permit(challenge pulse.Challenge, clock Clock) (permit pulse.Permit, revokes []pulse.Revoke, err error) {
+func (o *Owner) Permit(
+	challenge pulse.Challenge, clock Clock,
+) (permit pulse.Permit, revokes []pulse.Revoke, err error) {
 	hash := pulse.HashOf(challenge)
 	err = o.signUnder(challenge.TicketHash, clock, func(tx *transaction.Tx, stored *record, now pulse.Millis) error {
 		switch {
@@ -33,7 +35,8 @@ func (o *Owner) Permit(challenge pulse.Challenge, clock Clock) (permit pulse.Per
 		if err != nil {
 			return err
 		}
-		if revokes, err = o.Unacknowledged(challenge.Executor); err != nil {
+		revokes, err = o.Unacknowledged(challenge.Executor)
+		if err != nil {
 			return err
 		}
 		permit, err = pulse.Sign(o.config.Key, pulse.Permit{
@@ -56,7 +59,11 @@ func (o *Owner) Reserved(challenge pulse.Challenge) (bool, error) {
 // Deny refuses a challenge. It needs no usable ticket, and costs nothing.
 func (o *Owner) Deny(challenge pulse.Challenge) (pulse.Denial, error) {
 	return pulse.Sign(o.config.Key, pulse.Denial{
-		Binding:       pulse.Binding{Issuer: o.config.Key.ID(), Executor: challenge.Executor, TicketHash: challenge.TicketHash},
+		Binding: pulse.Binding{
+			Issuer:     o.config.Key.ID(),
+			Executor:   challenge.Executor,
+			TicketHash: challenge.TicketHash,
+		},
 		ChallengeHash: pulse.HashOf(challenge),
 	})
 }
@@ -81,7 +88,8 @@ func (o *Owner) Pulse(ticket pulse.Hash, session pulse.Nonce, clock Clock) (sign
 			Session: session, Counter: counted.Counter, IssuedAt: now, ExpiresAt: now + pulse.Window,
 		}
 		if stored.Policy.Heartbeat.Required() {
-			if p.Heartbeat, err = o.observe(stored.Holding, p); err != nil {
+			p.Heartbeat, err = o.observe(stored.Holding, p)
+			if err != nil {
 				return err
 			}
 		}

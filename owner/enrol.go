@@ -52,14 +52,16 @@ func (o *Owner) signTerms(enrolment Enrolment) (stored record, err error) {
 		if err := band.Check(); err != nil {
 			return stored, err
 		}
-		if stored.BandSalt, err = pulse.NewNonce(o.config.Random); err != nil {
+		stored.BandSalt, err = pulse.NewNonce(o.config.Random)
+		if err != nil {
 			return stored, err
 		}
 		stored.Band = *band
 		heartbeat = pulse.NewHeartbeatPolicy(o.config.Sensor.Source(), band.Commitment(stored.BandSalt))
 	}
 	ticket.Issuer = o.config.Key.ID()
-	if stored.Ticket, err = pulse.Sign(o.config.Key, ticket); err != nil {
+	stored.Ticket, err = pulse.Sign(o.config.Key, ticket)
+	if err != nil {
 		return stored, err
 	}
 	stored.ClockMark = ticket.IssuedAt

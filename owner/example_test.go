@@ -28,7 +28,13 @@ func Example() {
 	ticket := pulse.HashOf(holding.Ticket)
 
 	// The person reads a verified challenge, and approves it two seconds later.
-	challenge := pulse.Challenge{Executor: executor.ID(), TicketHash: ticket, Route: "pay", Amount: 12_50, ExpiresAt: clock() + 120_000}
+	challenge := pulse.Challenge{
+		Executor:   executor.ID(),
+		TicketHash: ticket,
+		Route:      "pay",
+		Amount:     12_50,
+		ExpiresAt:  clock() + 120_000,
+	}
 	uptime += 2 * time.Second
 	permit, _, err := phone.Permit(challenge, clock)
 	check(err)

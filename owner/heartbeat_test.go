@@ -34,7 +34,11 @@ func TestOnlyAFreshReadingInTheBandWithContactPasses(t *testing.T) {
 		}, pulse.Silent},
 		{"14,999 ms old", reads(60, true, 14_999*time.Millisecond), gatetest.Allowed},
 		{"not the policy's sensor", func() { s.sensor.source = pulse.SourceBluetooth }, pulse.Silent},
-		{"no sensor", func() { s.phone = must(owner.Open(owner.Config{Key: gatetest.OwnerKey, Store: s.disk})) }, pulse.Silent},
+		{
+			"no sensor",
+			func() { s.phone = must(owner.Open(owner.Config{Key: gatetest.OwnerKey, Store: s.disk})) },
+			pulse.Silent,
+		},
 	} {
 		c.arrange()
 		if got := gatetest.Verdict(s.approveAndExecute(s.ask(1))); got != c.want {
@@ -55,7 +59,8 @@ func TestReadingsBandsAndSaltsStayPrivate(t *testing.T) {
 	salt := func(b byte) pulse.Nonce { return pulse.Nonce(bytes.Repeat([]byte{b}, 32)) }
 	band := pulse.Band{Min: 50, Max: 70}
 	s := newScene(t, nil)
-	s.phone = must(owner.Open(owner.Config{Key: gatetest.OwnerKey, Store: s.disk, Sensor: s.sensor, Random: &knownSalts{0xa0}}))
+	config := owner.Config{Key: gatetest.OwnerKey, Store: s.disk, Sensor: s.sensor, Random: &knownSalts{0xa0}}
+	s.phone = must(owner.Open(config))
 	s.ticket = s.enrol(owner.Enrolment{Ticket: s.Draft(), Band: &band})
 	s.sensor.reads(owner.Sample{BPM: 63, Contact: true, Age: time.Second})
 	if s.ticket.Policy.Heartbeat.Commitment != band.Commitment(salt(0xa1)) {
@@ -64,7 +69,8 @@ func TestReadingsBandsAndSaltsStayPrivate(t *testing.T) {
 	for _, next := range []byte{0xa2, 0xa3} {
 		p := must(s.pulse())
 		check(s.ticket.Accept(p))
-		if p.Heartbeat.Commitment != pulse.ReadingCommitment(p, &pulse.Reading{BPM: 63, ObservedAt: s.Now() - 1000, Contact: true}, salt(next)) {
+		reading := pulse.Reading{BPM: 63, ObservedAt: s.Now() - 1000, Contact: true}
+		if p.Heartbeat.Commitment != pulse.ReadingCommitment(p, &reading, salt(next)) {
 			t.Error("a pulse does not commit to its reading under a new salt")
 		}
 	}

@@ -55,11 +55,12 @@ var (
 type Owner struct {
 	config       Config
 	transactions *transaction.Runner
-	// revoked holds ticket hashes from the tap on, ahead of the write.
+	// revoked holds the hashes of revoked tickets from the moment of the revoke, before it is
+	// stored.
 	revoked sync.Map
 
 	mu sync.Mutex
-	// unsaved are the revokes that a failing store would not take. They travel all the same.
+	// unsaved are the revokes that could not be stored. They are still sent to the executor.
 	unsaved []pulse.Revoke
 }
 
@@ -144,7 +145,9 @@ func (o *Owner) isRevoked(ticket pulse.Hash) bool {
 
 // signUnder runs step on a ticket that is usable now, and stores its changes.
 // A revoke that comes during the write still voids what step signed.
-func (o *Owner) signUnder(ticket pulse.Hash, clock Clock, step func(*transaction.Tx, *record, pulse.Millis) error) error {
+func (o *Owner) signUnder(
+	ticket pulse.Hash, clock Clock, step func(*transaction.Tx, *record, pulse.Millis) error,
+) error {
 	err := o.transactions.Update(func(tx *transaction.Tx) error {
 		stored, err := o.record(tx, ticket)
 		now := clock()

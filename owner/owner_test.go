@@ -73,7 +73,8 @@ func TestBudgetIsReservedOncePerChallengeAndNeverRefunded(t *testing.T) {
 func TestAPermitStaysInsideItsChallenge(t *testing.T) {
 	s := newScene(t, nil)
 	act := s.ask(1)
-	if check(s.permit(&act)); act.Permit.ExpiresAt != s.Now()+owner.PermitLife {
+	check(s.permit(&act))
+	if act.Permit.ExpiresAt != s.Now()+owner.PermitLife {
 		t.Errorf("a permit lives %d ms", act.Permit.ExpiresAt-s.Now())
 	}
 	for name, spoil := range map[string]func(*pulse.Challenge){
@@ -84,12 +85,14 @@ func TestAPermitStaysInsideItsChallenge(t *testing.T) {
 		"lapsed":           func(c *pulse.Challenge) { c.ExpiresAt = s.Now() },
 	} {
 		bad := act
-		if spoil(&bad.Challenge); s.permit(&bad) == nil {
+		spoil(&bad.Challenge)
+		if s.permit(&bad) == nil {
 			t.Errorf("%s: permitted", name)
 		}
 	}
 	s.Advance(act.Challenge.ExpiresAt - s.Now() - 1)
-	if check(s.permit(&act)); act.Permit.ExpiresAt != act.Challenge.ExpiresAt {
+	check(s.permit(&act))
+	if act.Permit.ExpiresAt != act.Challenge.ExpiresAt {
 		t.Error("the permit outlives its challenge")
 	}
 }
@@ -107,10 +110,12 @@ func TestTheOwnersClockMarkAndTicketDeadlineHold(t *testing.T) {
 }
 
 func TestOpenRefusesMissingOrForeignState(t *testing.T) {
-	if _, err := owner.Open(owner.Config{Key: gatetest.OwnerKey, Store: gatetest.NewStore(t)}); !errors.Is(err, owner.ErrNoState) {
+	config := owner.Config{Key: gatetest.OwnerKey, Store: gatetest.NewStore(t)}
+	if _, err := owner.Open(config); !errors.Is(err, owner.ErrNoState) {
 		t.Errorf("missing state: %v", err)
 	}
-	if _, err := owner.Open(owner.Config{Key: gatetest.StrangerKey, Store: newScene(t, nil).disk, Initialize: true}); err == nil {
+	config = owner.Config{Key: gatetest.StrangerKey, Store: newScene(t, nil).disk, Initialize: true}
+	if _, err := owner.Open(config); err == nil {
 		t.Error("another key took the state")
 	}
 }
@@ -118,14 +123,17 @@ func TestOpenRefusesMissingOrForeignState(t *testing.T) {
 func TestBadEnrolmentsAreRefused(t *testing.T) {
 	s := newScene(t, &pulse.Band{Min: 1, Max: 65535})
 	for name, spoil := range map[string]func(*owner.Enrolment){
-		"band from 0":                 func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 0, Max: 60} },
-		"band upside down":            func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 61, Max: 60} },
-		"band past the field":         func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 1, Max: 65536} },
-		"no route":                    func(e *owner.Enrolment) { e.Ticket.Scope = nil },
-		"no use":                      func(e *owner.Enrolment) { e.Ticket.MaxUses = 0 },
-		"no life":                     func(e *owner.Enrolment) { e.Ticket.ExpiresAt = e.Ticket.IssuedAt },
-		"same ticket, heartbeat off":  func(e *owner.Enrolment) { e.Ticket = s.ticket.Ticket },
-		"replaces another executor's": func(e *owner.Enrolment) { e.Ticket.Audience[0] ^= 1; e.Replaces = []pulse.Hash{s.ticket.Hash} },
+		"band from 0":                func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 0, Max: 60} },
+		"band upside down":           func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 61, Max: 60} },
+		"band past the field":        func(e *owner.Enrolment) { e.Band = &pulse.Band{Min: 1, Max: 65536} },
+		"no route":                   func(e *owner.Enrolment) { e.Ticket.Scope = nil },
+		"no use":                     func(e *owner.Enrolment) { e.Ticket.MaxUses = 0 },
+		"no life":                    func(e *owner.Enrolment) { e.Ticket.ExpiresAt = e.Ticket.IssuedAt },
+		"same ticket, heartbeat off": func(e *owner.Enrolment) { e.Ticket = s.ticket.Ticket },
+		"replaces another executor's": func(e *owner.Enrolment) {
+			e.Ticket.Audience[0] ^= 1
+			e.Replaces = []pulse.Hash{s.ticket.Hash}
+		},
 	} {
 		enrolment := owner.Enrolment{Ticket: s.Draft()}
 		spoil(&enrolment)

@@ -29,8 +29,10 @@ func (o *Owner) Revoke(ticket pulse.Hash) error {
 	return err
 }
 
-// revokeAll returns all that the executor has now to acknowledge.
-func (o *Owner) revokeAll(tx *transaction.Tx, executor pulse.Hash, tickets []pulse.Hash) (pending []pulse.Revoke, err error) {
+// revokeAll revokes the tickets, and returns every revoke that the executor has yet to acknowledge.
+func (o *Owner) revokeAll(
+	tx *transaction.Tx, executor pulse.Hash, tickets []pulse.Hash,
+) (pending []pulse.Revoke, err error) {
 	if _, err := tx.Get(unackedKey(executor), &pending); err != nil {
 		return nil, err
 	}
@@ -79,8 +81,8 @@ func (o *Owner) Unacknowledged(executor pulse.Hash) (pending []pulse.Revoke, err
 	return pending, nil
 }
 
-// Acknowledge takes the executor's signed word on which revokes it has stored,
-// and reports whether any of them was still waiting for it.
+// Acknowledge takes the executor's signed list of the revokes that it has stored, and reports
+// whether any of them was still unacknowledged.
 func (o *Owner) Acknowledge(executor pulse.PublicKey, hear pulse.Hear) (changed bool, err error) {
 	if err := pulse.Verify(executor, hear); err != nil {
 		return false, err
@@ -95,7 +97,8 @@ func (o *Owner) Acknowledge(executor pulse.PublicKey, hear pulse.Hear) (changed 
 	err = o.transactions.Update(func(tx *transaction.Tx) error {
 		var pending []pulse.Revoke
 		_, err := tx.Get(unackedKey(executor.ID()), &pending)
-		if changed = drop(&pending); changed {
+		changed = drop(&pending)
+		if changed {
 			tx.Put(unackedKey(executor.ID()), pending)
 		}
 		return err

@@ -11,7 +11,10 @@ import (
 func TestARevokeDuringSigningVoidsIt(t *testing.T) {
 	for name, arrange := range map[string]func(s *scene, revoke func()){
 		"during the sensor read": func(s *scene, revoke func()) {
-			s.sensor.latest = func() (owner.Sample, bool) { revoke(); return owner.Sample{BPM: 60, Contact: true}, true }
+			s.sensor.latest = func() (owner.Sample, bool) {
+				revoke()
+				return owner.Sample{BPM: 60, Contact: true}, true
+			}
 		},
 		"before the write is acknowledged": func(s *scene, revoke func()) {
 			s.sensor.reads(owner.Sample{BPM: 60, Contact: true})
@@ -58,9 +61,11 @@ func TestARevokeTravelsUntilItsExecutorAcknowledgesIt(t *testing.T) {
 				{executor, executor, s.ticket.Hash, 1},
 				{executor, executor, old.Hash, 0},
 			} {
-				hear := must(pulse.Sign(c.signer, pulse.Hear{Executor: c.claimed.ID(), Revoked: []pulse.Tag{c.tag.Tag()}}))
+				unsigned := pulse.Hear{Executor: c.claimed.ID(), Revoked: []pulse.Tag{c.tag.Tag()}}
+				hear := must(pulse.Sign(c.signer, unsigned))
 				changed, _ := s.phone.Acknowledge(c.claimed.Public(), hear)
-				if waiting := len(must(s.phone.Unacknowledged(executor.ID()))); waiting != c.waiting || changed != (waiting == 0) {
+				waiting := len(must(s.phone.Unacknowledged(executor.ID())))
+				if waiting != c.waiting || changed != (waiting == 0) {
 					t.Fatalf("%d revokes wait, want %d", waiting, c.waiting)
 				}
 			}

@@ -15,7 +15,7 @@ type Challenge struct {
 
 func (Challenge) schema() string { return "PULSE-QR-1/challenge" }
 
-// Request is the delegate's word that it asked for a challenge's act.
+// Request is the delegate's signed confirmation that it asked for a challenge's act.
 type Request struct {
 	Envelope
 	DelegateKey   PublicKey `json:"delegateKey"`

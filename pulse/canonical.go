@@ -39,7 +39,8 @@ func Parse[T Object](wire []byte) (T, error) {
 	// Unmarshal leaves a missing or null member at its zero value, which shows
 	// when the object is written again.
 	given := jsontext.Value(wire).Clone()
-	if given.Canonicalize() != nil || !bytes.Equal(given, sorted(object)) || object.envelope().Signature == (Signature{}) {
+	if given.Canonicalize() != nil || !bytes.Equal(given, sorted(object)) ||
+		object.envelope().Signature == (Signature{}) {
 		return none, errors.New("a member is missing or null")
 	}
 	if err := checkGrammar(object); err != nil {

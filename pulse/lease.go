@@ -63,7 +63,7 @@ func (p Policy) check() error {
 	return nil
 }
 
-// Pulse opens one [Window], for one act.
+// Pulse is the owner's signed sign of presence. It lasts one [Window], and allows at most one act.
 type Pulse struct {
 	Envelope
 	Binding

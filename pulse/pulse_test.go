@@ -96,7 +96,8 @@ func TestParseRefusesOneFaultAtATime(t *testing.T) {
 
 func TestSignRefusesWhatTheGrammarLacks(t *testing.T) {
 	key := must(pulse.NewKey(rand.Reader))
-	for _, challenge := range []pulse.Challenge{{Route: "é"}, {Route: "\x7f"}, {Route: "\xff"}, {Amount: -1}, {Amount: 1 << 53}} {
+	outsideGrammar := []pulse.Challenge{{Route: "é"}, {Route: "\x7f"}, {Route: "\xff"}, {Amount: -1}, {Amount: 1 << 53}}
+	for _, challenge := range outsideGrammar {
 		if _, err := pulse.Sign(key, challenge); err == nil {
 			t.Errorf("signed %+v", challenge)
 		}

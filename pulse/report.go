@@ -1,7 +1,7 @@
 package pulse
 
-// Hear is the executor's word on the present: its session and time, and what it
-// waits for. A zero tag means none.
+// Hear is the executor's signed status: its current session and time, and what it is waiting for. A
+// zero tag means that there is no such object.
 type Hear struct {
 	Envelope
 	Executor  Hash   `json:"executor"`

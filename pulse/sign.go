@@ -7,7 +7,7 @@ import (
 	"io"
 )
 
-// Key signs. Its zero value cannot.
+// Key is a private signing key. The zero Key cannot sign.
 type Key struct{ private ed25519.PrivateKey }
 
 // NewKey draws a key from random.
@@ -48,7 +48,7 @@ func (Envelope) check() error         { return nil }
 type Object interface {
 	schema() string
 	envelope() Envelope
-	// check holds the rules that the member types do not.
+	// check tests the rules that the members' types cannot express.
 	check() error
 }
 

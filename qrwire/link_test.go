@@ -69,7 +69,9 @@ func TestAnyKFramesFinishWithExactProgress(t *testing.T) {
 func TestMixedSendersSurviveLossAndDamage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		messages := [][]byte{anyMessage(t, 1, 5000), anyMessage(t, 1, 5000)}
-		senders := []*Sender{sending(t, anyLeg.Draw(t, "leg"), messages[0]), sending(t, anyLeg.Draw(t, "leg"), messages[1])}
+		senders := []*Sender{
+			sending(t, anyLeg.Draw(t, "leg"), messages[0]), sending(t, anyLeg.Draw(t, "leg"), messages[1]),
+		}
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "luck"), 0))
 		var receiver Receiver
 		var arrived [2]bool
@@ -103,7 +105,7 @@ func TestApprovalStartsAsOneFrameAndCycles(t *testing.T) {
 	for size, limit := range map[int]int{141: 170, 176: 210} {
 		sender := sending(t, ToWebcam, noise(1, size))
 		first := sender.Next()
-		if bytes, _ := unspell(first.Text[len(Prefix):]); len(bytes) != size+wholeOverhead || len(bytes) > limit {
+		if bytes, _ := decodeDigits(first.Text[len(Prefix):]); len(bytes) != size+wholeOverhead || len(bytes) > limit {
 			t.Errorf("%d bytes start as a frame of %d", size, len(bytes))
 		}
 		var coarser, dimmer, back bool
@@ -120,8 +122,8 @@ func TestApprovalStartsAsOneFrameAndCycles(t *testing.T) {
 	}
 }
 
-// However often an approval is renewed, and to whatever length, the news goes
-// on show promptly and a camera that reads only coarse frames gets messages.
+// However often an approval is renewed, and to whatever length, the new message is shown promptly,
+// and a camera that reads only coarse frames still gets whole messages.
 func TestRenewalIsPromptAndLetsRunsFinish(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sizes := rapid.SliceOfN(rapid.IntRange(130, 400), 1, 3).Draw(t, "sizes")
@@ -138,10 +140,12 @@ func TestRenewalIsPromptAndLetsRunsFinish(t *testing.T) {
 				}
 			}
 			frame := sender.Next()
-			if now += frame.Hold; sender.renewed == nil {
+			now += frame.Hold
+			if sender.renewed == nil {
 				waited = 0
 			}
-			if waited += frame.Hold; waited > 600*time.Millisecond {
+			waited += frame.Hold
+			if waited > 600*time.Millisecond {
 				t.Fatalf("a renewal waited %v", waited)
 			}
 			if len(frame.Text) < 300 {

@@ -34,11 +34,11 @@ func (p packet) text() string {
 	}
 	frame := slices.Concat(header, p.data)
 	checksum := digestOf(frame)
-	return spell(append(frame, checksum[:]...))
+	return encodeText(append(frame, checksum[:]...))
 }
 
 func parsePacket(digits string) (packet, bool) {
-	frame, ok := unspell(digits)
+	frame, ok := decodeDigits(digits)
 	if !ok || len(frame) <= wholeOverhead {
 		return packet{}, false
 	}

@@ -82,7 +82,7 @@ func (a *assembly) add(p packet) ([]byte, error) {
 		if bytes.Equal(a.parts[p.index], p.data) {
 			return a.message, nil
 		}
-		// Ids are short, so a finished forgery must not shadow the real message.
+		// Ids are short and can collide, so a completed forgery must not block the real message.
 		*a = assembly{stream: a.stream}
 	}
 	if a.parts[p.index] == nil {
@@ -100,7 +100,7 @@ func (a *assembly) add(p packet) ([]byte, error) {
 			return a.message, nil
 		}
 	}
-	// Some part was forged, and nothing says which.
+	// Some part was forged, and there is no way to tell which.
 	*a = assembly{stream: a.stream}
 	return nil, ErrDamaged
 }

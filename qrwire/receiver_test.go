@@ -20,7 +20,8 @@ func TestTextAsAScannerTypesIt(t *testing.T) {
 }
 
 func TestForeignCodesAreIgnored(t *testing.T) {
-	for _, text := range []string{"", "PQ", "PQ:1", "PQx:1", "PQ-1:1", "PQ1", "https://example.com/PQ1:1", "UR:BYTES/1-2/AB"} {
+	foreign := []string{"", "PQ", "PQ:1", "PQx:1", "PQ-1:1", "PQ1", "https://example.com/PQ1:1", "UR:BYTES/1-2/AB"}
+	for _, text := range foreign {
 		if got, err := new(Receiver).Add(text); got != nil || err != nil || Ours(text) {
 			t.Errorf("%q gave %q, %v", text, got, err)
 		}
@@ -29,7 +30,8 @@ func TestForeignCodesAreIgnored(t *testing.T) {
 
 func TestVersionMismatchNamesTheOutdatedSide(t *testing.T) {
 	for text, side := range map[string]string{"PQ2:anything": "on this device", "PQ0:123": "that shows this code"} {
-		if _, err := new(Receiver).Add(text); !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), side) || !Ours(text) {
+		_, err := new(Receiver).Add(text)
+		if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), side) || !Ours(text) {
 			t.Errorf("%q gave %v", text, err)
 		}
 	}
@@ -119,7 +121,7 @@ func FuzzReceiver(f *testing.F) {
 		texts := []string{text}
 		for frame := range bytes.SplitSeq(frames, []byte("|")) {
 			checksum := digestOf(frame)
-			texts = append(texts, spell(append(bytes.Clone(frame), checksum[:]...)))
+			texts = append(texts, encodeText(append(bytes.Clone(frame), checksum[:]...)))
 		}
 		var receiver Receiver
 		for _, text := range texts {

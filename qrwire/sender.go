@@ -34,7 +34,7 @@ type outgoing struct {
 
 type run struct {
 	parts [][]byte
-	next  int // carries on across cycles, so every frame shown is news
+	next  int // carries on across cycles, so that each cycle shows new parts
 }
 
 // NewSender starts the schedule for a message of 1 to MaxMessage bytes.
@@ -78,9 +78,10 @@ func (s *Sender) Next() Frame {
 	} else {
 		frame = stage.frame(s.current.nextPart(need), s.schedule.partHold)
 		length = min(need, max(s.current.need(s.schedule.stages[0]), longRun))
-		length += 1 + length/8 // a few to lose
+		length += 1 + length/8 // spare frames, since the camera will miss some
 	}
-	if s.shown++; s.shown >= length {
+	s.shown++
+	if s.shown >= length {
 		s.stage, s.shown = (s.stage+1)%len(s.schedule.stages), 0
 	}
 	return frame

@@ -19,7 +19,7 @@ const (
 	maxDigits = 7078
 )
 
-// digitsFor[n] is how many digits spell a group of n bytes.
+// digitsFor[n] is how many digits encode a group of n bytes.
 var digitsFor = []int{0, 3, 5, 8, 10, 13, 15, 17}
 
 var (
@@ -52,7 +52,7 @@ func versionError(theirs uint64) error {
 	return fmt.Errorf("%w (the code is format %d, this app reads %d); update %s", ErrVersion, theirs, version, outdated)
 }
 
-func spell(data []byte) string {
+func encodeText(data []byte) string {
 	text := []byte(Prefix)
 	for group := range slices.Chunk(data, groupBytes) {
 		var value uint64
@@ -64,7 +64,7 @@ func spell(data []byte) string {
 	return string(text)
 }
 
-func unspell(digits string) (data []byte, ok bool) {
+func decodeDigits(digits string) (data []byte, ok bool) {
 	if len(digits) > maxDigits {
 		return nil, false
 	}

@@ -38,7 +38,8 @@ const (
 func adviseOnCode(frame *plane, c *code) Advice {
 	slack := c.pitch()
 	for _, corner := range c.outline {
-		if min(corner.x, corner.y) < -slack || corner.x > float32(frame.width)+slack || corner.y > float32(frame.height)+slack {
+		if min(corner.x, corner.y) < -slack || corner.x > float32(frame.width)+slack ||
+			corner.y > float32(frame.height)+slack {
 			return TooNear
 		}
 	}

@@ -2,7 +2,8 @@ package scan
 
 // lightRing is a few places on a finder's light ring, in modules.
 var lightRing = [...]point{
-	{2.2, 0}, {-2.2, 0}, {0, 2.2}, {0, -2.2}, {2, 2}, {-2, -2}, {2, -2}, {-2, 2}, {2.2, 1}, {-2.2, -1}, {1, -2.2}, {-1, 2.2},
+	{2.2, 0}, {-2.2, 0}, {0, 2.2}, {0, -2.2}, {2, 2}, {-2, -2},
+	{2, -2}, {-2, 2}, {2.2, 1}, {-2.2, -1}, {1, -2.2}, {-1, 2.2},
 }
 
 // searchAlong looks down a finder's axes for others like it. Knowing their

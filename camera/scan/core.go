@@ -66,7 +66,8 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 		}
 		for ; uint(y) < uint(p.height); y += step {
 			dark := darkBits((*[window]byte)(p.pix[y*p.stride+b.left:]), invert, threshold*eachByte)
-			if run = grow(run, dark); run == 0 {
+			run = grow(run, dark)
+			if run == 0 {
 				break
 			}
 			b.rows[uint(y)%rowsKept] = run & dark

@@ -9,7 +9,9 @@ const full = 2 * symbol.Sure
 type kernel struct{ own, beside, above, falling, rising float32 }
 
 func separable(across, down float32) kernel {
-	return kernel{(1 - 2*across) * (1 - 2*down), across * (1 - 2*down), (1 - 2*across) * down, across * down, across * down}
+	return kernel{
+		(1 - 2*across) * (1 - 2*down), across * (1 - 2*down), (1 - 2*across) * down, across * down, across * down,
+	}
 }
 
 // deblurrer decides each module from blurred samples. It models a sample as
@@ -102,7 +104,8 @@ func (d *deblurrer) relight(middles, gains []float32) {
 		offset, gain := int32(middle), int32(256*gains[i])
 		for y := range tile {
 			at := (i/side*tile+y)*stride + i%side*tile
-			samples, seen, inside := (*[tile]int32)(d.samples[at:]), (*[tile]int32)(d.seen[at:]), (*[tile]int32)(d.inside[at:])
+			samples, seen := (*[tile]int32)(d.samples[at:]), (*[tile]int32)(d.seen[at:])
+			inside := (*[tile]int32)(d.inside[at:])
 			for x := range tile {
 				seen[x] = clamp(full/2+(samples[x]-offset)*gain>>8, -full, 2*full) & -inside[x]
 			}

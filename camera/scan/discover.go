@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// Patience bounds the work spent on look-alikes. A look at a timing pattern
-// costs 1. Each code that is read earns more, as a sheet of codes offers many false trios.
+// Patience is a budget for the work spent on patterns that only look like codes. Checking one
+// timing pattern costs 1. Each code that is read adds to the budget, because a sheet of codes has
+// many sets of three finders that belong to different codes.
 const (
 	patiencePerFrame = 300
 	patiencePerCode  = 100
@@ -39,7 +40,8 @@ func (s *Scanner) discover() {
 	s.readStrays()
 	whole := s.frame.level(0)
 	emptyAndSmall := func() bool { return len(s.codes) == 0 && whole.width*whole.height < smallPicture }
-	if best := s.bestFinders(1); emptyAndSmall() || len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre) {
+	best := s.bestFinders(1)
+	if emptyAndSmall() || len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre) {
 		s.sweep(dense)
 	}
 	if emptyAndSmall() {
@@ -65,12 +67,14 @@ func (s *Scanner) sweep(step int) {
 func (s *Scanner) readStrays() {
 	var strays [2]finder
 	for _, stray := range strays[:copy(strays[:], s.bestFinders(len(strays)))] {
-		// Blur spoils a true finder's looks, and makes its partners likelier to be missed.
+		// Blur makes a true finder score badly, and makes the code's other finders likelier to be
+		// missed.
 		if stray.flaw > 0.6+5*max(0, stray.leak-0.13) || s.inCode(stray.centre) {
 			continue
 		}
 		before := len(s.searcher.found)
-		if s.searcher.searchAlong(stray, &s.reader.matcher); len(s.searcher.found) > before {
+		s.searcher.searchAlong(stray, &s.reader.matcher)
+		if len(s.searcher.found) > before {
 			s.readTrios(worstTrio)
 			s.readPairs(false)
 		}
@@ -97,7 +101,8 @@ func (s *Scanner) readTrios(worstCost float32) {
 	}
 	found := s.searcher.found
 	trios := s.grouper.findTrios(found)
-	// Finders of neighbouring codes make fine trios, but have no timing pattern between them.
+	// Finders of neighbouring codes can line up like one code's, but have no timing pattern between
+	// them.
 	for _, needTiming := range [2]bool{true, false} {
 		for _, t := range trios {
 			if t.cost > worstCost || s.patience <= 0 {

@@ -119,7 +119,8 @@ func noiseMargin(p *plane) int {
 			excess := 2*sum(x) - sum(x-2) - sum(x+2)
 			ripple := max(excess, -excess) / 2
 			counts[min(ripple, len(counts)-1)]++
-			darkest, lightest, sharpest = min(darkest, int(upper[x])), max(lightest, int(upper[x])), max(sharpest, ripple)
+			darkest, lightest = min(darkest, int(upper[x])), max(lightest, int(upper[x]))
+			sharpest = max(sharpest, ripple)
 		}
 	}
 	typical := 0

@@ -28,7 +28,7 @@ func (f *finder) fit(frame *pyramid) bool {
 	p := frame.forPitch(f.pitch())
 	a := f.scaled(p.scale)
 	var r rays
-	// A real pattern improves quickly, so the bar rises each round.
+	// A real pattern improves quickly, so each round demands a better fit.
 	for round, worst := range [...]float32{2.5, 1.6, 1.1, 1} {
 		if !r.cast(p, a, f.ink) {
 			return false
@@ -39,7 +39,8 @@ func (f *finder) fit(frame *pyramid) bool {
 		}
 		// A sharp edge overstates a small offset, so the steps get more careful.
 		var moved float32
-		if a, moved = r.settle(a, 0.42/(1+0.2*float32(round))); moved < 0.1 {
+		a, moved = r.settle(a, 0.42/(1+0.2*float32(round)))
+		if moved < 0.1 {
 			break
 		}
 	}

@@ -9,7 +9,7 @@ func (s *Scanner) follow(last *code) {
 		guess := c.finders[corner]
 		guess.centre = guess.centre.plus(moved)
 		f, ok := s.reader.seekFinder(&s.frame, guess, 3)
-		if !ok { // a jolt
+		if !ok { // the code may have jumped
 			f, ok = s.reader.seekFinder(&s.frame, guess, 14)
 		}
 		if !ok {

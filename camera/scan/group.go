@@ -82,7 +82,8 @@ func (g *grouper) findTrios(finders []finder) []trio {
 			for _, down := range links {
 				unequal := abs(right.modules-down.modules) / (right.modules + down.modules)
 				if down.turn == (right.turn+1)%4 && unequal < 0.15 {
-					g.trios = append(g.trios, trio{i, right, down, right.cost + down.cost + 4*unequal + finders[i].flaw})
+					cost := right.cost + down.cost + 4*unequal + finders[i].flaw
+					g.trios = append(g.trios, trio{i, right, down, cost})
 				}
 			}
 		}

@@ -23,7 +23,9 @@ func (d *deblurrer) learnLight() {
 	gather := func(i int, a, b []int32) []float32 {
 		return d.sums[i].gather(a, b, d.layout.Stride).spread(0.7, 1)
 	}
-	counts, samples, models := gather(0, d.inside, d.inside), gather(1, d.samples, d.inside), gather(2, d.model, d.inside)
+	counts := gather(0, d.inside, d.inside)
+	samples := gather(1, d.samples, d.inside)
+	models := gather(2, d.model, d.inside)
 	squares, products := gather(3, d.model, d.model), gather(4, d.samples, d.model)
 	middles, gains := samples, products
 	for i, count := range counts {
@@ -46,7 +48,9 @@ func (d *deblurrer) learnBlur() float32 {
 		at := d.layout.At(i%size, i/size)
 		pair := func(offset int) float64 { return float64(d.ink[at-offset]+d.ink[at+offset])/full - 1 }
 		seen := float64(d.seen[at])/full - 0.5
-		fit.add([]float64{float64(d.ink[at])/full - 0.5, pair(1), pair(stride), pair(stride + 1), pair(stride - 1), 1, seen * seen}, seen, 1)
+		fit.add([]float64{
+			float64(d.ink[at])/full - 0.5, pair(1), pair(stride), pair(stride + 1), pair(stride - 1), 1, seen * seen,
+		}, seen, 1)
 		power, count = power+seen*seen, count+1
 	}
 	// The unknowns: five of the kernel, an offset, and the curve.
@@ -58,7 +62,13 @@ func (d *deblurrer) learnBlur() float32 {
 	if !(x[0] > 0.1 && total > 0.3) {
 		return 1
 	}
-	d.kernel = kernel{float32(x[0] / total), float32(x[1] / total), float32(x[2] / total), float32(x[3] / total), float32(x[4] / total)}
+	d.kernel = kernel{
+		float32(x[0] / total),
+		float32(x[1] / total),
+		float32(x[2] / total),
+		float32(x[3] / total),
+		float32(x[4] / total),
+	}
 	gain, offset, curve := int32(256/total), int32(x[5]*full), int32(clamp(float32(x[6]), -2, 2)*256)
 	for y := range size {
 		seen := d.row(d.seen, y)

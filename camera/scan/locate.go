@@ -82,7 +82,8 @@ func (s *surface) at(module point) point {
 	return p
 }
 
-// fit bends no more than the anchors insist on, as blur makes them a little noisy.
+// fit prefers a flat surface, and bends it only as far as the anchors require, since blur makes
+// them noisy.
 func (s *surface) fit(equations *leastSquares, anchors []anchor) {
 	s.flat = equations.homography()
 	var xs, ys leastSquares

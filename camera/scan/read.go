@@ -83,7 +83,7 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 		r.place(&r.mesh, p, &c.corners, layout)
 	}
 
-	// Then let it be curled or creased, if anything else speaks for it.
+	// Then allow for a curled or creased code, if there is other evidence that it is a code.
 	if !evident && c.flaw() > 0.5 {
 		return
 	}
@@ -121,7 +121,8 @@ func (r *reader) glance(from *source, c *code) bool {
 	return r.decode(c)
 }
 
-// study follows a glance. It improves the mesh, the model and the guess in turn, for as long as that helps.
+// study is the slow read, for when glance has failed. It improves the mesh, the model and the guess
+// in turn, for as long as that helps.
 func (r *reader) study(from *source, c *code) bool {
 	g, last := &r.grid, float32(1)
 	for range 5 {

@@ -49,7 +49,9 @@ func TestDistortedCodes(t *testing.T) {
 		"edge on":   func(x, y float64) (u, v float64) { return 2.2*x + 0.3*y, 1.15 * y },
 		"barrel":    func(x, y float64) (u, v float64) { k := 1.02 + 0.15*(x*x+y*y); return k * x, k * y },
 		"on a can":  func(x, y float64) (u, v float64) { return 1.35 * math.Asin(0.8*x), 1.15*y + 0.08*x*x },
-		"creased":   func(x, y float64) (u, v float64) { return 1.1*x + 0.02*math.Sin(5*y), 1.1*y + 0.02*math.Sin(4*x) },
+		"creased": func(x, y float64) (u, v float64) {
+			return 1.1*x + 0.02*math.Sin(5*y), 1.1*y + 0.02*math.Sin(4*x)
+		},
 	} {
 		for _, version := range []int{1, 4, 9, 16} {
 			text, picture := sampleCode(t, 1, version)
@@ -77,7 +79,8 @@ func TestThinOrMissingBorder(t *testing.T) {
 		mustRead(t, fmt.Sprint("dark bezel ", seed), photograph(plainLens, seed, picture), text)
 		for _, scale := range []float64{1, 2, 3, 8} {
 			mustRead(t, fmt.Sprint("cropped ", seed, " at ", scale), enlarge(picture, scale), text)
-			mustRead(t, fmt.Sprint("dark theme ", seed, " at ", scale), paste(blank(640, 480, 20), enlarge(picture, scale+1), 9, 5), text)
+			mustRead(t, fmt.Sprint("dark theme ", seed, " at ", scale),
+				paste(blank(640, 480, 20), enlarge(picture, scale+1), 9, 5), text)
 		}
 	}
 }
@@ -87,9 +90,11 @@ func TestPoorLight(t *testing.T) {
 	for seed := range 4 {
 		frame := photograph(plainLens, seed, picture)
 		for name, light := range map[string]func(x, y int, gray float64) float64{
-			"faded":  func(_, _ int, gray float64) float64 { return 170 + gray/10 },
-			"dim":    func(_, _ int, gray float64) float64 { return gray / 10 },
-			"shadow": func(x, y int, gray float64) float64 { return gray * (0.65 + 0.35*math.Tanh(float64(x+y/3-260)/6)) },
+			"faded": func(_, _ int, gray float64) float64 { return 170 + gray/10 },
+			"dim":   func(_, _ int, gray float64) float64 { return gray / 10 },
+			"shadow": func(x, y int, gray float64) float64 {
+				return gray * (0.65 + 0.35*math.Tanh(float64(x+y/3-260)/6))
+			},
 		} {
 			mustRead(t, fmt.Sprint(name, seed), retouch(frame, light), text)
 		}
@@ -119,7 +124,13 @@ func TestCloseUpOfAMonitor(t *testing.T) {
 
 func TestDamage(t *testing.T) {
 	text := digits(6, 5)
-	for name, at := range map[string]image.Point{"top left": {4, 4}, "top right": {45, 4}, "bottom left": {4, 45}, "middle": {24, 24}} {
+	places := map[string]image.Point{
+		"top left":    {4, 4},
+		"top right":   {45, 4},
+		"bottom left": {4, 45},
+		"middle":      {24, 24},
+	}
+	for name, at := range places {
 		picture := paste(symbol(t, text, 8, qrcode.Medium, 4), blank(8, 8, 255), at.X, at.Y)
 		mustRead(t, name, photograph(plainLens, 1, picture), text)
 	}
@@ -146,7 +157,8 @@ func TestSheetOfCodes(t *testing.T) {
 
 func TestCharacterSets(t *testing.T) {
 	for _, c := range []struct{ charset, text string }{
-		{"UTF-8", "José pays 東京"}, {"ISO-8859-1", "Grüße"}, {"Shift_JIS", "暗号化"}, {"Shift_JIS", "QRコード"}, {"windows-1251", "Привет"},
+		{"UTF-8", "José pays 東京"}, {"ISO-8859-1", "Grüße"}, {"Shift_JIS", "暗号化"},
+		{"Shift_JIS", "QRコード"}, {"windows-1251", "Привет"},
 	} {
 		hints := map[gozxing.EncodeHintType]any{gozxing.EncodeHintType_CHARACTER_SET: c.charset}
 		bits, err := zxingqr.NewQRCodeWriter().Encode(c.text, gozxing.BarcodeFormat_QR_CODE, 120, 120, hints)
@@ -155,7 +167,12 @@ func TestCharacterSets(t *testing.T) {
 		}
 		mustRead(t, c.charset, paste(blank(120, 120, 255), bits, 0, 0), c.text)
 	}
-	for bytes, text := range map[string]string{"José 東京": "José 東京", "Gr\xfc\xdfe aus K\xf6ln": "Grüße aus Köln", "\x88\xc3\x8d\x86\x89\xbb": "暗号化"} {
+	encoded := map[string]string{
+		"José 東京":                  "José 東京",
+		"Gr\xfc\xdfe aus K\xf6ln":  "Grüße aus Köln",
+		"\x88\xc3\x8d\x86\x89\xbb": "暗号化",
+	}
+	for bytes, text := range encoded {
 		mustRead(t, "undeclared", enlarge(symbol(t, bytes, 2, qrcode.Medium, 4), 3), text)
 	}
 }

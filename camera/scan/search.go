@@ -67,7 +67,8 @@ func finderRuns(e *[6]int32, narrowest int32) bool {
 // examine takes a hit through the stricter tests, and keeps it if it is a new finder.
 func (s *searcher) examine(p *plane, hit rowHit, margin int) {
 	core := &s.core
-	if s.examined[hit.x] > int32(hit.y) || s.inReadCode(point{float32(hit.x), float32(hit.y)}.times(1/p.scale)) || !core.trace(p, hit, margin) {
+	if s.examined[hit.x] > int32(hit.y) ||
+		s.inReadCode(point{float32(hit.x), float32(hit.y)}.times(1/p.scale)) || !core.trace(p, hit, margin) {
 		return
 	}
 	for x := core.box.Min.X; x < core.box.Max.X; x++ {
@@ -98,7 +99,8 @@ func (s *searcher) known(a axes) bool {
 	for i := range s.found {
 		f := &s.found[i]
 		own := f.across.cross(f.down)
-		if a.centre.minus(f.centre).squaredLength() < 2*own && (f.flaw < plainFinder || area < 1.7*own && own < 1.7*area) {
+		if a.centre.minus(f.centre).squaredLength() < 2*own &&
+			(f.flaw < plainFinder || area < 1.7*own && own < 1.7*area) {
 			return true
 		}
 	}

@@ -32,7 +32,8 @@ func (r *reader) combine(c *code) bool {
 	if !r.glance(nil, c) && !r.study(nil, c) {
 		return false
 	}
-	// The picture may have changed to a similar code, so this frame must vouch for the text.
+	// The picture may have changed to a similar code, so check that this frame alone agrees with
+	// the text.
 	if !r.decoder.Supports(s.votes) {
 		c.text, s.frames = "", 0
 	}

@@ -57,7 +57,8 @@ func (c *corners) evidence(p *plane, version int) float32 {
 			return f.ink * p.gray(h.at(module(x, y)).times(p.scale))
 		})
 		if version >= 7 {
-			// The block is beside the finder, whose own axes no bend misleads.
+			// The block is next to the finder, so the finder's own axes locate it even on a bent
+			// code.
 			spelt.addVersionBlock(version, func(x, y int) float32 {
 				from := module(x, y).minus(centre)
 				return f.ink * p.gray(f.at(from.x, from.y).times(p.scale))

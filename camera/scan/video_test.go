@@ -95,7 +95,8 @@ func TestCombiningNeverGivesAnEarlierText(t *testing.T) {
 		// Codes that differ in one digit share most of their modules.
 		text := fmt.Sprint(digits(0, 6), i/12)
 		for _, got := range scanner.Scan(speckled(symbol(t, text, 6, qrcode.Low, 4), i, 4)).Texts {
-			if read++; got != text {
+			read++
+			if got != text {
 				t.Fatalf("frame %d gave the text of another", i)
 			}
 		}
@@ -120,7 +121,8 @@ func TestAdvice(t *testing.T) {
 		expect(scan.TooFar, speckled(picture, seed, 2))
 		expect(scan.TooBright, photograph(bright, seed, picture))
 		expect(scan.TooNear, paste(blank(400, 300, 99), enlarge(picture, float64(6+seed)), 0, 0))
-		expect(scan.TooDark, retouch(photograph(plainLens, seed, picture), func(_, _ int, gray float64) float64 { return gray / 100 }))
+		expect(scan.TooDark,
+			retouch(photograph(plainLens, seed, picture), func(_, _ int, gray float64) float64 { return gray / 100 }))
 	}
 	lens := optics.NewCamera(optics.FairWebcam, 1)
 	expect(scan.None, lens.Capture(0))
@@ -130,7 +132,8 @@ func TestAdvice(t *testing.T) {
 
 func TestAllocatesOnlyItsResult(t *testing.T) {
 	_, picture := sampleCode(t, 0, 9)
-	for want, frame := range map[float64]*image.Gray{2: photograph(plainLens, 1, picture), 0: photograph(plainLens, 1, nil)} {
+	frames := map[float64]*image.Gray{2: photograph(plainLens, 1, picture), 0: photograph(plainLens, 1, nil)}
+	for want, frame := range frames {
 		scanner := scan.New()
 		if got := testing.AllocsPerRun(30, func() { scanner.Scan(frame) }); got > want {
 			t.Errorf("%v allocations a frame, want %v", got, want)

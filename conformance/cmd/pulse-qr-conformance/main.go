@@ -56,6 +56,7 @@ func (o *options) Run() error {
 }
 
 func main() {
-	parser := kong.Parse(&options{}, kong.Description("Tests an implementation of the inspection contract. It never authorises an act."))
+	parser := kong.Parse(&options{},
+		kong.Description("Tests an implementation of the inspection contract. It never authorises an act."))
 	parser.FatalIfErrorf(parser.Run())
 }

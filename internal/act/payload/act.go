@@ -35,7 +35,8 @@ var (
 	escaper   = strings.NewReplacer(`\`, `\\`, "\n", `\n`)
 	unescaper = strings.NewReplacer(`\\`, `\`, `\n`, "\n")
 
-	errTooLong      = fmt.Errorf("the request is over %d KiB, more than an owner can read: split it, or send long text as a file", MaxBytes>>10)
+	errTooLong = fmt.Errorf("the request is over %d KiB, more than an owner can read: "+
+		"split it, or send long text as a file", MaxBytes>>10)
 	errTooManyLines = fmt.Errorf("a batch has at most %d lines: split it", MaxLines)
 )
 
@@ -89,7 +90,8 @@ func (f Form) Parse(payload []byte) (Act, error) {
 	var inBatch bool
 	var names []string
 	for line := range strings.Lines(string(payload)) {
-		switch line = strings.TrimSuffix(line, "\n"); {
+		line = strings.TrimSuffix(line, "\n")
+		switch {
 		case !inBatch && line == "":
 			inBatch = true
 		case !inBatch:
@@ -117,7 +119,7 @@ func (f Form) Parse(payload []byte) (Act, error) {
 	return act, nil
 }
 
-// act checks the act's own texts, and then those of each line of its batch.
+// act builds an Act from texts. It checks the act's own fields, and then each line of its batch.
 func (r reader) act(texts []map[string]string) (Act, error) {
 	var act Act
 	fields, lineFields := r.OwnFields(), r.LineFields()
@@ -133,7 +135,8 @@ func (r reader) act(texts []map[string]string) (Act, error) {
 				return Act{}, fieldError(number, field, err)
 			}
 			if field.Name == r.Amount {
-				if act.Amount += value.Number; act.Amount > MaxAmount {
+				act.Amount += value.Number
+				if act.Amount > MaxAmount {
 					return Act{}, errors.New("the batch's total is too large")
 				}
 			}

@@ -8,15 +8,21 @@ import (
 )
 
 var (
-	invoice = Form{Route: "invoice", Title: "Pay an invoice", Amount: "amount", Currency: "EUR", Decimals: 2, Fields: []Field{
-		{Name: "to", LeadsArgument: true, Max: 40},
-		{Name: "amount", Type: Money, Max: 500_000},
-		{Name: "speed", Type: Choice, Choices: []string{"slow", "Fast"}, Optional: true},
-		{Name: "copies", Type: Integer, Optional: true, Min: 1},
-		{Name: "ref", Pattern: `A|A\d+`, Optional: true},
-		{Name: "note", Type: Multiline, Optional: true},
-		{Name: "scan", Type: File, Optional: true},
-	}}
+	invoice = Form{
+		Route:    "invoice",
+		Title:    "Pay an invoice",
+		Amount:   "amount",
+		Currency: "EUR",
+		Decimals: 2,
+		Fields: []Field{
+			{Name: "to", LeadsArgument: true, Max: 40},
+			{Name: "amount", Type: Money, Max: 500_000},
+			{Name: "speed", Type: Choice, Choices: []string{"slow", "Fast"}, Optional: true},
+			{Name: "copies", Type: Integer, Optional: true, Min: 1},
+			{Name: "ref", Pattern: `A|A\d+`, Optional: true},
+			{Name: "note", Type: Multiline, Optional: true},
+			{Name: "scan", Type: File, Optional: true},
+		}}
 	payroll = Form{Route: "payroll", Title: "Payroll", Amount: "amount", Currency: "USD", Decimals: 2, Fields: []Field{
 		{Name: "month", Optional: true},
 		{Name: "to", PerLine: true},
@@ -42,7 +48,10 @@ func Example() {
 
 func TestEveryTypeIsShownWhole(t *testing.T) {
 	given := args("to= 東京    x ", "amount=12,5", "speed=fast", "copies=+007", "ref=A12", "note=a\\n\r\nAmount: 1\n")
-	payload, err := invoice.Compose(append(given, Arg{Name: "scan", File: &FileInfo{Name: "a b.pdf", Size: 12345, SHA256: [32]byte{0xab}}}))
+	payload, err := invoice.Compose(append(given, Arg{
+		Name: "scan",
+		File: &FileInfo{Name: "a b.pdf", Size: 12345, SHA256: [32]byte{0xab}},
+	}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,8 +93,10 @@ func TestComposeNamesTheCause(t *testing.T) {
 func TestParseTakesOneSpelling(t *testing.T) {
 	for _, payload := range []string{
 		"", "to=a\namount=1.00", "amount=1.00\nto=a\n", "to=a\nto=b\namount=1.00\n", "to=a\namount=1.00\nx=1\n",
-		"to=a\namount=1.0\n", "to=a\namount=01.00\n", "to=a\namount=1,00\n", "to=a\namount=-1.00\n", "to= a\namount=1.00\n",
-		"to=a\r\namount=1.00\r\n", "to=a\\x\namount=1.00\n", "to=a\namount=1.00\nspeed=\n", "to=a\namount=1.00\nspeed=fast\n",
+		"to=a\namount=1.0\n", "to=a\namount=01.00\n", "to=a\namount=1,00\n",
+		"to=a\namount=-1.00\n", "to= a\namount=1.00\n",
+		"to=a\r\namount=1.00\r\n", "to=a\\x\namount=1.00\n",
+		"to=a\namount=1.00\nspeed=\n", "to=a\namount=1.00\nspeed=fast\n",
 		"to=a\namount=1.00\n\n", "to=a\namount=1.00\n\nto\nb\n", "to=a\namount=1.00\nscan=ab 1 x\n",
 		"to=a\namount=1.00\nscan=" + FileInfo{Name: "../x"}.String() + "\n",
 	} {
@@ -104,7 +115,8 @@ func TestBatchIsSummed(t *testing.T) {
 		t.Fatal(err)
 	}
 	act, err := payroll.Parse(payload)
-	if err != nil || act.Amount != 30 || len(act.Batch) != 2 || act.Lines[1].Text != "0.30 USD" || act.Table() != "a\\n\t\t0.10\nb\t\t0.20\n" {
+	if err != nil || act.Amount != 30 || len(act.Batch) != 2 ||
+		act.Lines[1].Text != "0.30 USD" || act.Table() != "a\\n\t\t0.10\nb\t\t0.20\n" {
 		t.Fatalf("got %+v, %v", act, err)
 	}
 	most := payroll.Decimal(MaxAmount)

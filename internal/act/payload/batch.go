@@ -16,7 +16,7 @@ import (
 
 const maxBatchFileBytes = 1 << 20
 
-// totalLabel starts a spreadsheet's own sum, which must not be paid to "Total".
+// totalLabel matches a spreadsheet's row of sums, which must not become a payment to "Total".
 var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal)( \(.*\))?:?$`)
 
 // ReadBatch reads the lines of a batch from CSV as spreadsheets save it. The
@@ -27,7 +27,8 @@ func (f Form) ReadBatch(from io.Reader) ([]Arg, error) {
 	if len(fields) == 0 {
 		return nil, fmt.Errorf("route %s takes no batch: it takes %s", f.Route, f.Usage())
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), maxBatchFileBytes+1))
+	decoded := transform.NewReader(from, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxBatchFileBytes+1))
 	switch {
 	case err != nil:
 		return nil, err
@@ -42,14 +43,17 @@ func (f Form) ReadBatch(from io.Reader) ([]Arg, error) {
 		for _, delimiter := range ",;\t|" {
 			if header, _ := newCSV(line, delimiter).Read(); isHeader(header, fields) {
 				// Blank lines in place of the title keep the line numbers right.
-				return f.readRows(newCSV(strings.Repeat("\n", above)+strings.SplitAfterN(text, "\n", above+1)[above], delimiter))
+				table := strings.SplitAfterN(text, "\n", above+1)[above]
+				return f.readRows(newCSV(strings.Repeat("\n", above)+table, delimiter))
 			}
 		}
-		if above++; above > 20 {
+		above++
+		if above > 20 {
 			break
 		}
 	}
-	return nil, fmt.Errorf("the batch file needs a header row that names its columns: %s", strings.Join(f.usage(fields), " "))
+	return nil, fmt.Errorf("the batch file needs a header row that names its columns: %s",
+		strings.Join(f.usage(fields), " "))
 }
 
 func newCSV(text string, delimiter rune) *csv.Reader {
@@ -62,7 +66,8 @@ var spacing = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "", "\t",
 
 func (f Field) isCalled(heading string) bool {
 	heading = spacing.Replace(heading)
-	return strings.EqualFold(heading, spacing.Replace(f.Name)) || f.Label != "" && strings.EqualFold(heading, spacing.Replace(f.Label))
+	return strings.EqualFold(heading, spacing.Replace(f.Name)) ||
+		f.Label != "" && strings.EqualFold(heading, spacing.Replace(f.Label))
 }
 
 func isHeader(row []string, fields []Field) (found bool) {
@@ -94,7 +99,8 @@ func (f Form) readRows(rows *csv.Reader) (args []Arg, err error) {
 		if strings.TrimSpace(strings.Join(row, "")) == "" {
 			continue
 		}
-		if count++; count > MaxLines {
+		count++
+		if count > MaxLines {
 			return nil, errTooManyLines
 		}
 		line, err := r.readRow(fields, header, row)
@@ -114,19 +120,23 @@ func (r reader) readRow(fields []Field, header, row []string) (args []Arg, err e
 	given := make([]string, len(fields))
 	seenText := false
 	for column, cell := range row {
-		if cell = strings.TrimSpace(cell); cell == "" {
+		cell = strings.TrimSpace(cell)
+		if cell == "" {
 			continue
 		}
 		if !seenText && totalLabel.MatchString(cell) {
-			return nil, fmt.Errorf("%s looks like the sum of the other lines: delete that row, as the phone adds them up itself", Quote(cell))
+			return nil, fmt.Errorf("%s looks like the sum of the other lines: "+
+				"delete that row, as the phone adds them up itself", Quote(cell))
 		}
 		seenText = true
 		if column >= len(header) || strings.TrimSpace(header[column]) == "" {
-			return nil, fmt.Errorf("%s has no column heading: remove it, or put a value that holds the delimiter in quotes", Quote(cell))
+			return nil, fmt.Errorf("%s has no column heading: "+
+				"remove it, or put a value that holds the delimiter in quotes", Quote(cell))
 		}
 		i := slices.IndexFunc(fields, func(f Field) bool { return f.isCalled(header[column]) })
 		if i < 0 || given[i] != "" {
-			return nil, fmt.Errorf("column %s is repeated or is not a field of the route, and the owner would not see it: remove it", Quote(header[column]))
+			return nil, fmt.Errorf("column %s is repeated or is not a field of the route, "+
+				"and the owner would not see it: remove it", Quote(header[column]))
 		}
 		given[i] = cell
 	}

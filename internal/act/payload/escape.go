@@ -30,7 +30,8 @@ func Escape(text string) string {
 			fmt.Fprintf(&out, `\u{%X}`, r)
 		default:
 			out.WriteRune(r)
-			if marks++; !isMark {
+			marks++
+			if !isMark {
 				marks = 0
 			}
 			continue
@@ -49,8 +50,9 @@ func EscapeMessage(text string) string {
 
 func isInvisible(r rune) bool {
 	const brailleBlank, objectReplacement, nullNotehead = 0x2800, 0xFFFC, 0x1D159
-	return !unicode.IsPrint(r) || r >= utf8.RuneSelf && (r == brailleBlank || r == objectReplacement || r == nullNotehead ||
-		unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector))
+	return !unicode.IsPrint(r) ||
+		r >= utf8.RuneSelf && (r == brailleBlank || r == objectReplacement || r == nullNotehead ||
+			unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector))
 }
 
 // Quote returns the start of text, escaped and in quotes, for a message.
@@ -58,7 +60,8 @@ func Quote(text string) string {
 	const most = 60
 	count := 0
 	for i := range text {
-		if count++; count > most {
+		count++
+		if count > most {
 			return `"` + Escape(text[:i]) + `..."`
 		}
 	}

@@ -171,7 +171,9 @@ func (f Form) Check() error {
 			return &DefinitionError{i, key, err}
 		}
 		if field.Type == Money && (f.Currency == "" || !f.HasAmount()) {
-			return &DefinitionError{i, "type", errors.New(`a money field needs currency = "..." and amount = "..." at the top of the file`)}
+			return &DefinitionError{
+				i, "type", errors.New(`a money field needs currency = "..." and amount = "..." at the top of the file`),
+			}
 		}
 	}
 	if f.Currency != "" && !currencyCode.MatchString(f.Currency) {
@@ -180,14 +182,17 @@ func (f Form) Check() error {
 	if f.Decimals < 0 || f.Decimals > maxDecimals {
 		return mistake("decimals", "decimals must be from 0 to %d", maxDecimals)
 	}
-	if amount, _ := f.Field(f.Amount); f.HasAmount() && (amount.Name != f.Amount || amount.Type != Money || amount.Optional) {
-		return mistake("amount", "amount must name a money field that is not optional, and %s is not one", Quote(f.Amount))
+	amount, _ := f.Field(f.Amount)
+	if f.HasAmount() && (amount.Name != f.Amount || amount.Type != Money || amount.Optional) {
+		return mistake("amount",
+			"amount must name a money field that is not optional, and %s is not one", Quote(f.Amount))
 	}
 	if f.Budget < 0 || f.Budget > MaxAmount {
 		return mistake("budget", "the budget is out of range")
 	}
 	if len(f.Encode()) > MaxFormBytes {
-		return mistake("field", "the fields take more than %d bytes to describe: shorten choices, patterns or labels", MaxFormBytes)
+		return mistake("field",
+			"the fields take more than %d bytes to describe: shorten choices, patterns or labels", MaxFormBytes)
 	}
 	return nil
 }
@@ -196,7 +201,8 @@ func (f Field) check(earlier []Field) (key string, err error) {
 	isText := f.Type == Text || f.Type == Multiline
 	switch {
 	case len(f.Name) > 32 || !fieldName.MatchString(f.Name):
-		return "name", fmt.Errorf("%s cannot name a field: use a letter, then up to 31 of a-z, 0-9 and _", Quote(f.Name))
+		return "name", fmt.Errorf("%s cannot name a field: use a letter, then up to 31 of a-z, 0-9 and _",
+			Quote(f.Name))
 	case slices.ContainsFunc(earlier, func(e Field) bool { return e.Name == f.Name }):
 		return "name", fmt.Errorf("there is already a field named %s", f.Name)
 	case !isCaption(f.Label):
@@ -238,7 +244,8 @@ func (f Field) Caption() string {
 	return strings.ToUpper(f.Name[:1]) + strings.ReplaceAll(f.Name[1:], "_", " ")
 }
 
-// TidyCaption drops from a title or label what an editor or a paste put there unseen.
+// TidyCaption removes the invisible characters that an editor or a paste can leave in a title or
+// label.
 func TidyCaption(text string) string {
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if isInvisible(r) && !unicode.IsSpace(r) {

@@ -90,12 +90,14 @@ func parseNumber(number string, decimals int) (int64, error) {
 	if m := twoReadings.FindStringSubmatch(number); m != nil {
 		fraction := strings.TrimRight(m[2], "0")
 		if len(fraction) > decimals {
-			return 0, fmt.Errorf("could be %s%s or a fraction with too many decimals: write it without a thousands mark, and with at most %d decimals", m[1], m[2], decimals)
+			return 0, fmt.Errorf("could be %s%s or a fraction with too many decimals: "+
+				"write it without a thousands mark, and with at most %d decimals", m[1], m[2], decimals)
 		}
 		if len(fraction) == 3 {
 			fraction += "0"
 		}
-		return 0, fmt.Errorf("could be read two ways: write %s%s or %s", m[1], m[2], strings.TrimSuffix(m[1]+"."+fraction, "."))
+		return 0, fmt.Errorf("could be read two ways: write %s%s or %s",
+			m[1], m[2], strings.TrimSuffix(m[1]+"."+fraction, "."))
 	}
 	for _, spelling := range spellings {
 		m := spelling.FindStringSubmatch(number)

@@ -56,7 +56,9 @@ func (r reader) tidy(field Field, arg Arg) (string, error) {
 		}
 		return strconv.FormatInt(n, 10), nil
 	case Choice:
-		alike := slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return !strings.EqualFold(TidyCaption(c), TidyCaption(text)) })
+		alike := slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool {
+			return !strings.EqualFold(TidyCaption(c), TidyCaption(text))
+		})
 		if len(alike) == 1 {
 			return alike[0], nil
 		}
@@ -134,7 +136,8 @@ func (r reader) checkText(field Field, text string) error {
 		pattern := r.patterns[field.Pattern]
 		if pattern == nil {
 			var err error
-			if pattern, err = regexp.Compile(field.Pattern); err != nil {
+			pattern, err = regexp.Compile(field.Pattern)
+			if err != nil {
 				return err
 			}
 			pattern.Longest()
@@ -149,7 +152,8 @@ func (r reader) checkText(field Field, text string) error {
 
 func (f Field) checkLead(text string) error {
 	if f.LeadsArgument && (text[0] == '-' || text[0] == '@') {
-		return fmt.Errorf("%s cannot start with %q, which the route's program could take for an option or a file to read", Quote(text), text[:1])
+		return fmt.Errorf("%s cannot start with %q, "+
+			"which the route's program could take for an option or a file to read", Quote(text), text[:1])
 	}
 	return nil
 }

@@ -29,8 +29,8 @@ func Warning(ticket pulse.Ticket, spent pulse.Spending, now pulse.Millis) string
 	return ""
 }
 
-// Span words a length of time in its largest unit that has at least two, rounded.
-// Whole hours are not rounded to days: that is how an owner gives a ticket's lifetime.
+// Span writes a length of time, rounded, in the largest unit of which it has at least two. Whole
+// hours are not rounded to days, because an owner gives a ticket's lifetime in hours.
 func Span(span time.Duration) string {
 	if span > 0 && span%time.Hour == 0 && span%(24*time.Hour) != 0 {
 		return count(int64(span/time.Hour), "hour")

@@ -45,14 +45,16 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for id, open := range s.open {
-		same := open.Route == request.Route && reflect.DeepEqual(open.Values, request.Values) && reflect.DeepEqual(open.Lines, request.Lines)
+		same := open.Route == request.Route && reflect.DeepEqual(open.Values, request.Values) &&
+			reflect.DeepEqual(open.Lines, request.Lines)
 		switch {
 		case same && request.ID == id:
 			return open, nil
 		case request.ID == id:
 			return nil, fmt.Errorf("%s %s is in use for another act", idArgument, id)
 		case same && request.ID == "":
-			return nil, fmt.Errorf("you already asked for this very act: call result with id %s. If you mean to do it twice, give the second its own %s", id, idArgument)
+			return nil, fmt.Errorf("you already asked for this very act: call result with id %s. "+
+				"If you mean to do it twice, give the second its own %s", id, idArgument)
 		}
 	}
 	if len(s.open) >= maxOpen {
@@ -94,10 +96,15 @@ func (s *server) await(ctx context.Context, call *mcp.CallToolRequest, open *ope
 			if open.result.State == client.Withdrawn {
 				return s.collect(open)
 			}
-			// It may have run, and nobody reads this answer: keep it against a blind retry.
+			// The act may have run, and nobody will read this answer. Keep the request, so that a
+			// retry cannot repeat it.
 			return open.result
 		case <-timeUp:
-			return client.Result{State: client.Pending, ID: open.ID, Reason: open.stage.Load().(client.Stage).Describe()}
+			return client.Result{
+				State:  client.Pending,
+				ID:     open.ID,
+				Reason: open.stage.Load().(client.Stage).Describe(),
+			}
 		case now := <-glances:
 			stage, token := open.stage.Load().(client.Stage), call.Params.GetProgressToken()
 			if token != nil && (stage != told || now.Sub(toldAt) >= remind) {

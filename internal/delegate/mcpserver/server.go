@@ -18,9 +18,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
-const instructions = `Each request_* tool asks for one act, such as a payment. It runs only after the owner has read that exact act on their phone and approved it. You hold no credentials, and there is no other way to do these acts.
-Only the state ALLOW means done. After PENDING, call result. After UNKNOWN, never ask again: call reconcile. After DENIED, stop and tell the user.
-If there is no request_* tool, call status to learn why.`
+const instructions = "Each request_* tool asks for one act, such as a payment. " +
+	"It runs only after the owner has read that exact act on their phone and approved it. " +
+	"You hold no credentials, and there is no other way to do these acts.\n" +
+	"Only the state ALLOW means done. After PENDING, call result. " +
+	"After UNKNOWN, never ask again: call reconcile. After DENIED, stop and tell the user.\n" +
+	"If there is no request_* tool, call status to learn why."
 
 type server struct {
 	mcp     *mcp.Server
@@ -44,12 +47,15 @@ func ServeStdio(ctx context.Context, connect func() (client.Client, error), wait
 // Serve runs until the MCP client leaves or ctx ends, and then withdraws its
 // open requests. It calls connect for each use of the gate, so neither gate nor
 // key need be there at the start. A tool call takes at most about wait.
-func Serve(ctx context.Context, transport mcp.Transport, connect func() (client.Client, error), wait time.Duration) error {
+func Serve(
+	ctx context.Context, transport mcp.Transport, connect func() (client.Client, error), wait time.Duration,
+) error {
 	life, end := context.WithCancel(ctx)
 	s := &server{connect: connect, wait: wait, life: life, open: map[string]*openRequest{}}
 	defer s.running.Wait()
 	defer end()
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "pulse-qr", Title: "Pulse QR", Version: "1"}, &mcp.ServerOptions{Instructions: instructions})
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "pulse-qr", Title: "Pulse QR", Version: "1"},
+		&mcp.ServerOptions{Instructions: instructions})
 	s.addFixedTools()
 	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
@@ -97,7 +103,8 @@ func (s *server) refresh(ctx context.Context) (client.Status, error) {
 			return status, err
 		}
 		tool := routeTool(form, r.Description)
-		if listed[tool.Name] = tool; !reflect.DeepEqual(tool, s.listed[tool.Name]) {
+		listed[tool.Name] = tool
+		if !reflect.DeepEqual(tool, s.listed[tool.Name]) {
 			s.mcp.AddTool(tool, s.requestHandler(form.Route))
 		}
 	}
@@ -127,9 +134,10 @@ func (s *server) addFixedTools() {
 		return nil, status.Report(), nil
 	})
 	withID := func(tool *mcp.Tool, handle func(context.Context, *mcp.CallToolRequest, string) client.Result) {
-		mcp.AddTool(s.mcp, tool, func(ctx context.Context, call *mcp.CallToolRequest, in idInput) (*mcp.CallToolResult, any, error) {
-			return answer(handle(ctx, call, in.ID)), nil, nil
-		})
+		mcp.AddTool(s.mcp, tool,
+			func(ctx context.Context, call *mcp.CallToolRequest, in idInput) (*mcp.CallToolResult, any, error) {
+				return answer(handle(ctx, call, in.ID)), nil, nil
+			})
 	}
 	withID(&mcp.Tool{
 		Name: "result", Annotations: readOnly,
@@ -152,6 +160,6 @@ func (s *server) ask(call func(client.Client) (client.Result, error)) client.Res
 	if err != nil {
 		return client.ResultOf(err)
 	}
-	result, _ := call(gate) // the result says the same
+	result, _ := call(gate) // the result carries the error too
 	return result
 }

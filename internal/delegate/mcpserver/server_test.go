@@ -120,7 +120,8 @@ line = [{name = 'to'}, {name = 'amount', type = 'money'}]`})
 func FuzzReadArguments(f *testing.F) {
 	f.Add(`{"a":1e2,"request-id":" x","batch-lines":[{"b":"c"},null]}`)
 	f.Fuzz(func(t *testing.T, arguments string) {
-		if request, err := readArguments("r", []byte(arguments)); err == nil && (request.Route != "r" || request.Values[idArgument] != "") {
+		request, err := readArguments("r", []byte(arguments))
+		if err == nil && (request.Route != "r" || request.Values[idArgument] != "") {
 			t.Errorf("got %+v", request)
 		}
 	})

@@ -24,14 +24,24 @@ type schema = map[string]any
 func routeTool(form payload.Form, description string) *mcp.Tool {
 	input := objectSchema(form, form.OwnFields())
 	properties := input["properties"].(schema)
-	properties[idArgument] = schema{"type": "string", "description": "Your name for this act, without spaces, such as an invoice number. Asking again under it returns the first outcome, and never acts twice."}
+	properties[idArgument] = schema{
+		"type": "string",
+		"description": "Your name for this act, without spaces, such as an invoice number. " +
+			"Asking again under it returns the first outcome, and never acts twice.",
+	}
 	if fields := form.LineFields(); len(fields) > 0 {
-		properties[batchArgument] = schema{"type": "array", "minItems": 1, "maxItems": payload.MaxLines, "items": objectSchema(form, fields)}
+		properties[batchArgument] = schema{
+			"type":     "array",
+			"minItems": 1,
+			"maxItems": payload.MaxLines,
+			"items":    objectSchema(form, fields),
+		}
 		input["required"] = append(input["required"].([]string), batchArgument)
 	}
 	return &mcp.Tool{
 		Name: "request_" + form.Route, Title: form.Title, InputSchema: input,
-		Description: strings.TrimSpace(form.Title+". "+description) + " It waits for the owner to approve this exact act on their phone.",
+		Description: strings.TrimSpace(form.Title+". "+description) +
+			" It waits for the owner to approve this exact act on their phone.",
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(!form.Practice)},
 	}
 }
@@ -39,7 +49,8 @@ func routeTool(form payload.Form, description string) *mcp.Tool {
 func objectSchema(form payload.Form, fields []payload.Field) schema {
 	properties, required := schema{}, []string{}
 	for _, field := range fields {
-		if properties[field.Name] = fieldSchema(form, field); !field.Optional {
+		properties[field.Name] = fieldSchema(form, field)
+		if !field.Optional {
 			required = append(required, field.Name)
 		}
 	}
@@ -110,22 +121,27 @@ func readArguments(route string, arguments []byte) (client.Request, error) {
 }
 
 const (
-	askOwner    = "This call ran nothing. Tell the user that the owner must grant a new ticket. Do not retry before then."
-	askOperator = "This call ran nothing. Tell the user the reason, as only the operator can mend it. Call status to see when it is mended."
+	askOwner = "This call ran nothing. " +
+		"Tell the user that the owner must grant a new ticket. Do not retry before then."
+	askOperator = "This call ran nothing. Tell the user the reason, as only the operator can mend it. " +
+		"Call status to see when it is mended."
 )
 
 // nextSteps tell a model what to do after each state.
 var nextSteps = map[client.State]string{
-	client.Failed:      "The act did not succeed. Tell the user what the output says before you ask again.",
-	client.Unknown:     "It may have taken effect. Do NOT ask again. Call reconcile with this id, and tell the user.",
-	client.Pending:     "Not done yet. Do NOT ask again. Call result with this id to go on waiting, or withdraw to take it back.",
-	client.Denied:      "Nothing ran. The owner said no. Do not ask again or look for another way: tell the user.",
-	client.Silent:      "Nothing ran. Tell the user that the owner did not answer. When they are ready, ask again under a new id.",
-	client.Used:        askOwner + " Do not split the act to get under a cap.",
-	client.Expired:     askOwner,
-	client.Revoked:     "Nothing ran. The owner has taken your permission away. Stop, and tell the user.",
-	client.Forged:      askOperator,
-	client.Refused:     "This call ran nothing. If the reason names an argument, correct it and call again. Otherwise tell the user the reason.",
+	client.Failed:  "The act did not succeed. Tell the user what the output says before you ask again.",
+	client.Unknown: "It may have taken effect. Do NOT ask again. Call reconcile with this id, and tell the user.",
+	client.Pending: "Not done yet. Do NOT ask again. " +
+		"Call result with this id to go on waiting, or withdraw to take it back.",
+	client.Denied: "Nothing ran. The owner said no. Do not ask again or look for another way: tell the user.",
+	client.Silent: "Nothing ran. Tell the user that the owner did not answer. " +
+		"When they are ready, ask again under a new id.",
+	client.Used:    askOwner + " Do not split the act to get under a cap.",
+	client.Expired: askOwner,
+	client.Revoked: "Nothing ran. The owner has taken your permission away. Stop, and tell the user.",
+	client.Forged:  askOperator,
+	client.Refused: "This call ran nothing. " +
+		"If the reason names an argument, correct it and call again. Otherwise tell the user the reason.",
 	client.Withdrawn:   "Nothing ran. If the act is still wanted, ask again under a new id.",
 	client.Busy:        "Nothing ran. Wait for your open requests to end, then ask again.",
 	client.Stopped:     askOperator,

@@ -49,7 +49,7 @@ const SocketVariable = "PULSE_QR_SOCKET"
 
 // UserSocket is where a gate listens otherwise.
 func UserSocket() string {
-	config, _ := os.UserConfigDir() // without a home, the working folder serves
+	config, _ := os.UserConfigDir() // if there is no home folder, the path is relative to the working folder
 	return filepath.Join(config, "pulse-qr", "gate.sock")
 }
 
@@ -81,7 +81,8 @@ type Call struct {
 
 func proofText(g Greeting) []byte { return fmt.Appendf(nil, "PULSE-QR-1/connect\n%x", g.Nonce[:]) }
 
-// Prove signs the call for this greeting alone.
+// Prove signs the call together with the greeting, so that it cannot be replayed on another
+// connection.
 func (c *Call) Prove(key pulse.Key, g Greeting) {
 	seed := key.Seed()
 	c.Key, c.Proof = key.Public(), ed25519.Sign(ed25519.NewKeyFromSeed(seed[:]), proofText(g))

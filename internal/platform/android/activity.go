@@ -85,8 +85,8 @@ func Post(calls func(*Env)) <-chan error {
 	return outcome
 }
 
-// Prompt has show put up one of the system's prompts, once the activity is in
-// front, and returns the first event sent to listener. Its Payload comes as text.
+// Prompt waits until the activity is in front, and calls show to open one of the system's prompts.
+// It returns the first event sent to listener, with its Payload as text.
 func Prompt(ctx context.Context, show func(env *Env, listener int)) (status int, text string, err error) {
 	if err := AwaitFront(ctx); err != nil {
 		return 0, "", err

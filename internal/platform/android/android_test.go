@@ -17,13 +17,17 @@ import (
 func TestAndroidFailuresBecomeErrors(t *testing.T) {
 	androidtest.Start(t, 35)
 	for want, calls := range map[string]func(*android.Env){
-		"NumberFormatException":  func(env *android.Env) { env.Static("java.lang.Integer", "parseInt(Ljava/lang/String;)I", "x") },
+		"NumberFormatException": func(env *android.Env) {
+			env.Static("java.lang.Integer", "parseInt(Ljava/lang/String;)I", "x")
+		},
 		"ClassNotFoundException": func(env *android.Env) { env.New("no.Such", "()V") },
 		"NoSuchMethodError":      func(env *android.Env) { env.Call(env.Activity(), "fly()V") },
 		"NoSuchFieldError":       func(env *android.Env) { env.SetFloat(env.Activity(), "height", 1) },
 		"nothing to use fly on":  func(env *android.Env) { env.Call(env.Service("wings"), "fly()V") },
 		"float64 cannot":         func(env *android.Env) { env.Static("java.lang.Math", "round(F)I", 0.5) },
-		"caused by java.net.URI": func(env *android.Env) { env.Static("java.net.URI", "create(Ljava/lang/String;)Ljava/net/URI;", " ") },
+		"caused by java.net.URI": func(env *android.Env) {
+			env.Static("java.net.URI", "create(Ljava/lang/String;)Ljava/net/URI;", " ")
+		},
 	} {
 		err := android.Do(func(env *android.Env) {
 			calls(env)
@@ -50,7 +54,8 @@ func TestAndroidValuesCrossIntactFromManyThreads(t *testing.T) {
 					if !same || env.String(decoded) != text || string(env.Bytes(encoded)) != text {
 						env.Fail(errors.New("the text changed"))
 					}
-					if env.Wipe(encoded); strings.Trim(string(env.Bytes(encoded)), "\x00") != "" {
+					env.Wipe(encoded)
+					if strings.Trim(string(env.Bytes(encoded)), "\x00") != "" {
 						env.Fail(errors.New("the bytes were not wiped"))
 					}
 					if env.Static("java.lang.Math", "negateExact(I)I", 7).Int() != -7 {

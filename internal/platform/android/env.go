@@ -41,7 +41,8 @@ func Do(calls func(*Env)) error {
 	defer runtime.UnlockOSThread()
 	jni := C.jniCurrent(vm)
 	if jni == nil {
-		if jni = C.jniAttach(vm); jni == nil {
+		jni = C.jniAttach(vm)
+		if jni == nil {
 			return errors.New("the Java runtime refused a new thread: restart the app")
 		}
 		defer C.jniDetach(vm)
@@ -52,7 +53,8 @@ func Do(calls func(*Env)) error {
 // inFrame frees every local reference that calls makes.
 func inFrame(jni *C.JNIEnv, calls func(*Env)) error {
 	env := &Env{jni: jni}
-	if C.jniPushFrame(jni); env.ok() {
+	C.jniPushFrame(jni)
+	if env.ok() {
 		defer C.jniPopFrame(jni)
 		calls(env)
 	}
@@ -169,7 +171,8 @@ func (e *Env) prepare(class Object, static C.int, method string, args []any) (id
 	return id, values
 }
 
-// present keeps a null from JNI, which would abort the process.
+// present fails the calls if an object is null, because passing null to JNI would abort the
+// process.
 func (e *Env) present(target Object, use string) bool {
 	if target == Null {
 		name, _, _ := strings.Cut(use, "(")

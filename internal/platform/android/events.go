@@ -44,7 +44,7 @@ func (e *Env) NewRelay(class string, listener int) Object {
 	return e.New("org.golang.app."+class, "(I)V", listener)
 }
 
-// Offer sends value unless the channel is full, as befits a listener.
+// Offer sends value unless the channel is full, because a listener must not block.
 func Offer[T any](to chan<- T, value T) {
 	select {
 	case to <- value:

@@ -61,7 +61,8 @@ func granted(permissions []string) (ok bool, err error) {
 	ok = true
 	err = Do(func(env *Env) {
 		for _, name := range permissions {
-			ok = ok && env.Call(env.Activity(), "checkSelfPermission(Ljava/lang/String;)I", name).Int() == permissionGranted
+			ok = ok &&
+				env.Call(env.Activity(), "checkSelfPermission(Ljava/lang/String;)I", name).Int() == permissionGranted
 		}
 	})
 	return ok && err == nil, err

@@ -47,7 +47,8 @@ func TestAndroidKeystore(t *testing.T) {
 				phone.Set("prompts", "0")
 				phone.Set(c.fact, c.value)
 				got, err := Unseal(t.Context(), sealed)
-				if !errors.Is(err, c.want) || bytes.Equal(got, secret) != (c.want == nil) || phone.Get("prompts") != c.prompts {
+				if !errors.Is(err, c.want) || bytes.Equal(got, secret) != (c.want == nil) ||
+					phone.Get("prompts") != c.prompts {
 					t.Errorf("got %q, %v, after %s prompts", got, err, phone.Get("prompts"))
 				}
 			})
@@ -66,7 +67,8 @@ func TestAndroidPassingFaultIsNotALostKey(t *testing.T) {
 	phone := androidtest.Start(t, 35)
 	sealed := seal(t)
 	phone.Set("keys", "broken")
-	if _, err := Unseal(t.Context(), sealed); err == nil || errors.Is(err, ErrKeyLost) || !strings.Contains(err.Error(), "Failed to obtain") {
+	_, err := Unseal(t.Context(), sealed)
+	if err == nil || errors.Is(err, ErrKeyLost) || !strings.Contains(err.Error(), "Failed to obtain") {
 		t.Fatal(err)
 	}
 }
@@ -106,7 +108,8 @@ func TestAndroidReportsLeavingAndReturning(t *testing.T) {
 	phone.Await("front", "yes")
 	go FollowFront(t.Context(), func() { told <- "no" }, func() { told <- "yes" })
 	for _, front := range []string{"no", "yes", "no", "yes"} {
-		if phone.Set("front", front); <-told != front {
+		phone.Set("front", front)
+		if <-told != front {
 			t.Fatalf("not told that front is %s", front)
 		}
 	}
@@ -125,7 +128,8 @@ func TestAndroidWindow(t *testing.T) {
 		want string
 	}{{true, "2080 0.5 hidden"}, {false, "2000 -1.0 hidden"}} {
 		err := ShowingCode(c.on)
-		if got := phone.Get("flags") + " " + phone.Get("brightness") + " " + phone.Get("overlays"); got != c.want || err != nil {
+		got := phone.Get("flags") + " " + phone.Get("brightness") + " " + phone.Get("overlays")
+		if got != c.want || err != nil {
 			t.Errorf("showing %v: got %s, %v", c.on, got, err)
 		}
 	}

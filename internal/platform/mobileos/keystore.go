@@ -23,7 +23,8 @@ const (
 	encryptMode, decryptMode = 1, 2
 )
 
-var errWeakUnlock = errors.New("that way of unlocking does not open the phone's key store: try again with the PIN, pattern or password")
+var errWeakUnlock = errors.New("that way of unlocking does not open the phone's key store: " +
+	"try again with the PIN, pattern or password")
 
 func wrap(ctx context.Context, name string, secret []byte) (wrapped []byte, err error) {
 	if err := unlock(ctx); err != nil {
@@ -56,7 +57,8 @@ func unwrap(ctx context.Context, name string, wrapped []byte) (secret []byte, er
 	err = android.Do(func(env *android.Env) {
 		cipher := newCipher(env)
 		nonce := env.New("javax.crypto.spec.GCMParameterSpec", "(I[B)V", tagBits, wrapped[:nonceLength])
-		env.Call(cipher, "init(ILjava/security/Key;Ljava/security/spec/AlgorithmParameterSpec;)V", decryptMode, loadKey(env, name), nonce)
+		env.Call(cipher, "init(ILjava/security/Key;Ljava/security/spec/AlgorithmParameterSpec;)V",
+			decryptMode, loadKey(env, name), nonce)
 		plain := env.Call(cipher, "doFinal([B)[B", wrapped[nonceLength:])
 		defer env.Wipe(plain)
 		secret = env.Bytes(plain)
@@ -65,11 +67,13 @@ func unwrap(ctx context.Context, name string, wrapped []byte) (secret []byte, er
 }
 
 func newCipher(env *android.Env) android.Object {
-	return env.Static("javax.crypto.Cipher", "getInstance(Ljava/lang/String;)Ljavax/crypto/Cipher;", "AES/GCM/NoPadding")
+	return env.Static("javax.crypto.Cipher",
+		"getInstance(Ljava/lang/String;)Ljavax/crypto/Cipher;", "AES/GCM/NoPadding")
 }
 
 func generateKey(env *android.Env, name string) android.Object {
-	builder := env.New("android.security.keystore.KeyGenParameterSpec$Builder", "(Ljava/lang/String;I)V", name, purposeEncryptAndDecrypt)
+	builder := env.New("android.security.keystore.KeyGenParameterSpec$Builder",
+		"(Ljava/lang/String;I)V", name, purposeEncryptAndDecrypt)
 	env.Call(builder, "setKeySize(I)"+keyBuilder, 256)
 	env.Call(builder, "setBlockModes([Ljava/lang/String;)"+keyBuilder, []string{"GCM"})
 	env.Call(builder, "setEncryptionPaddings([Ljava/lang/String;)"+keyBuilder, []string{"NoPadding"})
@@ -78,7 +82,8 @@ func generateKey(env *android.Env, name string) android.Object {
 	env.Call(builder, "setUserAuthenticationValidityDurationSeconds(I)"+keyBuilder, unlockSeconds)
 	spec := env.Call(builder, "build()Landroid/security/keystore/KeyGenParameterSpec;")
 
-	generator := env.Static("javax.crypto.KeyGenerator", "getInstance(Ljava/lang/String;Ljava/lang/String;)Ljavax/crypto/KeyGenerator;", "AES", keystore)
+	generator := env.Static("javax.crypto.KeyGenerator",
+		"getInstance(Ljava/lang/String;Ljava/lang/String;)Ljavax/crypto/KeyGenerator;", "AES", keystore)
 	env.Call(generator, "init(Ljava/security/spec/AlgorithmParameterSpec;)V", spec)
 	return env.Call(generator, "generateKey()Ljavax/crypto/SecretKey;")
 }
@@ -93,13 +98,15 @@ func loadKey(env *android.Env, name string) android.Object {
 	return key
 }
 
-// explain calls a key lost only where Android says so, since the owner then starts again.
+// explain returns ErrKeyLost only when Android says that the key is gone, because that error makes
+// the owner start again with a new identity.
 func explain(err error) error {
 	switch {
 	case err == nil || errors.Is(err, ErrKeyLost):
 		return err
 	// KeyStore.getKey drops the exception's class, and keeps only its message.
-	case android.Threw(err, "KeyPermanentlyInvalidatedException"), android.Threw(err, "User changed or deleted their auth credentials"):
+	case android.Threw(err, "KeyPermanentlyInvalidatedException"),
+		android.Threw(err, "User changed or deleted their auth credentials"):
 		return ErrKeyLost
 	case android.Threw(err, "UserNotAuthenticatedException"):
 		return errWeakUnlock

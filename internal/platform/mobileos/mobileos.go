@@ -15,7 +15,9 @@ import "errors"
 
 // Seal and Unseal fail with these where the owner can do something about it.
 var (
-	ErrNoScreenLock = errors.New("this phone has no screen lock: set a PIN, pattern or passcode in its settings, then try again")
-	ErrCancelled    = errors.New("the phone was not unlocked: try again, and unlock it when asked")
-	ErrKeyLost      = errors.New("this phone no longer has the key that guards your identity, as happens when its screen lock is removed: start again and pair anew")
+	ErrNoScreenLock = errors.New("this phone has no screen lock: " +
+		"set a PIN, pattern or passcode in its settings, then try again")
+	ErrCancelled = errors.New("the phone was not unlocked: try again, and unlock it when asked")
+	ErrKeyLost   = errors.New("this phone no longer has the key that guards your identity, " +
+		"as happens when its screen lock is removed: start again and pair anew")
 )

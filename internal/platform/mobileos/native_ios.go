@@ -74,7 +74,8 @@ func keychainError(status C.int32_t) error {
 	case C.errSecUserCanceled, C.errSecAuthFailed, C.errSecInteractionNotAllowed:
 		return ErrCancelled
 	case C.errSecMissingEntitlement:
-		return errors.New("this copy of the app is not signed to use the Keychain: build it with make ios and a provisioning profile")
+		return errors.New("this copy of the app is not signed to use the Keychain: " +
+			"build it with make ios and a provisioning profile")
 	}
 	return fmt.Errorf("the Keychain failed with code %d: try again, or restart the phone", status)
 }

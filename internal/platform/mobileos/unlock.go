@@ -9,7 +9,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/platform/android"
 )
 
-// unlock has the owner pass the screen lock.
+// unlock asks the owner to unlock the device, and waits for the answer.
 func unlock(ctx context.Context) error {
 	var level int
 	var signal android.Object
@@ -46,12 +46,15 @@ func authenticate(ctx context.Context, signal android.Object) error {
 		succeeded, timedOut, cancelled, userCancelled, noCredential = 0, 3, 5, 10, 14
 	)
 	status, reason, err := android.Prompt(ctx, func(env *android.Env, listener int) {
-		builder := env.New("android.hardware.biometrics.BiometricPrompt$Builder", "(Landroid/content/Context;)V", env.Activity())
+		builder := env.New("android.hardware.biometrics.BiometricPrompt$Builder",
+			"(Landroid/content/Context;)V", env.Activity())
 		env.Call(builder, "setTitle(Ljava/lang/CharSequence;)"+prompt+"$Builder;", unlockReason)
 		env.Call(builder, "setAllowedAuthenticators(I)"+prompt+"$Builder;", strongBiometricOrCredential)
 		env.Call(env.Call(builder, "build()"+prompt+";"),
-			"authenticate(Landroid/os/CancellationSignal;Ljava/util/concurrent/Executor;"+prompt+"$AuthenticationCallback;)V",
-			signal, env.Call(env.Activity(), "getMainExecutor()Ljava/util/concurrent/Executor;"), env.NewRelay("UnlockRelay", listener))
+			"authenticate(Landroid/os/CancellationSignal;Ljava/util/concurrent/Executor;"+
+				prompt+"$AuthenticationCallback;)V",
+			signal, env.Call(env.Activity(), "getMainExecutor()Ljava/util/concurrent/Executor;"),
+			env.NewRelay("UnlockRelay", listener))
 	})
 	switch status {
 	case succeeded:
@@ -68,7 +71,8 @@ func confirmCredential(ctx context.Context) error {
 	const resultOK = -1
 	result, _, err := android.Prompt(ctx, func(env *android.Env, listener int) {
 		intent := env.Call(env.Service("keyguard"),
-			"createConfirmDeviceCredentialIntent(Ljava/lang/CharSequence;Ljava/lang/CharSequence;)Landroid/content/Intent;", unlockReason, android.Null)
+			"createConfirmDeviceCredentialIntent(Ljava/lang/CharSequence;Ljava/lang/CharSequence;)Landroid/content/Intent;",
+			unlockReason, android.Null)
 		if intent == android.Null {
 			env.Fail(ErrNoScreenLock)
 		}

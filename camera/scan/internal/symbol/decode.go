@@ -146,7 +146,7 @@ func (d *Decoder) correctBlock(grid []int32, checks int) bool {
 		repair(d.block, syndromes[:checks], d.erased[:checks*3/5])
 }
 
-// parse spares a still code the parser's allocations.
+// parse reuses the last result for a code that has not changed, because the parser allocates.
 func (d *Decoder) parse() (string, bool) {
 	if d.lastVersion != d.layout.Version || !slices.Equal(d.message, d.lastMessage) {
 		result, err := decoder.DecodedBitStreamParser_Decode(d.message, d.layout.table, d.format.level, nil)
@@ -156,6 +156,6 @@ func (d *Decoder) parse() (string, bool) {
 		d.lastVersion, d.lastText = d.layout.Version, result.GetText()
 		d.lastMessage = append(d.lastMessage[:0], d.message...)
 	}
-	// A blank patch can pass as a block of zeros, which spells nothing.
+	// A blank patch can pass as a block of zeros, which decodes to an empty text.
 	return d.lastText, d.lastText != ""
 }

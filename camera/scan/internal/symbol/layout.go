@@ -57,7 +57,7 @@ func ForVersion(version int) *Layout {
 func (l *Layout) At(x, y int) int { return (y+Margin)*l.Stride + x + Margin }
 
 // VersionModule returns one of the 18 modules beside the top right finder that
-// spell a version of 7 or more. The bottom left copy has x and y swapped.
+// encode a version of 7 or more. The bottom left copy has x and y swapped.
 func VersionModule(version, bit int) (x, y int, dark bool) {
 	return Size(version) - 11 + bit%3, bit / 3, decoder.VERSION_DECODE_INFO[version-7]>>bit&1 == 1
 }

@@ -14,7 +14,8 @@ var powers, logs = func() (powers [1024]byte, logs [256]uint16) {
 	value := 1
 	for i := range 255 {
 		powers[i], powers[i+255], logs[value] = byte(value), byte(value), uint16(i)
-		if value <<= 1; value > 255 {
+		value <<= 1
+		if value > 255 {
 			value ^= 0x11d
 		}
 	}
@@ -33,7 +34,8 @@ func evaluate(p []byte, exponent int) (value byte) {
 	power := 0
 	for _, c := range p {
 		value ^= powers[(int(logs[c])+power)&1023]
-		if power += exponent; power >= 255 {
+		power += exponent
+		if power >= 255 {
 			power -= 255
 		}
 	}

@@ -84,7 +84,8 @@ func TestRepair(t *testing.T) {
 		}
 		syndromes, _ := findSyndromes(block, checks)
 		repairable := risk(len(block)-erasures, checks-erasures, errors) <= maxRisk
-		if ok := repair(block, syndromes[:checks], places[:erasures]); ok != repairable || ok && !slices.Equal(block, want) {
+		ok := repair(block, syndromes[:checks], places[:erasures])
+		if ok != repairable || ok && !slices.Equal(block, want) {
 			t.Fatalf("%d checks, %d erasures, %d errors: repaired = %v", checks, erasures, errors, ok)
 		}
 	}
@@ -92,7 +93,8 @@ func TestRepair(t *testing.T) {
 
 // The standard keeps some of a small code's check bytes against misreading. So must the limit on risk.
 func TestSmallBlocksKeepAMargin(t *testing.T) {
-	for _, c := range []struct{ length, checks, errors int }{{26, 7, 2}, {26, 10, 4}, {44, 10, 4}, {70, 15, 7}, {100, 20, 10}} {
+	type blockLimit struct{ length, checks, errors int }
+	for _, c := range []blockLimit{{26, 7, 2}, {26, 10, 4}, {44, 10, 4}, {70, 15, 7}, {100, 20, 10}} {
 		if risk(c.length, c.checks, c.errors) > maxRisk || risk(c.length, c.checks, c.errors+1) <= maxRisk {
 			t.Errorf("%+v: that is not the most errors accepted", c)
 		}

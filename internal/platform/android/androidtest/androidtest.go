@@ -83,7 +83,8 @@ func (Phone) CameraInUse() bool { return C.cameraObjects() > 0 }
 func (Phone) CameraSettings() int { return int(C.cameraSettings()) }
 
 func (p Phone) call(method string, args ...any) (result string) {
-	if err := android.Do(func(env *android.Env) { result = env.String(env.Static("sim.Phone", method, args...)) }); err != nil {
+	err := android.Do(func(env *android.Env) { result = env.String(env.Static("sim.Phone", method, args...)) })
+	if err != nil {
 		p.t.Fatal(err)
 	}
 	return result
@@ -114,7 +115,8 @@ func boot(t *testing.T) {
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if C.bootJVM(C.CString("-Djava.class.path="+filepath.Join(work, "phone.jar")), C.CString("-Djava.library.path="+work)) == 0 {
+	classPath := C.CString("-Djava.class.path=" + filepath.Join(work, "phone.jar"))
+	if C.bootJVM(classPath, C.CString("-Djava.library.path="+work)) == 0 {
 		t.Fatal("the activity did not launch")
 	}
 }
