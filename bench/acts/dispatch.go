@@ -27,7 +27,8 @@ func (steadyStrap) Source() pulse.Source         { return pulse.SourceFixture }
 func (steadyStrap) Latest() (owner.Sample, bool) { return owner.Sample{BPM: 60, Contact: true}, true }
 
 func (c *dispatchCommand) Run(r *run) error {
-	fmt.Printf("From an approval's text entering the workstation, median of %d acts, with SQLite synced in %s\n", c.Acts, filepath.Dir(r.dir))
+	fmt.Printf("From an approval's text entering the workstation, median of %d acts, with SQLite synced in %s\n",
+		c.Acts, filepath.Dir(r.dir))
 	if err := c.measure(r, "PULSE ONLY", nil); err != nil {
 		return err
 	}
@@ -42,7 +43,8 @@ func (c *dispatchCommand) measure(r *run, mode string, band *pulse.Band) error {
 		return err
 	}
 	defer apps.Close()
-	if err := os.WriteFile(filepath.Join(apps.Workstation.Dir(), workstation.RoutesFolder, "clock.toml"), []byte(clockRoute), 0o600); err != nil {
+	routeFile := filepath.Join(apps.Workstation.Dir(), workstation.RoutesFolder, "clock.toml")
+	if err := os.WriteFile(routeFile, []byte(clockRoute), 0o600); err != nil {
 		return err
 	}
 	if err := grant(apps, band, "pay", "clock"); err != nil {
@@ -55,7 +57,8 @@ func (c *dispatchCommand) measure(r *run, mode string, band *pulse.Band) error {
 			return err
 		}
 		builtIn = append(builtIn, t.dispatched.Sub(t.scanned))
-		if t, err = act(apps, "clock"); err != nil {
+		t, err = act(apps, "clock")
+		if err != nil {
 			return err
 		}
 		ran, err := strconv.ParseInt(strings.TrimSpace(string(t.reply.Output)), 10, 64)
@@ -65,7 +68,8 @@ func (c *dispatchCommand) measure(r *run, mode string, band *pulse.Band) error {
 		program = append(program, time.Unix(0, ran).Sub(t.scanned))
 	}
 	report := func(what string, times []time.Duration) {
-		r.report(what+", "+mode, percentile(times, 50), 10, "ms", fmt.Sprintf("(95th percentile %.2f ms)", percentile(times, 95)))
+		r.report(what+", "+mode, percentile(times, 50), 10, "ms",
+			fmt.Sprintf("(95th percentile %.2f ms)", percentile(times, 95)))
 	}
 	report("to the practice route dispatched", builtIn)
 	report("to a route's program running", program)

@@ -30,7 +30,8 @@ func (c *historyCommand) Run(r *run) error {
 	var rigs [2]*rig.Rig
 	for i, acts := range []int{0, c.Acts} {
 		name := strconv.Itoa(i)
-		if rigs[i], err = rig.New(filepath.Join(scratch, name), rig.Options{}); err != nil {
+		rigs[i], err = rig.New(filepath.Join(scratch, name), rig.Options{})
+		if err != nil {
 			return err
 		}
 		defer rigs[i].Close()
@@ -51,7 +52,8 @@ func (c *historyCommand) Run(r *run) error {
 	}
 	compare := func(what string, times [2][]time.Duration) {
 		empty, full := percentile(times[0], 50), percentile(times[1], 50)
-		r.report(what+", with history against none", full/empty, 1.15, "x", fmt.Sprintf("(medians %.2f and %.2f ms)", full, empty))
+		r.report(what+", with history against none", full/empty, 1.15, "x",
+			fmt.Sprintf("(medians %.2f and %.2f ms)", full, empty))
 	}
 	compare("a request", workstation)
 	compare("the phone's part", phone)
@@ -74,7 +76,8 @@ func fill(r *rig.Rig, acts int, disk string) error {
 }
 
 func (c *historyCommand) verify(r *run, state string) error {
-	// A child's own peak is known only to a small parent: ours would count towards it.
+	// A child's peak memory includes its parent's at the fork, so a small program must start it,
+	// not this one.
 	peakFile := filepath.Join(r.dir, "peak")
 	began := time.Now()
 	command := exec.Command("time", "-f", "%M", "-o", peakFile, c.Agent, "log", "verify", "--state", state)
@@ -92,7 +95,8 @@ func (c *historyCommand) verify(r *run, state string) error {
 		return err
 	}
 	cpu := command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	r.report("log verify, time", took.Seconds(), 30, "s", fmt.Sprintf("(%.1f s of processor time, on %d cores)", cpu.Seconds(), runtime.NumCPU()))
+	r.report("log verify, time", took.Seconds(), 30, "s",
+		fmt.Sprintf("(%.1f s of processor time, on %d cores)", cpu.Seconds(), runtime.NumCPU()))
 	r.report("log verify, peak memory", kilobytes*1024/1e6, 100, "MB", "")
 	fmt.Printf("log verify said: %s", output)
 	return nil

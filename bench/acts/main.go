@@ -38,7 +38,8 @@ func main() {
 	dir, err := os.MkdirTemp(given.Dir, "bench-")
 	parser.FatalIfErrorf(err)
 	r := &run{dir: dir}
-	if err = parser.Run(r); err == nil && r.missed {
+	err = parser.Run(r)
+	if err == nil && r.missed {
 		err = errors.New("a target was missed")
 	}
 	parser.FatalIfErrorf(errors.Join(err, os.RemoveAll(dir)))

@@ -76,7 +76,9 @@ func (r *report) compare(name string, ours, theirs time.Duration, goal float64) 
 }
 
 // raceCell is the peer's median, with extra added, and its table cell.
-func raceCell(p *peer, message []byte, profile optics.Profile, count int, extra time.Duration) (time.Duration, string, error) {
+func raceCell(
+	p *peer, message []byte, profile optics.Profile, count int, extra time.Duration,
+) (time.Duration, string, error) {
 	best, median, err := p.race(message, profile, seeds(count))
 	if median == never {
 		return never, "never", err
@@ -85,8 +87,10 @@ func raceCell(p *peer, message []byte, profile optics.Profile, count int, extra 
 }
 
 func (r *report) approvals(a *apps, p *peer, packed, asJSON []byte) error {
-	fmt.Printf("Approval first shown to ALLOW, in ms. It is %d bytes packed and %d as JSON.\n", len(packed), len(asJSON))
-	fmt.Fprintln(r, "profile\tours\tp95\tp99\tof which gate\taimed late\tp95\tJSON over BC-UR\tsooner\tpacked over BC-UR")
+	fmt.Printf("Approval first shown to ALLOW, in ms. It is %d bytes packed and %d as JSON.\n",
+		len(packed), len(asJSON))
+	fmt.Fprintln(r,
+		"profile\tours\tp95\tp99\tof which gate\taimed late\tp95\tJSON over BC-UR\tsooner\tpacked over BC-UR")
 	for _, profile := range optics.Profiles() {
 		var ours, gates, late times
 		for i, seed := range seeds(approvalSeeds) {
@@ -100,7 +104,8 @@ func (r *report) approvals(a *apps, p *peer, packed, asJSON []byte) error {
 				return err
 			}
 		}
-		// The peer too must pass the gate to reach ALLOW, and is charged what we were.
+		// The peer would also have to pass the gate to reach ALLOW, so our gate's time is added to
+		// its own.
 		median, gate := ours[:sharedSeeds].median(), gates[:sharedSeeds].median()
 		theirs, jsonCell, jsonErr := raceCell(p, asJSON, profile, sharedSeeds, gate)
 		_, packedCell, packedErr := raceCell(p, packed, profile, sharedSeeds, gate)
@@ -139,7 +144,8 @@ func (r *report) payloads(a *apps, p *peer) error {
 	}
 	fmt.Println("\nA 16 KiB payload first shown to on the phone, in ms.")
 	fmt.Fprintln(r, "profile\tours\taimed late\tBC-UR\tsooner")
-	fmt.Fprintf(r, "%s\t%s\t%s\t%s\t%s\n", profile.Name, ms(ours.median()), ms(late.median()), cell, r.compare("16 KiB", ours.median(), theirs, 2))
+	fmt.Fprintf(r, "%s\t%s\t%s\t%s\t%s\n", profile.Name, ms(ours.median()),
+		ms(late.median()), cell, r.compare("16 KiB", ours.median(), theirs, 2))
 	return r.Flush()
 }
 
@@ -170,7 +176,8 @@ func run() error {
 	if !*appOnly {
 		err = errors.Join(r.approvals(a, p, packed, asJSON), r.payloads(a, p))
 	}
-	if err = errors.Join(err, r.weigh(dir, packed)); err != nil {
+	err = errors.Join(err, r.weigh(dir, packed))
+	if err != nil {
 		return err
 	}
 	fmt.Println()

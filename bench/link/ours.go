@@ -48,7 +48,8 @@ func startApps(dir string) (*apps, error) {
 	a := &apps{r, scan.New()}
 	a.scanner.Wanted = qrwire.Ours
 	return a, errors.Join(
-		os.WriteFile(filepath.Join(r.Workstation.Dir(), workstation.RoutesFolder, "note.toml"), []byte(noteRoute), 0o600),
+		os.WriteFile(filepath.Join(r.Workstation.Dir(), workstation.RoutesFolder, "note.toml"),
+			[]byte(noteRoute), 0o600),
 		r.Pair(),
 		r.Workstation.Propose("local", "pay", "note"),
 		r.Grant(func(terms *phone.Terms) { terms.MaxUses = 1000 }),
@@ -77,7 +78,7 @@ func (l *appLink) showing(at time.Duration) qrwire.Frame {
 	return l.screen()
 }
 
-func (l *appLink) look(frame *image.Gray, at time.Duration) (work time.Duration, done bool, err error) {
+func (l *appLink) scanFrame(frame *image.Gray, at time.Duration) (work time.Duration, done bool, err error) {
 	l.advanceTo(at)
 	var result scan.Result
 	work = cputime.Of(func() { result = l.scanner.Scan(frame) })
@@ -107,12 +108,17 @@ func (a *apps) approve(profile optics.Profile, seed uint64, aimed time.Duration)
 	if err := a.Approve(); err != nil {
 		return never, 0, err
 	}
-	l := &appLink{apps: a, screen: func() qrwire.Frame { return a.Phone.Views.Get().Frame }, receive: func(text string) bool {
-		a.Workstation.Receive(text)
-		a.Settle()
-		return a.Workstation.Views.Get().Act == nil
-	}}
-	if took, err = l.film(profile, seed, aimed); took == never {
+	l := &appLink{
+		apps:   a,
+		screen: func() qrwire.Frame { return a.Phone.Views.Get().Frame },
+		receive: func(text string) bool {
+			a.Workstation.Receive(text)
+			a.Settle()
+			return a.Workstation.Views.Get().Act == nil
+		},
+	}
+	took, err = l.film(profile, seed, aimed)
+	if took == never {
 		a.withdraw(pending)
 	} else if reply := pending.Wait(); reply.Outcome != outcome.Allow {
 		err = fmt.Errorf("an approval ended as %s: %s", reply.Outcome, reply.Reason)
@@ -125,13 +131,18 @@ func (a *apps) present(profile optics.Profile, seed uint64, aimed time.Duration)
 	a.Phone.Dismiss()
 	pending := a.Ask("note", "text="+string(longText(seed)))
 	defer a.withdraw(pending)
-	if a.Settle(); a.Workstation.Views.Get().Act == nil {
+	a.Settle()
+	if a.Workstation.Views.Get().Act == nil {
 		return never, fmt.Errorf("the long act was refused: %s", pending.Wait().Reason)
 	}
-	l := &appLink{apps: a, screen: func() qrwire.Frame { return a.Workstation.Views.Get().Frame }, receive: func(text string) bool {
-		a.Phone.Receive(text)
-		return a.Phone.Views.Get().Act != nil
-	}}
+	l := &appLink{
+		apps:   a,
+		screen: func() qrwire.Frame { return a.Workstation.Views.Get().Frame },
+		receive: func(text string) bool {
+			a.Phone.Receive(text)
+			return a.Phone.Views.Get().Act != nil
+		},
+	}
 	return l.film(profile, seed, aimed)
 }
 

@@ -33,7 +33,7 @@ var settings = []setting{{400, 10}, {400, 5}, {80, 5}, {30, 6}}
 const (
 	// peerPatience is when a race is given up: three times a pulse's life.
 	peerPatience = 15 * time.Second
-	// A setting that has not read one code by now, on any seed, is out.
+	// A setting is dropped if it has read no code, on any seed, after this long.
 	peerHopeless = time.Second
 )
 
@@ -72,7 +72,8 @@ func startPeer(python, bcurFolder string) (*peer, error) {
 func (p *peer) close() error { return errors.Join(p.scanner.Close(), p.input.Close(), p.node.Wait()) }
 
 func (p *peer) ask(request exchange) (answer exchange, err error) {
-	if err = json.NewEncoder(p.input).Encode(request); err == nil {
+	err = json.NewEncoder(p.input).Encode(request)
+	if err == nil {
 		err = p.answers.Decode(&answer)
 	}
 	if err != nil {
@@ -103,8 +104,8 @@ func (l *urLink) showing(at time.Duration) qrwire.Frame {
 	return qrwire.Frame{Text: l.parts[at*time.Duration(l.rate)/time.Second], Level: qrwire.LevelL}
 }
 
-// look charges the peer for scanning only, and not for decoding UR.
-func (l *urLink) look(frame *image.Gray, _ time.Duration) (work time.Duration, done bool, err error) {
+// scanFrame charges the peer for scanning only, and not for decoding UR.
+func (l *urLink) scanFrame(frame *image.Gray, _ time.Duration) (work time.Duration, done bool, err error) {
 	texts, work, err := l.peer.scanner.Read(frame)
 	before := len(l.seen)
 	for _, text := range texts {
@@ -123,14 +124,18 @@ func (l *urLink) look(frame *image.Gray, _ time.Duration) (work time.Duration, d
 // race returns the setting with the best median time to carry message, and that
 // median. The settings advance together, so none is filmed for longer than it
 // takes the best to finish on half the seeds.
-func (p *peer) race(message []byte, profile optics.Profile, seeds []uint64) (best setting, median time.Duration, err error) {
+func (p *peer) race(
+	message []byte, profile optics.Profile, seeds []uint64,
+) (best setting, median time.Duration, err error) {
 	var entrants []*entrant
 	for _, s := range settings {
-		stream, err := p.ask(exchange{Message: message, Fragment: s.fragment, Count: s.rate*int(peerPatience/time.Second) + 1})
+		count := s.rate*int(peerPatience/time.Second) + 1
+		stream, err := p.ask(exchange{Message: message, Fragment: s.fragment, Count: count})
 		if err != nil {
 			return best, never, err
 		}
-		entrants = append(entrants, &entrant{setting: s, peer: p, message: message, parts: stream.Parts, need: stream.Need})
+		entrants = append(entrants,
+			&entrant{setting: s, peer: p, message: message, parts: stream.Parts, need: stream.Need})
 	}
 	const stride = 100 * time.Millisecond
 	median = never

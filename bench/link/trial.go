@@ -21,8 +21,8 @@ const (
 type link interface {
 	// showing is asked once for each refresh of the screen, in order.
 	showing(at time.Duration) qrwire.Frame
-	// look is given each camera frame, and says how long it worked on it.
-	look(frame *image.Gray, at time.Duration) (work time.Duration, done bool, err error)
+	// scanFrame is given each camera frame, and says how long it worked on it.
+	scanFrame(frame *image.Gray, at time.Duration) (work time.Duration, done bool, err error)
 }
 
 // trial films one link. The seed fixes pose, room, noise and the camera's phase,
@@ -62,7 +62,7 @@ func (t *trial) runUntil(limit time.Duration) error {
 				t.camera.Show(frame.Picture(), t.refreshTime())
 			}
 		}
-		work, done, err := t.link.look(t.camera.Capture(t.nextCapture), t.nextCapture)
+		work, done, err := t.link.scanFrame(t.camera.Capture(t.nextCapture), t.nextCapture)
 		if err != nil {
 			return err
 		}

@@ -21,14 +21,16 @@ const (
 	shortestRun = 24 * time.Second
 )
 
-// weigh runs the app's window on a display of its own, scanning a clip of approval.
+// weigh measures the app's memory and processor time while it scans a clip of approval, on its own
+// display.
 func (r *report) weigh(dir string, approval []byte) error {
 	clipPath := filepath.Join(dir, "clip")
 	if err := clip.Record(clipPath, approval, *firstSeed); err != nil {
 		return err
 	}
 	span := max(*appTime, shortestRun)
-	process := exec.Command("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x800x24", *app, clipPath, span.String())
+	process := exec.Command("xvfb-run", "--auto-servernum",
+		"--server-args=-screen 0 1280x800x24", *app, clipPath, span.String())
 	process.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "LANGUAGE=en")
 	process.Stderr = os.Stderr
 	output, err := process.Output()
@@ -49,9 +51,11 @@ func (r *report) weigh(dir string, approval []byte) error {
 	peak, quarter := float64(fullest.Resident), len(anonymous)/4
 	growth := float64(slices.Max(anonymous[3*quarter:]) - slices.Max(anonymous[quarter:2*quarter]))
 	scanning := max(usage.Empty.Percent(), usage.Code.Percent())
-	fmt.Printf("\nThe workstation's window scanning 720p for %v: %d frames, drawn without a graphics card.\n", span, usage.Empty.Frames+usage.Code.Frames)
+	fmt.Printf("\nThe workstation's window scanning 720p for %v: %d frames, drawn without a graphics card.\n",
+		span, usage.Empty.Frames+usage.Code.Frames)
 	fmt.Fprintln(r, "peak MB\tsoftware renderer\tgrowth\tscanning, no code\twith a code\twhole process")
-	fmt.Fprintf(r, "%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n", peak/megabyte, float64(fullest.Renderer)/megabyte, growth/megabyte,
+	fmt.Fprintf(r, "%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n",
+		peak/megabyte, float64(fullest.Renderer)/megabyte, growth/megabyte,
 		usage.Empty.Percent(), usage.Code.Percent(), 100*usage.Process.Seconds()/span.Seconds())
 	r.judge(peak < 150*megabyte, "app %.0f MB (150)", peak/megabyte)
 	r.judge(growth < flatWithin, "growth %+.1f MB in %v (flat)", growth/megabyte, span)

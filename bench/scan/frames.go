@@ -45,7 +45,8 @@ func hardProfile(random *rand.Rand, version int) optics.Profile {
 // randomCode fills a version with digits, as the link does.
 func randomCode(random *rand.Rand, version int, level qrcode.RecoveryLevel) (string, *image.Gray) {
 	table := decoder.VERSIONS[version-1]
-	checks := table.GetECBlocksForLevel([]decoder.ErrorCorrectionLevel{decoder.ErrorCorrectionLevel_L, decoder.ErrorCorrectionLevel_M}[level])
+	levels := []decoder.ErrorCorrectionLevel{decoder.ErrorCorrectionLevel_L, decoder.ErrorCorrectionLevel_M}
+	checks := table.GetECBlocksForLevel(levels[level])
 	digits := (table.GetTotalCodewords() - checks.GetTotalECCodewords() - 12) * 12 / 5
 	if version <= 9 {
 		digits = min(digits, 500) // the encoder refuses more than a 9-bit count
@@ -87,7 +88,8 @@ func clips(seed uint64, scenes, frames int, withCode bool) iter.Seq[sample] {
 					s.text, picture = randomCode(random, version, level)
 					lens.Show(picture, at)
 				}
-				if s.frame = lens.Capture(at + profile.Exposure + profile.Readout); !yield(s) {
+				s.frame = lens.Capture(at + profile.Exposure + profile.Readout)
+				if !yield(s) {
 					return
 				}
 			}

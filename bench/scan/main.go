@@ -88,7 +88,8 @@ func (g goal) judge(ours, theirs tally) (string, bool) {
 	if g.speed > 0 {
 		parts = append(parts, fmt.Sprintf("%.1fx (%.0fx)", speed, g.speed))
 	}
-	return strings.Join(parts, ", "), points >= g.morePoints && speed >= g.speed && ours.read >= g.atLeast && ours.wrong == 0
+	reached := points >= g.morePoints && speed >= g.speed && ours.read >= g.atLeast && ours.wrong == 0
+	return strings.Join(parts, ", "), reached
 }
 
 func run(python, photoFolder string, seed uint64) error {

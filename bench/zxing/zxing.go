@@ -55,7 +55,8 @@ func (r *Reader) Read(frame *image.Gray) (texts []string, cpu time.Duration, err
 		Texts []string
 		CPU   time.Duration
 	}
-	if err = out.Flush(); err == nil {
+	err = out.Flush()
+	if err == nil {
 		err = r.answers.Decode(&answer)
 	}
 	if err != nil {

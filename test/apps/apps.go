@@ -64,7 +64,7 @@ type Desk struct {
 
 // NewDesk sets up a workstation, and starts nothing.
 func NewDesk(t testing.TB, bin string) *Desk {
-	dir, err := os.MkdirTemp("", "pq") // short, for the sockets' sake
+	dir, err := os.MkdirTemp("", "pq") // a short name, because a socket's path has a length limit
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,7 +75,8 @@ func NewDesk(t testing.TB, bin string) *Desk {
 	d.Isolated = probe.SysProcAttr != nil && probe.Run() == nil
 
 	d.Write("passphrase", Passphrase+"\r\n")
-	d.RecoveryKey = regexp.MustCompile(`(\w{5} ){5}\w{5}`).FindString(d.Must("init", "--name", "Test box", "--passphrase-file", d.Path("passphrase")))
+	printed := d.Must("init", "--name", "Test box", "--passphrase-file", d.Path("passphrase"))
+	d.RecoveryKey = regexp.MustCompile(`(\w{5} ){5}\w{5}`).FindString(printed)
 	d.Write("recovery", d.RecoveryKey)
 	d.PointWebcamAt(d.Path("phone.png"))
 	go d.carryLight(t.Context())
@@ -100,7 +101,8 @@ func (d *Desk) PointWebcamAt(picture string) { d.inView.Store(&picture) }
 func (d *Desk) carryLight(ctx context.Context) {
 	var last []byte
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		if seen, _ := os.ReadFile(*d.inView.Load()); !bytes.Equal(seen, last) && os.WriteFile(d.Path("webcam.png"), seen, 0o600) == nil {
+		seen, _ := os.ReadFile(*d.inView.Load())
+		if !bytes.Equal(seen, last) && os.WriteFile(d.Path("webcam.png"), seen, 0o600) == nil {
 			last = seen
 		}
 	}
@@ -125,7 +127,7 @@ func (d *Desk) Start(args ...string) *Process {
 	return Start(d.t, d.Command("pulse-qr-agent", args...))
 }
 
-// Must runs pulse-qr-agent to a good end, and returns what it printed.
+// Must runs pulse-qr-agent, fails the test unless it succeeds, and returns what it printed.
 func (d *Desk) Must(args ...string) string {
 	d.t.Helper()
 	return d.Start(args...).Exits(0)
@@ -141,8 +143,9 @@ func (d *Desk) StartAgent() {
 // StartPhone starts the phone app, unlocked.
 func (d *Desk) StartPhone() {
 	d.t.Helper()
-	d.Phone = Start(d.t, d.Command("pulse-qr-phone", "--terminal", "--screen", d.Path("phone.png"), "--camera", d.Path("agent.png"),
-		"--passphrase-file", d.Path("passphrase")))
+	d.Phone = Start(d.t,
+		d.Command("pulse-qr-phone", "--terminal", "--screen", d.Path("phone.png"), "--camera", d.Path("agent.png"),
+			"--passphrase-file", d.Path("passphrase")))
 	d.Phone.Says("scanning")
 }
 

@@ -39,7 +39,8 @@ func TestStopLockAndASecondProcess(t *testing.T) {
 	d.Must("lock")
 	d.Start("request", "pay", "to=x", "amount=1").Exits(exitLocked)
 	d.Write("wrong", "not the passphrase")
-	expect(t, d.Start("unlock", "--passphrase-file", d.Path("wrong")).Exits(1), "neither the passphrase nor the recovery key")
+	expect(t, d.Start("unlock", "--passphrase-file", d.Path("wrong")).Exits(1),
+		"neither the passphrase nor the recovery key")
 
 	d.Write("forgotten", strings.ToLower(d.RecoveryKey)+"\na whole new passphrase\n")
 	d.Must("passphrase", "--passphrase-file", d.Path("forgotten"))

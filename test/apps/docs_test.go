@@ -42,13 +42,17 @@ func TestTheDocsNameOnlyWhatExists(t *testing.T) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
-		for _, target := range regexp.MustCompile("(?m)(?:^|`|sudo )make ([a-z][a-z0-9-]*)(?:`| +#|$)").FindAllStringSubmatch(page, -1) {
+		makeCall := regexp.MustCompile("(?m)(?:^|`|sudo )make ([a-z][a-z0-9-]*)(?:`| +#|$)")
+		for _, target := range makeCall.FindAllStringSubmatch(page, -1) {
 			if !strings.Contains(string(targets), "\n"+target[1]+":") {
 				t.Errorf("%s: there is no make %s", name, target[1])
 			}
 		}
-		for _, command := range regexp.MustCompile("(?m)(?:^|`)(pulse-qr-(?:agent|phone))((?: [a-z-][\\w=./-]*)*)(?:`| +#| *[<>&]|$)").FindAllStringSubmatch(page, -1) {
-			if out, err := exec.Command(filepath.Join(bin, command[1]), append(strings.Fields(command[2]), "--help")...).CombinedOutput(); err != nil {
+		appCall := regexp.MustCompile("(?m)(?:^|`)(pulse-qr-(?:agent|phone))" +
+			"((?: [a-z-][\\w=./-]*)*)(?:`| +#| *[<>&]|$)")
+		for _, command := range appCall.FindAllStringSubmatch(page, -1) {
+			args := append(strings.Fields(command[2]), "--help")
+			if out, err := exec.Command(filepath.Join(bin, command[1]), args...).CombinedOutput(); err != nil {
 				t.Errorf("%s: %s: %s", name, command[0], out)
 			}
 		}
@@ -57,13 +61,15 @@ func TestTheDocsNameOnlyWhatExists(t *testing.T) {
 
 // sayYes is an owner who grants and approves whatever the phone shows.
 func sayYes(t *testing.T, d *apps.Desk) {
-	prompts := regexp.MustCompile(`proposes a ticket|asks for|has the ticket|Receipt from|no longer waits for this request`)
+	prompts := regexp.MustCompile(`proposes a ticket|asks for|has the ticket|Receipt from|` +
+		`no longer waits for this request`)
 	answers := map[string]string{"proposes a ticket": "grant", "asks for": "approve"}
 	for seen := len(d.Phone.Output()); t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
 		fresh := d.Phone.Output()[seen:]
 		if at := prompts.FindStringIndex(fresh); at != nil {
 			answer, decides := answers[fresh[at[0]:at[1]]]
-			if seen += at[1]; !decides {
+			seen += at[1]
+			if !decides {
 				answer = "done"
 			}
 			_, _ = d.Phone.Input.Write([]byte(answer + "\n"))
@@ -104,7 +110,8 @@ func TestTheDocsCommandsRun(t *testing.T) {
 		process.Input.Close()
 		return process.Exits(0)
 	}
-	expect(t, run("README.md", blocks(docs["README.md"], "sh")...), "Simulated payment", `Good "git" signature`, "2 of them approved acts")
+	expect(t, run("README.md", blocks(docs["README.md"], "sh")...),
+		"Simulated payment", `Good "git" signature`, "2 of them approved acts")
 
 	mcp := d.Start("mcp")
 	for _, line := range blocks(docs["README.md"], "json") {

@@ -29,7 +29,8 @@ const (
 // withCountingRoute grants the route "count", which appends its note to a file.
 func withCountingRoute(t *testing.T) (d *apps.Desk, effects func() string) {
 	d = apps.Ready(t, bin)
-	d.WriteRoute("count", fmt.Sprintf("title = 'Count'\nprogram = 'tee'\nargs = ['-a', '%s']\nstdin = 'note'\n[[field]]\nname = 'note'\n", d.Path("effects")))
+	d.WriteRoute("count", fmt.Sprintf("title = 'Count'\nprogram = 'tee'\n"+
+		"args = ['-a', '%s']\nstdin = 'note'\n[[field]]\nname = 'note'\n", d.Path("effects")))
 	d.Must("same-user", "allow")
 	d.Ticket()
 	return d, func() string {
@@ -48,7 +49,8 @@ func photograph(t *testing.T, d *apps.Desk, note string) string {
 		picture, _ := os.ReadFile(d.Path("phone.png"))
 		d.Write(note+".png", string(picture))
 		// Only a whole approval is this long: the phone also shows it in parts.
-		if text := d.Must("scan", "--json", d.Path(note+".png")); len(text[max(0, strings.Index(text, "PQ1:")):]) > 340 {
+		text := d.Must("scan", "--json", d.Path(note+".png"))
+		if len(text[max(0, strings.Index(text, "PQ1:")):]) > 340 {
 			return d.Path(note + ".png")
 		}
 	}
@@ -89,7 +91,9 @@ func TestTheMainJobBetweenTwoProcesses(t *testing.T) {
 	d.Phone.Says("answered this very payload before")
 	replayedAt := time.Now()
 	d.PointWebcamAt(first)
-	d.Await("the replay's verdict", func(s operator.Status) bool { return s.State == pulse.Used && s.ScannedAt.After(replayedAt) })
+	d.Await("the replay's verdict", func(s operator.Status) bool {
+		return s.State == pulse.Used && s.ScannedAt.After(replayedAt)
+	})
 	d.PointWebcamAt(live)
 	d.Phone.Type("deny")
 	request.Exits(exitDenied)

@@ -19,7 +19,8 @@ func TestChangingThePassphraseLeavesALockedGateLocked(t *testing.T) {
 	expect(t, d.Must("status", "--json"), `"phase":"locked"`)
 	expect(t, d.Start("log", "verify").Exits(1), "error: the log is empty")
 
-	// It would hold the folder, and so refuse the very init that it asks for.
+	// An app that kept running would lock the folder, and so block the init that it tells the user
+	// to run.
 	unattended := d.Command("pulse-qr-agent", "--terminal", "--state", d.Path("new"), "--socket", d.Path("new.sock"))
 	unattended.Env = []string{"HOME=" + d.Dir}
 	expect(t, apps.Start(t, unattended).Exits(1), "pulse-qr-agent init")

@@ -30,7 +30,8 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 	p := &Process{Command: command, t: t, ended: make(chan struct{})}
 	command.Stdout, command.Stderr = p, p
 	var err error
-	if p.Input, err = command.StdinPipe(); err == nil {
+	p.Input, err = command.StdinPipe()
+	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {
@@ -41,7 +42,8 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 		_ = command.Wait() // Exits reads the state
 	}()
 	t.Cleanup(func() {
-		if p.Kill(); t.Failed() && !command.ProcessState.Exited() {
+		p.Kill()
+		if t.Failed() && !command.ProcessState.Exited() {
 			t.Logf("%v had said:\n%s", command.Args, p.Output())
 		}
 	})

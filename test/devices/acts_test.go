@@ -51,7 +51,8 @@ func newDesk(t *testing.T) *desk {
 	program := filepath.Join(t.TempDir(), "deploy")
 	must(t, os.WriteFile(program, []byte("#!/bin/sh\necho deployed >>"+d.tally+"\n"), 0o700))
 	route := "title = \"Deploy\"\nprogram = \"" + program + "\"\n"
-	must(t, os.WriteFile(filepath.Join(r.Workstation.Dir(), workstation.RoutesFolder, "deploy.toml"), []byte(route), 0o600))
+	routeFile := filepath.Join(r.Workstation.Dir(), workstation.RoutesFolder, "deploy.toml")
+	must(t, os.WriteFile(routeFile, []byte(route), 0o600))
 	must(t, r.Workstation.Propose("local", "deploy"))
 	return d
 }
@@ -98,7 +99,9 @@ func TestGuestWorkstationOutlastsABusyCamera(t *testing.T) {
 	must(t, d.Workstation.Unlock(d.RecoveryKey))
 
 	pending := d.Ask("deploy")
-	eventually(t, "the busy message", func() bool { return errors.Is(d.Workstation.Watcher.Sights.Get().Err, camera.ErrBusy) })
+	eventually(t, "the busy message", func() bool {
+		return errors.Is(d.Workstation.Watcher.Sights.Get().Err, camera.ErrBusy)
+	})
 	must(t, d.Approve())
 	d.expectRuns(0)
 	must(t, videoCall.Close())
@@ -152,7 +155,8 @@ func TestGuestHeartbeatTicket(t *testing.T) {
 		d.turnedAway.Store(false)
 		eventually(t, "the refusal", func() bool {
 			verdict := d.Workstation.Views.Get().Verdict
-			return verdict != before && verdict.State == pulse.Silent && strings.Contains(verdict.Reason, "heartbeat did not pass")
+			return verdict != before && verdict.State == pulse.Silent &&
+				strings.Contains(verdict.Reason, "heartbeat did not pass")
 		})
 		t.Logf("%s: %s; the phone says: %s", fault.name, pulse.Silent, d.Phone.Views.Get().Strap.Message)
 		d.expectRuns(runs)

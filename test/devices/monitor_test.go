@@ -67,7 +67,8 @@ func TestGuestMonitorFollowsAStrap(t *testing.T) {
 
 func strapIsConnected(t *testing.T) bool {
 	var objects map[dbus.ObjectPath]map[string]map[string]dbus.Variant
-	must(t, systemBus(t).Object("org.bluez", "/").Call("org.freedesktop.DBus.ObjectManager.GetManagedObjects", 0).Store(&objects))
+	root := systemBus(t).Object("org.bluez", "/")
+	must(t, root.Call("org.freedesktop.DBus.ObjectManager.GetManagedObjects", 0).Store(&objects))
 	for _, object := range objects {
 		if object["org.bluez.Device1"]["Connected"].Value() == true {
 			return true

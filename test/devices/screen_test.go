@@ -82,11 +82,13 @@ func openOutput(t *testing.T, node string) *output {
 	must(t, err)
 	t.Cleanup(func() { unix.Close(fd) })
 	out := &output{fd: fd}
-	must(t, control(fd, webcam.VIDIOC_REQBUFS, &[5]uint32{uint32(len(out.frames)), videoOutput, webcam.V4L2_MEMORY_MMAP}))
+	request := [5]uint32{uint32(len(out.frames)), videoOutput, webcam.V4L2_MEMORY_MMAP}
+	must(t, control(fd, webcam.VIDIOC_REQBUFS, &request))
 	for i := range out.frames {
 		b := buffer{index: uint32(i), kind: videoOutput, memory: webcam.V4L2_MEMORY_MMAP}
 		must(t, control(fd, webcam.VIDIOC_QUERYBUF, &b))
-		out.frames[i], err = unix.Mmap(fd, int64(b.offset), int(b.length), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+		out.frames[i], err = unix.Mmap(fd, int64(b.offset),
+			int(b.length), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 		must(t, err)
 		t.Cleanup(func() { must(t, unix.Munmap(out.frames[i])) })
 		b.bytesUsed = b.length
@@ -108,7 +110,8 @@ func (o *output) play(yuyv []byte) error {
 
 func control[T any](fd int, request uintptr, argument *T) error {
 	for {
-		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), request, uintptr(unsafe.Pointer(argument))); errno {
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), request, uintptr(unsafe.Pointer(argument)))
+		switch errno {
 		case 0:
 			return nil
 		case unix.EINTR:

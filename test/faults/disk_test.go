@@ -54,7 +54,8 @@ func (s *site) checkRecovery(id string) {
 	s.try(id)
 	s.Advance(time.Minute)
 	s.Phone.Dismiss()
-	if s.mustAllow(id + "-next"); s.uses() < int64(len(s.effects())) {
+	s.mustAllow(id + "-next")
+	if s.uses() < int64(len(s.effects())) {
 		s.t.Fatalf("%d acts ran, and %d were charged", len(s.effects()), s.uses())
 	}
 }
@@ -62,9 +63,13 @@ func (s *site) checkRecovery(id string) {
 // addFuse makes SQLite itself refuse writes once a number of rows have been written.
 func addFuse(db *sql.DB) (allow func(rows int)) {
 	must(db.Exec("CREATE TABLE fuse (rows INTEGER); INSERT INTO fuse VALUES (1e9)"))
-	for i, write := range []string{"INSERT ON documents", "INSERT ON receipts", "INSERT ON requests", "UPDATE ON requests", "INSERT ON decisions"} {
+	writes := []string{
+		"INSERT ON documents", "INSERT ON receipts", "INSERT ON requests", "UPDATE ON requests", "INSERT ON decisions",
+	}
+	for i, write := range writes {
 		must(db.Exec(fmt.Sprintf(`CREATE TRIGGER fuse%d BEFORE %s BEGIN
-			SELECT RAISE(ABORT, 'injected write error') FROM fuse WHERE rows = 0; UPDATE fuse SET rows = rows - 1; END`, i, write)))
+			SELECT RAISE(ABORT, 'injected write error') FROM fuse WHERE rows = 0;
+			UPDATE fuse SET rows = rows - 1; END`, i, write)))
 	}
 	return func(rows int) { must(db.Exec("UPDATE fuse SET rows = ?", rows)) }
 }
@@ -76,13 +81,14 @@ func TestWritesFailFromEveryRowOfAnActOn(t *testing.T) {
 			s := newSite(t, siteOptions{})
 			db := s.beside(app)
 			allow := addFuse(db)
-			// Well past the most rows that one write takes, a fuse that is left over shows that nothing failed.
+			// Stop once more rows are left on the fuse than any one write takes: then no write has failed.
 			for rows, left := 0, int64(0); left < 6; rows += size(2, 1) {
 				id := fmt.Sprint(rows)
 				allow(rows)
 				s.try(id)
 				left = number(db, "SELECT rows FROM fuse")
-				if allow(1e9); restart {
+				allow(1e9)
+				if restart {
 					check(s.Restart(nil))
 				}
 				s.checkRecovery(id)
@@ -97,10 +103,12 @@ func TestARevokeIsNotAcknowledgedWhileWritesFail(t *testing.T) {
 	s := newSite(t, siteOptions{})
 	db := s.beside("workstation")
 	// Only a ticket's own record fails, so hears still reach the phone.
-	must(db.Exec("CREATE TRIGGER broken BEFORE INSERT ON documents WHEN new.key LIKE 'gate/ticket/%' BEGIN SELECT RAISE(ABORT, 'injected write error'); END"))
+	must(db.Exec("CREATE TRIGGER broken BEFORE INSERT ON documents WHEN new.key LIKE 'gate/ticket/%' " +
+		"BEGIN SELECT RAISE(ABORT, 'injected write error'); END"))
 	check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash))
 	for range 30 {
-		if s.Step(); s.Phone.Views.Get().Revoke.Acknowledged {
+		s.Step()
+		if s.Phone.Views.Get().Revoke.Acknowledged {
 			t.Fatal("the phone says that a revoke is stored, and it is not")
 		}
 	}
@@ -175,7 +183,8 @@ func TestARestoredDatabaseAllowsNothing(t *testing.T) {
 func TestAFullOrReadOnlyDisk(t *testing.T) {
 	if !isRerun() {
 		t.Parallel()
-		if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() != nil {
+		mount := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir())
+		if mount.Run() != nil {
 			t.Skip("this system gives no user namespace in which to mount a tmpfs")
 		}
 		rerun(t, "unshare", "--map-root-user", "--mount")

@@ -75,7 +75,7 @@ func (l *live) survive(lane, kills int) {
 	delegate.Wait()
 
 	// An acknowledged revoke survives a kill.
-	restart("phone") // with nothing on its screen, for the owner not to be dismissing that
+	restart("phone") // clears its screen, so that the simulated owner has nothing to dismiss
 	fmt.Fprintln(running["workstation"].keyboard, "listen")
 	fmt.Fprintln(running["phone"].keyboard, "revoke 1")
 	select {
@@ -92,7 +92,8 @@ func (l *live) survive(lane, kills int) {
 	l.account(told)
 }
 
-// account holds the effects against what the owner typed, what the delegate was told, the log and both budgets.
+// account compares the effects with what the owner typed, what the delegate was told, the log and
+// both budgets.
 func (l *live) account(told map[string]client.State) {
 	effects := l.effects()
 	for id, state := range told {
@@ -104,7 +105,8 @@ func (l *live) account(told map[string]client.State) {
 			count("acts that a kill left UNKNOWN", 1)
 		}
 	}
-	if output, err := l.command("pulse-qr-agent", "log", "verify", "--state", l.path("workstation")).CombinedOutput(); err != nil {
+	verify := l.command("pulse-qr-agent", "log", "verify", "--state", l.path("workstation"))
+	if output, err := verify.CombinedOutput(); err != nil {
 		l.t.Errorf("log verify: %v: %s", err, output)
 	}
 	log := must(sqlstore.OpenToRead(l.database("workstation")))
@@ -124,7 +126,8 @@ func (l *live) account(told map[string]client.State) {
 	const uses = "SELECT sum(CAST(value AS TEXT) ->> '$.spent.uses') FROM documents WHERE key LIKE '%/ticket/%'"
 	charged, reserved := number(l.beside("workstation"), uses), number(l.beside("phone"), uses)
 	if len(effects) > 0 || charged != consumed || reserved < charged {
-		l.t.Errorf("%d acts logged, %d charged, %d reserved by the owner; ran unlogged: %v", consumed, charged, reserved, effects)
+		l.t.Errorf("%d acts logged, %d charged, %d reserved by the owner; ran unlogged: %v",
+			consumed, charged, reserved, effects)
 	}
 	count("acts among the kills", len(told))
 }

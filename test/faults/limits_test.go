@@ -56,7 +56,8 @@ func batchOf(lines int) []byte { return []byte("\nto\n" + strings.Repeat("José\
 func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 	if !isRerun() {
 		build, _ := debug.ReadBuildInfo()
-		if failed(exec.LookPath("prlimit")) || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		if failed(exec.LookPath("prlimit")) ||
+			slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 			t.Skip("a memory cap needs prlimit, and a build without the race detector")
 		}
 		rerun(t, "prlimit", fmt.Sprint("--data=", 512<<20))
@@ -150,7 +151,8 @@ var limits = map[string]func(s *site, flood string) (refuses func() bool){
 	"line to inspect": func(_ *site, flood string) func() bool {
 		return func() bool {
 			var verdict strings.Builder
-			return inspect.Lines(strings.NewReader(flood), &verdict) == nil && strings.Contains(verdict.String(), "limit")
+			return inspect.Lines(strings.NewReader(flood), &verdict) == nil &&
+				strings.Contains(verdict.String(), "limit")
 		}
 	},
 }

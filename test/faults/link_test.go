@@ -115,20 +115,24 @@ func TestABadLinkChangesNoDecision(t *testing.T) {
 		var errands []*errand
 		for _, s := range sites {
 			s.Advance(time.Minute) // past any pause after a denial
-			e := &errand{site: s, id: fmt.Sprint(round), intent: pick(r.random, []outcome.Outcome{outcome.Allow, outcome.Allow, outcome.Denied, outcome.Withdrawn})}
+			intents := []outcome.Outcome{outcome.Allow, outcome.Allow, outcome.Denied, outcome.Withdrawn}
+			e := &errand{site: s, id: fmt.Sprint(round), intent: pick(r.random, intents)}
 			e.pending = s.ask(e.id, "note=x"+strings.Repeat("y", pick(r.random, []int{0, 0, 900})))
 			errands = append(errands, e)
 		}
 		for len(errands) > 0 {
 			errands = slices.DeleteFunc(errands, func(e *errand) bool {
-				if e.step(); e.Workstation.Views.Get().Stage != "" {
+				e.step()
+				if e.Workstation.Views.Get().Stage != "" {
 					return false
 				}
 				if reply := e.pending.Wait(); reply.Outcome != e.intent {
-					t.Fatalf("act %s ended %s (%s), but the owner chose %s", e.id, reply.Outcome, reply.Reason, e.intent)
+					t.Fatalf("act %s ended %s (%s), but the owner chose %s",
+						e.id, reply.Outcome, reply.Reason, e.intent)
 				}
 				effects := e.effects()
-				if e.checkOutcome(e.id, e.intent, effects[e.id]); e.uses() != int64(len(effects)) {
+				e.checkOutcome(e.id, e.intent, effects[e.id])
+				if e.uses() != int64(len(effects)) {
 					t.Fatalf("%d acts charged, and %d ran", e.uses(), len(effects))
 				}
 				count("acts over a bad link", 1)

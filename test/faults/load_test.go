@@ -71,7 +71,8 @@ func load(t *testing.T, dir string, delegates, share int) {
 			s.Phone.Dismiss()
 			check(s.Approve())
 			s.Workstation.Receive(s.Phone.Views.Get().Frame.Text)
-			if s.Settle(); t.Failed() {
+			s.Settle()
+			if t.Failed() {
 				t.FailNow()
 			}
 		}
@@ -83,16 +84,19 @@ func load(t *testing.T, dir string, delegates, share int) {
 	before := inUse()
 	round(1, share)
 	after := inUse()
-	for deadline := time.Now().Add(10 * time.Second); after.goroutines > before.goroutines && time.Now().Before(deadline); {
+	deadline := time.Now().Add(10 * time.Second)
+	for after.goroutines > before.goroutines && time.Now().Before(deadline) {
 		after = inUse()
 	}
 	t.Logf("before %+v, after %+v", before, after)
-	if after.heapKB > before.heapKB+1024 || after.goroutines > before.goroutines || after.descriptors > before.descriptors {
+	if after.heapKB > before.heapKB+1024 || after.goroutines > before.goroutines ||
+		after.descriptors > before.descriptors {
 		t.Errorf("before %+v, after %+v", before, after)
 	}
 	for _, d := range s.Workstation.Views.Get().Delegates {
 		if d.Lease.Spent.Uses != int64(1+share) || len(s.effects()) != 1+share {
-			t.Errorf("%s was charged for %d acts of %d, and %d programs ran", d.Name, d.Lease.Spent.Uses, 1+share, len(s.effects()))
+			t.Errorf("%s was charged for %d acts of %d, and %d programs ran",
+				d.Name, d.Lease.Spent.Uses, 1+share, len(s.effects()))
 		}
 	}
 }

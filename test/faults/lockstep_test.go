@@ -95,7 +95,8 @@ func (l *lockstep) onDisk(full bool, call func() error) (err error) {
 }
 
 func (l *lockstep) deliver(ticket *bothTickets, p bothPulses, diskFull bool) {
-	l.agree(l.onDisk(diskFull, func() error { return ticket.real.Accept(p.real) }), l.model.accept(ticket.model, p.model, diskFull))
+	l.agree(l.onDisk(diskFull, func() error { return ticket.real.Accept(p.real) }),
+		l.model.accept(ticket.model, p.model, diskFull))
 }
 
 func beat(name string, passing, diskFull bool) event {
@@ -127,8 +128,11 @@ var (
 	unwrittenRevoke        = revoke("revoke on a full disk", true)
 
 	stop       = event{"stop", func(l *lockstep, _ *bothTickets) { l.model.stop(); l.agree(l.Gate.Stop(), allow) }}
-	disconnect = event{"disconnect", func(l *lockstep, _ *bothTickets) { l.model.receiving = false; l.agree(l.Gate.Disconnect(), allow) }}
-	connect    = event{"connect", func(l *lockstep, _ *bothTickets) { l.agree(l.Connect(), l.model.connect()) }}
+	disconnect = event{
+		"disconnect",
+		func(l *lockstep, _ *bothTickets) { l.model.receiving = false; l.agree(l.Gate.Disconnect(), allow) },
+	}
+	connect = event{"connect", func(l *lockstep, _ *bothTickets) { l.agree(l.Connect(), l.model.connect()) }}
 
 	restart = event{"restart", func(l *lockstep, _ *bothTickets) {
 		if l.executing {
@@ -146,8 +150,16 @@ var (
 	}}
 	ask = event{"ask", func(l *lockstep, ticket *bothTickets) {
 		act, err := ticket.real.Permit(gatetest.Action(gatetest.Price))
-		if l.agree(err, l.model.challenge(ticket.model)); err == nil {
-			l.acts = append(l.acts, bothActs{act, &modelAct{ticket: ticket.model, session: l.model.session, permitEnds: l.model.now + int64(gatetest.PermitLife)}})
+		l.agree(err, l.model.challenge(ticket.model))
+		if err == nil {
+			l.acts = append(l.acts, bothActs{
+				act,
+				&modelAct{
+					ticket:     ticket.model,
+					session:    l.model.session,
+					permitEnds: l.model.now + int64(gatetest.PermitLife),
+				},
+			})
 		}
 	}}
 )
@@ -173,7 +185,8 @@ func (l *lockstep) execute(act bothActs, during func(moment int)) {
 	}
 	at := func(moment int) func() {
 		return func() {
-			// A refusal writes too, to keep its time. That write is no moment of the act.
+			// A refusal also writes, to store its time. That write does not count as a moment
+			// inside the act.
 			if during != nil && (moment != finalAcknowledgement || l.model.dispatch(act.model) == allow) {
 				l.trace = append(l.trace, fmt.Sprintf("moment %d:", moment))
 				during(moment)
@@ -181,7 +194,10 @@ func (l *lockstep) execute(act bothActs, during func(moment int)) {
 		}
 	}
 	if during != nil {
-		l.Store.AtWrite(map[int]gatetest.Fault{1: {Late: at(consumeAcknowledgement)}, 2: {Late: at(finalAcknowledgement)}})
+		l.Store.AtWrite(map[int]gatetest.Fault{
+			1: {Late: at(consumeAcknowledgement)},
+			2: {Late: at(finalAcknowledgement)},
+		})
 		l.executing = true
 		defer func() {
 			l.Store.AtWrite(nil)
@@ -194,7 +210,8 @@ func (l *lockstep) execute(act bothActs, during func(moment int)) {
 		}()
 	}
 	err := act.real.Execute(at(preparation))
-	if l.agree(err, l.model.dispatch(act.model)); err == nil {
+	l.agree(err, l.model.dispatch(act.model))
+	if err == nil {
 		l.effects++
 	}
 }

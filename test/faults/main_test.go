@@ -57,7 +57,8 @@ func isRerun() bool { return os.Getenv(rerunVariable) != "" }
 
 // rerun runs this one test again, in a process of its own under a wrapping command.
 func rerun(t *testing.T, wrapper ...string) {
-	again := exec.Command(wrapper[0], append(wrapper[1:], os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-full=", *full))...)
+	again := exec.Command(wrapper[0],
+		append(wrapper[1:], os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", fmt.Sprint("-full=", *full))...)
 	again.Env = append(os.Environ(), rerunVariable+"=1")
 	output, err := again.CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "--- PASS") {

@@ -60,7 +60,8 @@ func (m *model) accept(t *modelTicket, p modelPulse, diskFull bool) verdict {
 	if v == allow {
 		t.heard = p.counter
 	}
-	if v = v.or("DISK", diskFull); v == allow {
+	v = v.or("DISK", diskFull)
+	if v == allow {
 		t.stored, t.used = p, false
 	}
 	return v
@@ -102,7 +103,8 @@ func (m *model) dispatch(a *modelAct) verdict {
 func (m *model) stop() { m.session, m.receiving = 0, false }
 
 func (m *model) connect() verdict {
-	if m.stop(); m.clock() == allow {
+	m.stop()
+	if m.clock() == allow {
 		m.sessions++
 		m.session, m.receiving = m.sessions, true
 	}

@@ -12,7 +12,8 @@ import (
 
 // Two waits end a pulse's window exactly.
 var interruptions = []event{
-	goodPulse, failedPulse, unwrittenPulse, storedRevoke, unwrittenRevoke, stop, disconnect, connect, wait(2500), clockBack, restart,
+	goodPulse, failedPulse, unwrittenPulse, storedRevoke, unwrittenRevoke,
+	stop, disconnect, connect, wait(2500), clockBack, restart,
 }
 
 const beforeTheAct = -1
@@ -51,7 +52,8 @@ func TestEveryOrderingAroundAnAct(t *testing.T) {
 		}
 		upTo(beforeTheAct)
 		l.execute(l.acts[0], upTo)
-		// What the act did not live to see comes after it, and then it is tried again.
+		// Events meant for moments that the act never reached happen after it. Then the act is
+		// tried again.
 		upTo(moments)
 		l.run(goodPulse, ticket)
 		l.execute(l.acts[0], nil)
@@ -109,8 +111,13 @@ func randomEvents(r *rand.Rand) (step func(*lockstep)) {
 		}
 	}}
 	often := []event{approve, goodPulse, ask, execute, wait(1), wait(999), {"compare", (*lockstep).compareState}}
-	seldom := []event{connect, connect, connect, connect, replay, replay, forgery, forgedAct, forgedAct, failedPulse, unwrittenPulse, wait(4000), wait(4999), wait(5000)}
-	rarely := []event{storedRevoke, unwrittenRevoke, stop, disconnect, restart, restart, clockBack, clockBack, wait(30_000)}
+	seldom := []event{
+		connect, connect, connect, connect, replay, replay, forgery, forgedAct,
+		forgedAct, failedPulse, unwrittenPulse, wait(4000), wait(4999), wait(5000),
+	}
+	rarely := []event{
+		storedRevoke, unwrittenRevoke, stop, disconnect, restart, restart, clockBack, clockBack, wait(30_000),
+	}
 	events := slices.Concat(slices.Repeat(often, 20), slices.Repeat(seldom, 2), rarely)
 	return func(l *lockstep) { l.run(pick(r, events), pick(r, l.tickets)) }
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 )
 
-// The camera goes on delivering between consume and dispatch. Only a failed heartbeat or a revoke may stop the act, and they must.
+// The camera goes on delivering between consume and dispatch. Only a failed heartbeat or
+// a revoke may stop the act, and they must.
 func TestACodeScannedWhileAnActIsInTheGate(t *testing.T) {
 	t.Parallel()
 	renew := func(s *site) { s.Advance(600 * time.Millisecond) }
@@ -23,14 +24,21 @@ func TestACodeScannedWhileAnActIsInTheGate(t *testing.T) {
 	}{
 		{"renewed pulse", renew, outcome.Allow},
 		{"failed heartbeat", func(s *site) { s.strap.loose.Store(true); renew(s) }, outcome.Silent},
-		{"revoke", func(s *site) { check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash)) }, outcome.Revoked},
+		{
+			"revoke",
+			func(s *site) { check(s.Phone.Revoke(s.Phone.Views.Get().Workstations[0].Tickets[0].Hash)) },
+			outcome.Revoked,
+		},
 	} {
 		// An approval's first write accepts its pulse.
 		for write, moment := range map[int]string{2: "consume", 3: "final check"} {
 			t.Run(fmt.Sprint(c.name, " during the ", moment), func(t *testing.T) {
 				var store *gatetest.Store
 				options := siteOptions{heartbeat: true}
-				options.Workstation.WrapStore = func(real gate.Store) gate.Store { store = gatetest.Wrap(real); return store }
+				options.Workstation.WrapStore = func(real gate.Store) gate.Store {
+					store = gatetest.Wrap(real)
+					return store
+				}
 				s := newSite(t, options)
 				pending := s.ask("1")
 				check(s.Approve())
@@ -48,7 +56,8 @@ func TestACodeScannedWhileAnActIsInTheGate(t *testing.T) {
 				}}})
 				s.Workstation.Receive(approval)
 				reply := pending.Wait()
-				if s.checkOutcome("1", reply.Outcome, s.effects()["1"]); reply.Outcome != c.want || !scanned || s.uses() != 1 {
+				s.checkOutcome("1", reply.Outcome, s.effects()["1"])
+				if reply.Outcome != c.want || !scanned || s.uses() != 1 {
 					t.Fatalf("the act ended %s, with %d charged: %s", reply.Outcome, s.uses(), reply.Reason)
 				}
 				count("codes scanned during a dispatch", 1)

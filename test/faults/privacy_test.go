@@ -37,7 +37,8 @@ func (d *draws) Read(into []byte) (int, error) {
 
 func holds(haystack, secret []byte) bool {
 	inBase64 := base64.StdEncoding.EncodeToString(secret[:len(secret)/3*3])
-	return bytes.Contains(haystack, secret) || bytes.Contains(haystack, hex.AppendEncode(nil, secret)) || bytes.Contains(haystack, []byte(inBase64))
+	return bytes.Contains(haystack, secret) || bytes.Contains(haystack, hex.AppendEncode(nil, secret)) ||
+		bytes.Contains(haystack, []byte(inBase64))
 }
 
 func contents(dir string) (all []byte) {
@@ -89,11 +90,14 @@ func TestNoSecretLeavesItsSide(t *testing.T) {
 
 	places := map[string][]byte{
 		"a frame": slices.Concat(frames...), "a reply": replies,
-		"the workstation's folder": contents(filepath.Join(s.dir, "workstation")), "the phone's folder": contents(filepath.Join(s.dir, "phone")),
+		"the workstation's folder": contents(filepath.Join(s.dir, "workstation")),
+		"the phone's folder":       contents(filepath.Join(s.dir, "phone")),
 	}
 	// The phone draws its key; twice a public pairing nonce and a band's salt; and then a salt for each reading.
 	secrets := map[string][]byte{
-		"the owner's key": atPhone.given[0], "the band's salt": atPhone.given[4], "the route's secret": []byte(routeSecret),
+		"the owner's key":    atPhone.given[0],
+		"the band's salt":    atPhone.given[4],
+		"the route's secret": []byte(routeSecret),
 		"the executor's key": atWorkstation.given[0], "the signing key": atWorkstation.given[1],
 	}
 	for i, salt := range atPhone.given[5:] {
@@ -119,8 +123,14 @@ func TestNoSecretLeavesItsSide(t *testing.T) {
 	// Two bytes turn up by chance, but not in every approval.
 	for _, private := range []int{privateBPM, privateBand.Min, privateBand.Max} {
 		n := uint16(private)
-		for _, packed := range [][]byte{binary.BigEndian.AppendUint16(nil, n), binary.LittleEndian.AppendUint16(nil, n), binary.AppendUvarint(nil, uint64(n))} {
-			if !slices.ContainsFunc(approvals, func(approval []byte) bool { return !bytes.Contains(approval, packed) }) {
+		encodings := [][]byte{
+			binary.BigEndian.AppendUint16(nil, n),
+			binary.LittleEndian.AppendUint16(nil, n),
+			binary.AppendUvarint(nil, uint64(n)),
+		}
+		for _, packed := range encodings {
+			lacksIt := func(approval []byte) bool { return !bytes.Contains(approval, packed) }
+			if !slices.ContainsFunc(approvals, lacksIt) {
 				t.Errorf("%d is in all %d approvals", private, len(approvals))
 			}
 		}

@@ -43,7 +43,7 @@ type live struct {
 	wrapper []string
 	// approved holds the ids for which the owner typed approve. The owner denies those that end in 7.
 	approved sync.Map
-	// acknowledged gets a value when the phone says that of a revoke.
+	// acknowledged gets a value when the phone reports that a revoke was acknowledged.
 	acknowledged chan struct{}
 }
 
@@ -72,7 +72,10 @@ func (l *live) command(name string, args ...string) *exec.Cmd {
 // app is the command that runs "workstation" or "phone".
 func (l *live) app(name string) *exec.Cmd {
 	flags := func(other string) []string {
-		return []string{"--terminal", "--state", l.path(name), "--passphrase-file", l.path(name + ".key"), "--screen", l.path(name + ".png"), "--camera", l.path(other + ".png")}
+		return []string{
+			"--terminal", "--state", l.path(name), "--passphrase-file", l.path(name + ".key"),
+			"--screen", l.path(name + ".png"), "--camera", l.path(other + ".png"),
+		}
 	}
 	if name == "phone" {
 		return l.command("pulse-qr-phone", flags("workstation")...)
@@ -105,7 +108,7 @@ func (l *live) start(name string) process {
 	return process{keyboard, kill}
 }
 
-// own is the owner, reading the phone's terminal and typing at it.
+// own plays the owner: it reads the phone's terminal and types the answers.
 func (l *live) own(name string, screen io.Reader, keyboard io.Writer) {
 	for lines := bufio.NewScanner(screen); lines.Scan(); {
 		line := lines.Text()
@@ -135,7 +138,12 @@ func (l *live) request(id string, progress func(client.Stage)) client.Result {
 	ctx, cancel := context.WithTimeout(l.t.Context(), patience)
 	defer cancel()
 	for ; ; time.Sleep(5 * time.Millisecond) {
-		result, _ := l.client.Request(ctx, client.Request{Route: "count", ID: id, Values: map[string]string{"id": id, "amount": "1"}, Progress: progress})
+		result, _ := l.client.Request(ctx, client.Request{
+			Route:    "count",
+			ID:       id,
+			Values:   map[string]string{"id": id, "amount": "1"},
+			Progress: progress,
+		})
 		if result.Receipt != 0 || ctx.Err() != nil {
 			return result
 		}
@@ -155,7 +163,8 @@ func TestASecondProcessOnAFolderIsRefused(t *testing.T) {
 			break
 		}
 		l.wrapper = []string{"timeout", "60"}
-		if output, err := l.app(name).CombinedOutput(); err == nil || !strings.Contains(string(output), "already using this state folder") {
+		output, err := l.app(name).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), "already using this state folder") {
 			t.Fatalf("a second %s: %v: %s", name, err, output)
 		}
 		count("second processes", 1)
@@ -168,13 +177,16 @@ func TestNeitherAppOpensAnIPSocket(t *testing.T) {
 		t.Skip("needs strace, and leave to use it")
 	}
 	l := newLive(t)
-	l.wrapper = []string{"strace", "--follow-forks", "--output-separately", "--output", l.path("trace"), "--trace", "%network,execve"}
+	l.wrapper = []string{
+		"strace", "--follow-forks", "--output-separately", "--output", l.path("trace"), "--trace", "%network,execve",
+	}
 	workstation, phone := l.start("workstation"), l.start("phone")
 	if result := l.request("1", nil); result.State != client.Allow {
 		t.Fatalf("%+v", result)
 	}
 	for _, args := range [][]string{{"status"}, {"log", "verify"}} {
-		if output, err := l.command("pulse-qr-agent", append(args, "--state", l.path("workstation"))...).CombinedOutput(); err != nil {
+		command := l.command("pulse-qr-agent", append(args, "--state", l.path("workstation"))...)
+		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}

@@ -117,14 +117,15 @@ func (s *site) mustAllow(id string) workstation.Reply {
 func (s *site) effects() map[string]int {
 	runs := map[string]int{}
 	for id := range strings.FieldsSeq(string(must(os.ReadFile(s.effectsFile)))) {
-		if runs[id]++; runs[id] > 1 {
+		runs[id]++
+		if runs[id] > 1 {
 			s.t.Fatalf("act %s ran twice", id)
 		}
 	}
 	return runs
 }
 
-// checkOutcome holds what the delegate was told against what ran.
+// checkOutcome compares what the delegate was told with what ran.
 func (s *site) checkOutcome(id string, ended outcome.Outcome, effects int) {
 	s.t.Helper()
 	if ended != outcome.Unknown && (ended == outcome.Allow) != (effects == 1) {

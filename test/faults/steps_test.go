@@ -10,9 +10,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// life is a ticket from enrolment to revoke, with a real owner and gate, each on
-// SQLite. A step that fails is tried again, as the apps would, and each
-// acknowledgement is noted so that it can be held against a restart.
+// life is a ticket from enrolment to revoke, with a real owner and gate, each on SQLite. A step
+// that fails is tried again, as the apps would. Each acknowledgement is noted, to check that it
+// survives a restart.
 type life struct {
 	t *testing.T
 	*gatetest.World
@@ -41,7 +41,8 @@ func (l *life) beat() error {
 		l.t.Fatalf("the owner signed counter %d after %d", p.Counter, l.counter)
 	}
 	l.counter = p.Counter
-	if err = l.ticket.Accept(p); err == nil {
+	err = l.ticket.Accept(p)
+	if err == nil {
 		l.newest = p
 	}
 	return err
@@ -131,10 +132,12 @@ func (l *life) checkAfterRestart() {
 func TestEachFaultAtEveryStorageStep(t *testing.T) {
 	t.Parallel()
 	faults := map[string]func(*life) gatetest.Fault{
-		"failure":              func(*life) gatetest.Fault { return gatetest.Fault{Fail: true} },
-		"lost swap":            func(*life) gatetest.Fault { return gatetest.Fault{Lose: true} },
-		"error after writing":  func(*life) gatetest.Fault { return gatetest.Fault{Unsynced: true} },
-		"late acknowledgement": func(l *life) gatetest.Fault { return gatetest.Fault{Late: func() { l.Advance(pulse.Window) }} },
+		"failure":             func(*life) gatetest.Fault { return gatetest.Fault{Fail: true} },
+		"lost swap":           func(*life) gatetest.Fault { return gatetest.Fault{Lose: true} },
+		"error after writing": func(*life) gatetest.Fault { return gatetest.Fault{Unsynced: true} },
+		"late acknowledgement": func(l *life) gatetest.Fault {
+			return gatetest.Fault{Late: func() { l.Advance(pulse.Window) }}
+		},
 	}
 	newStore := size(func(testing.TB) *gatetest.Store { return gatetest.NewMemoryStore() }, gatetest.NewStore)
 	for name, fault := range faults {
@@ -143,7 +146,11 @@ func TestEachFaultAtEveryStorageStep(t *testing.T) {
 			for step, steps := 1, 1; step <= steps; step++ {
 				t.Run(fmt.Sprintf("%s at step %d of the %s", name, step, side), func(t *testing.T) {
 					l := &life{t: t, World: gatetest.On(newStore(t)), phoneDisk: newStore(t)}
-					l.phone = must(owner.Open(owner.Config{Key: gatetest.OwnerKey, Store: l.phoneDisk, Initialize: true}))
+					l.phone = must(owner.Open(owner.Config{
+						Key:        gatetest.OwnerKey,
+						Store:      l.phoneDisk,
+						Initialize: true,
+					}))
 					disk := map[string]*gatetest.Store{"gate": l.Store, "owner": l.phoneDisk}[side]
 					disk.AtStep(map[int]gatetest.Fault{step: fault(l)})
 					l.live()

@@ -26,7 +26,8 @@ func timeRequest(g *servertest.Gate, key string, args ...string) (own time.Durat
 		scanned = time.Now()
 		g.Workstation.Receive(frame.Text)
 	}
-	cmd := exec.Command(os.Getenv("AGENT"), append([]string{"request", "--key", key, "--socket", g.Client.Socket}, args...)...)
+	cmd := exec.Command(os.Getenv("AGENT"),
+		append([]string{"request", "--key", key, "--socket", g.Client.Socket}, args...)...)
 	cmd.Stderr = os.Stderr
 	start := time.Now()
 	g.Check(cmd.Start())
@@ -48,7 +49,9 @@ func cpuTime(usage *syscall.Rusage) time.Duration {
 }
 
 func benchGate(b *testing.B) (g *servertest.Gate, keyPath string) {
-	g = servertest.Start(b, map[string]string{"real.toml": "program = 'true'\nargs = ['{to}']\nsecrets = ['TOKEN']\nfield = [{name = 'to'}]"})
+	g = servertest.Start(b, map[string]string{
+		"real.toml": "program = 'true'\nargs = ['{to}']\nsecrets = ['TOKEN']\nfield = [{name = 'to'}]",
+	})
 	g.AllowSameUser()
 	keyPath = filepath.Join(b.TempDir(), "key")
 	key, err := client.CreateKey(keyPath)

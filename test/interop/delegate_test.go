@@ -37,7 +37,8 @@ func newDelegate(t *testing.T, routes map[string]string) *delegate {
 	d.Check(exec.Command("install", os.Getenv("AGENT"), d.Public).Run())
 	d.become = []string{
 		"setpriv", "--reuid=" + account.Uid, "--regid=" + account.Gid, "--clear-groups",
-		"env", "-i", "-C", d.home, "HOME=" + d.home, "PATH=" + d.Public + ":/usr/bin:/bin", "LANG=C.UTF-8", "PULSE_QR_SOCKET=" + d.Client.Socket,
+		"env", "-i", "-C", d.home, "HOME=" + d.home, "PATH=" + d.Public + ":/usr/bin:/bin",
+		"LANG=C.UTF-8", "PULSE_QR_SOCKET=" + d.Client.Socket,
 	}
 	var key pulse.PublicKey
 	d.Check(key.UnmarshalText([]byte(strings.TrimSpace(d.run("pulse-qr-agent key").wants(0, "")))))
@@ -53,7 +54,8 @@ type ended struct {
 }
 
 func (d *delegate) run(script string) ended {
-	cmd := exec.CommandContext(d.t.Context(), d.become[0], append(d.become[1:len(d.become):len(d.become)], "bash", "-ec", script)...)
+	cmd := exec.CommandContext(d.t.Context(), d.become[0],
+		append(d.become[1:len(d.become):len(d.become)], "bash", "-ec", script)...)
 	output, _ := cmd.CombinedOutput()
 	return ended{d.t, script, cmd.ProcessState.ExitCode(), string(output)}
 }
@@ -94,7 +96,8 @@ func TestRequest(t *testing.T) {
 	d.run("pulse-qr-agent routes").wants(0, "987.50 USD left")
 
 	end, shown := d.answered(true, `printf 'to;amount\r\na;1,5\r\nb;2\r\n' | pulse-qr-agent request many --batch -`)
-	if end.wants(0, "a\t1.50\nb\t2.00\n"); !strings.Contains(shown, "3.50 EUR") {
+	end.wants(0, "a\t1.50\nb\t2.00\n")
+	if !strings.Contains(shown, "3.50 EUR") {
 		t.Errorf("the phone showed %s", shown)
 	}
 	end, _ = d.answered(true, "pulse-qr-agent request fail")
@@ -111,7 +114,9 @@ func TestRequest(t *testing.T) {
 
 func TestAKilledDelegateWithdraws(t *testing.T) {
 	d := newDelegate(t, nil)
-	end := servertest.Go(func() ended { return d.run("echo $$ >pid; exec pulse-qr-agent request pay to=a amount=1 --id k") })
+	end := servertest.Go(func() ended {
+		return d.run("echo $$ >pid; exec pulse-qr-agent request pay to=a amount=1 --id k")
+	})
 	d.Shown()
 	d.run("kill -9 $(cat pid)").wants(0, "")
 	end()
@@ -121,7 +126,8 @@ func TestAKilledDelegateWithdraws(t *testing.T) {
 
 func TestTheDelegateCanOnlyAsk(t *testing.T) {
 	d := newDelegate(t, map[string]string{
-		"hold.toml": "program = 'sh'\nargs = ['-c', 'echo $$ >pid; until [ -e go ]; do sleep 0.01; done; env']\nsecrets = ['TOKEN']",
+		"hold.toml": "program = 'sh'\nargs = ['-c', 'echo $$ >pid; " +
+			"until [ -e go ]; do sleep 0.01; done; env']\nsecrets = ['TOKEN']",
 		"show.toml": "program = 'cat'\nargs = ['{doc}']\nfield = [{name = 'doc', type = 'file'}]",
 	})
 	// Only the state folder's own permissions are to stand in the way.
@@ -154,7 +160,8 @@ func TestTheDelegateCanOnlyAsk(t *testing.T) {
 
 	end := servertest.Go(func() ended { return d.run("pulse-qr-agent request hold --json") })
 	d.Answer(true)
-	pid, err := exec.Command("sh", "-c", `until [ -s "$0" ]; do sleep 0.01; done; cat "$0"`, d.RouteFile("pid")).Output()
+	pid, err := exec.Command("sh", "-c",
+		`until [ -s "$0" ]; do sleep 0.01; done; cat "$0"`, d.RouteFile("pid")).Output()
 	d.Check(err)
 	d.run("cat /proc/"+strings.TrimSpace(string(pid))+"/environ").wants(anyFailure, "ermission denied")
 	d.Check(os.WriteFile(d.RouteFile("go"), nil, 0o600))
@@ -167,15 +174,23 @@ func TestTheDelegateCanOnlyAsk(t *testing.T) {
 }
 
 func TestCompletion(t *testing.T) {
-	d := newDelegate(t, map[string]string{"deploy.toml": "program = 'echo'\nfield = [{name = 'to', type = 'choice', choices = ['staging', 'live']}]"})
+	d := newDelegate(t, map[string]string{
+		"deploy.toml": "program = 'echo'\nfield = [{name = 'to', type = 'choice', choices = ['staging', 'live']}]",
+	})
 	for typed, want := range map[string]string{
-		"reco": "reconcile", "request --json de": "deploy", "request --id x pay to=a am": "amount=", "request pay --ti": "--timeout", "request deploy to=st": "staging",
+		"reco":                       "reconcile",
+		"request --json de":          "deploy",
+		"request --id x pay to=a am": "amount=",
+		"request pay --ti":           "--timeout",
+		"request deploy to=st":       "staging",
 	} {
 		line := "pulse-qr-agent " + typed
-		d.run(`source <(pulse-qr-agent completion bash); COMP_LINE='`+line+`'; COMP_POINT=${#COMP_LINE}; COMP_WORDBREAKS=' ='
+		d.run(`source <(pulse-qr-agent completion bash)
+			COMP_LINE='`+line+`'; COMP_POINT=${#COMP_LINE}; COMP_WORDBREAKS=' ='
 			_pulse_qr_agent pulse-qr-agent || true; echo "<${COMPREPLY[*]}>"`).wants(0, "<"+want+">")
 		d.run(`fish -c 'pulse-qr-agent completion fish | source; complete -C "`+line+`"'`).wants(0, want)
 		// Outside the line editor, compadd has to be stood in for.
-		d.run(`zsh -c 'source <(pulse-qr-agent completion zsh); compadd() { print -- $@ }; words=(`+line+`); CURRENT=$#words; _pulse_qr_agent'`).wants(0, want)
+		d.run(`zsh -c 'source <(pulse-qr-agent completion zsh); compadd() { print -- $@ }
+			words=(`+line+`); CURRENT=$#words; _pulse_qr_agent'`).wants(0, want)
 	}
 }

@@ -13,7 +13,8 @@ import (
 
 func TestTheTypeScriptMCPClient(t *testing.T) {
 	d := newDelegate(t, nil)
-	node := exec.CommandContext(t.Context(), "node", slices.Concat([]string{"mcp-client.cjs"}, d.become, []string{"pulse-qr-agent", "mcp"})...)
+	node := exec.CommandContext(t.Context(), "node",
+		slices.Concat([]string{"mcp-client.cjs"}, d.become, []string{"pulse-qr-agent", "mcp"})...)
 	node.Stderr = os.Stderr
 	d.Check(node.Start())
 	d.Answer(true)
@@ -29,9 +30,11 @@ func TestAnMCPClientThatDiesWithdraws(t *testing.T) {
 	d := newDelegate(t, nil)
 	end := servertest.Go(func() ended {
 		return d.run(`{
-			echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}'
+			echo '{"jsonrpc":"2.0","id":1,"method":"initialize",' \
+			'"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}'
 			echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
-			echo '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"request_pay","arguments":{"to":"a","amount":"1","request-id":"x"}}}'
+			echo '{"jsonrpc":"2.0","id":2,"method":"tools/call",' \
+			'"params":{"name":"request_pay","arguments":{"to":"a","amount":"1","request-id":"x"}}}'
 			until [ -e die ]; do sleep 0.01; done
 		} | timeout -s KILL 20 pulse-qr-agent mcp --wait 1m`)
 	})

@@ -14,17 +14,20 @@ echo "test@example.org $(pulse-qr-agent signing-key)" >allowed; git config gpg.s
 func TestGitSigning(t *testing.T) {
 	for name, setUp := range map[string]string{
 		"one setting": "git config gpg.program pulse-qr-agent",
-		"ssh format":  `git config gpg.format ssh; git config gpg.ssh.program pulse-qr-agent; git config user.signingKey "key::$(pulse-qr-agent signing-key)"`,
+		"ssh format": `git config gpg.format ssh; git config gpg.ssh.program pulse-qr-agent; ` +
+			`git config user.signingKey "key::$(pulse-qr-agent signing-key)"`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDelegate(t, nil)
 			d.run(newRepository+setUp).wants(0, "")
 			end, shown := d.answered(true, `git commit -S --allow-empty -m 'Añadir 東京' -m 'C:\new'`)
-			if end.wants(0, ""); !strings.Contains(shown, "| Añadir 東京\n") {
+			end.wants(0, "")
+			if !strings.Contains(shown, "| Añadir 東京\n") {
 				t.Errorf("the phone showed %s", shown)
 			}
 			end, shown = d.answered(true, "git tag -s v1.0 -m Release")
-			if end.wants(0, ""); !strings.Contains(shown, "| tag v1.0\n") {
+			end.wants(0, "")
+			if !strings.Contains(shown, "| tag v1.0\n") {
 				t.Errorf("the phone showed %s", shown)
 			}
 			end, _ = d.answered(false, "git commit -S --allow-empty -m Denied")
@@ -32,10 +35,12 @@ func TestGitSigning(t *testing.T) {
 
 			// With our program in place, and then as anyone else's git would.
 			const good = `Good "git" signature for test@example.org`
-			for _, git := range []string{"git", "git -c gpg.format=openpgp -c gpg.program=false -c gpg.ssh.program=ssh-keygen"} {
+			const plainGit = "git -c gpg.format=openpgp -c gpg.program=false -c gpg.ssh.program=ssh-keygen"
+			for _, git := range []string{"git", plainGit} {
 				d.run(git+" verify-commit HEAD").wants(0, good)
 				d.run(git+" verify-tag v1.0").wants(0, good)
-				d.run(git+" verify-commit $(git cat-file commit HEAD | sed s/new/old/ | git hash-object -t commit -w --stdin)").wants(anyFailure, "")
+				d.run(git+" verify-commit $(git cat-file commit HEAD | sed s/new/old/ "+
+					"| git hash-object -t commit -w --stdin)").wants(anyFailure, "")
 			}
 			d.run("git rev-list --count HEAD; git fsck --strict").wants(0, "1\n")
 		})
@@ -46,7 +51,8 @@ func TestFileSigning(t *testing.T) {
 	d := newDelegate(t, nil)
 	sum := d.run(newRepository+"head -c 3000000 /dev/urandom >app.tar; sha256sum <app.tar").wants(0, "")[:64]
 	end, shown := d.answered(true, "pulse-qr-agent request sign-file file=app.tar >app.tar.sig")
-	if end.wants(0, ""); !strings.Contains(shown, sum) {
+	end.wants(0, "")
+	if !strings.Contains(shown, sum) {
 		t.Errorf("the phone showed %s", shown)
 	}
 	const verify = "ssh-keygen -Y verify -f allowed -I test@example.org -s app.tar.sig <app.tar -n "

@@ -57,14 +57,17 @@ func (d *desk) startCameras() {
 	d.phone.film(d.Path("phone.png"))
 }
 
-// harmless is what Fyne logs for a notification without a desktop session, and when it reads its preferences while it writes them.
+// harmless is what Fyne logs for a notification without a desktop session, and when it
+// reads its preferences while it writes them.
 var harmless = regexp.MustCompile(`.*(Unable to connect to session D-Bus|Preferences load error:)\n.*\n.*\n`)
 
 // start runs an app. Without a passphrase file, its window asks.
 func (d *desk) start(on *display, command *exec.Cmd, passphraseFile string) *apps.Process {
 	command.Env = append(command.Env, "DISPLAY="+on.name, "LANG=en_US.UTF-8", "FYNE_THEME="+d.theme,
 		fmt.Sprint("FYNE_SCALE=", d.scale), "FYNE_DISABLE_DPI_DETECTION=1")
-	command.Env = slices.DeleteFunc(command.Env, func(v string) bool { return strings.HasPrefix(v, "PULSE_QR_PASSPHRASE_FILE=") })
+	command.Env = slices.DeleteFunc(command.Env, func(v string) bool {
+		return strings.HasPrefix(v, "PULSE_QR_PASSPHRASE_FILE=")
+	})
 	if passphraseFile != "" {
 		command.Args = append(command.Args, "--passphrase-file", d.Path(passphraseFile))
 	}
@@ -94,7 +97,8 @@ func (d *desk) startPhone(passphraseFile string) {
 
 // ask is a delegate's request, from a process of its own.
 func (d *desk) ask(to, amount string) *apps.Process {
-	return apps.Start(d.t, d.Command("pulse-qr-agent", "request", "pay", "to="+to, "amount="+amount, "memo=Invoice 2041, October"))
+	return apps.Start(d.t,
+		d.Command("pulse-qr-agent", "request", "pay", "to="+to, "amount="+amount, "memo=Invoice 2041, October"))
 }
 
 // slide drags the slider with this label from end to end.
@@ -114,7 +118,9 @@ func (d *desk) ticket(what string, done func(operator.Ticket) bool) operator.Tic
 // decodes waits until a single screenshot, by itself, gives one of our codes.
 func (d *display) decodes() {
 	d.t.Helper()
-	d.await("a code that decodes", func(shot *image.Gray) bool { return slices.ContainsFunc(scan.New().Scan(shot).Texts, qrwire.Ours) })
+	d.await("a code that decodes", func(shot *image.Gray) bool {
+		return slices.ContainsFunc(scan.New().Scan(shot).Texts, qrwire.Ours)
+	})
 }
 
 func (d *desk) save(what string) {

@@ -183,7 +183,8 @@ func (d *display) await(what string, done func(*image.Gray) bool) time.Time {
 	var last []byte
 	for began := time.Now(); time.Since(began) < patience; time.Sleep(4 * time.Millisecond) {
 		if at, shot := time.Now(), d.gray(); !bytes.Equal(shot.Pix, last) {
-			if last = shot.Pix; done(shot) {
+			last = shot.Pix
+			if done(shot) {
 				return at
 			}
 		}

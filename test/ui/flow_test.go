@@ -42,7 +42,7 @@ func (d *desk) firstRun() {
 	d.agent.clickAt(d.agent.sees("I have written it down"))
 	d.agent.click("Continue to pairing")
 
-	// X11 gives the mobile build no keys. On a handset the key store takes the passphrase's place.
+	// X11 gives the mobile build no keys. On a real phone the key store takes the passphrase's place.
 	if d.mobile {
 		d.startPhone("passphrase")
 		d.phone.fitWindow()

@@ -38,7 +38,12 @@ func shapesOf(words string, scale float32) []shape {
 		return known
 	}
 	for _, style := range typeStyles {
-		text := &canvas.Text{Text: words, Color: color.White, TextSize: style.size, TextStyle: fyne.TextStyle{Bold: style.bold}}
+		text := &canvas.Text{
+			Text:      words,
+			Color:     color.White,
+			TextSize:  style.size,
+			TextStyle: fyne.TextStyle{Bold: style.bold},
+		}
 		page := software.NewCanvas()
 		page.SetPadded(false)
 		page.SetScale(scale)
@@ -78,7 +83,8 @@ func newShape(picture *image.Gray) shape {
 func soften(picture *image.Gray) *image.Gray {
 	soft, from, down := image.NewGray(picture.Rect), picture.Pix, picture.Stride
 	for i := down; i < len(from)-down; i++ {
-		soft.Pix[i] = uint8((2*int(from[i]) + int(from[i-1]) + int(from[i+1]) + int(from[i-down]) + int(from[i+down])) / 6)
+		around := int(from[i-1]) + int(from[i+1]) + int(from[i-down]) + int(from[i+down])
+		soft.Pix[i] = uint8((2*int(from[i]) + around) / 6)
 	}
 	return soft
 }

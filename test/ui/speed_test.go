@@ -50,15 +50,18 @@ func TestLaunchAndHistory(t *testing.T) {
 // lengthenHistory adds copies of the one real act to both apps' histories, each with a
 // payee of its own. The copies are not signed anew: they are for the lists to read.
 func lengthenHistory(t *testing.T, state *apps.Desk, acts int) {
-	const numbers = `WITH RECURSIVE numbers(n) AS (SELECT max(sequence) + 1 FROM %s UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1) `
+	const numbers = `WITH RECURSIVE numbers(n) AS (SELECT max(sequence) + 1 FROM %s
+		UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1) `
 	const renamed = `CAST(replace(CAST(%s AS TEXT), 'The Oldest', 'Payee ' || n) AS BLOB)`
 	for folder, statements := range map[string][]string{
 		"phone": {fmt.Sprintf(numbers+`INSERT INTO decisions SELECT n, randomblob(32), randomblob(32), `+renamed+`
 			FROM numbers, (SELECT detail FROM decisions WHERE sequence = 1)`, "decisions", "detail")},
 		"workstation": {
-			fmt.Sprintf(numbers+`INSERT INTO receipts SELECT n, CAST(json_set(CAST(receipt AS TEXT), '$.sequence', n) AS BLOB), `+renamed+`
+			fmt.Sprintf(numbers+`INSERT INTO receipts
+			SELECT n, CAST(json_set(CAST(receipt AS TEXT), '$.sequence', n) AS BLOB), `+renamed+`
 				FROM numbers, (SELECT * FROM receipts WHERE instr(entry, 'The Oldest') LIMIT 1)`, "receipts", "entry"),
-			`UPDATE documents SET value = CAST(json_set(CAST(value AS TEXT), '$.chainLength', ?1) AS BLOB) WHERE key = '` + sqlstore.CheckpointKey + `'`,
+			`UPDATE documents SET value = CAST(json_set(CAST(value AS TEXT), '$.chainLength', ?1) AS BLOB)
+			WHERE key = '` + sqlstore.CheckpointKey + `'`,
 		},
 	} {
 		db, err := sql.Open("sqlite", state.Path(folder, statedir.Database))
@@ -71,13 +74,15 @@ func lengthenHistory(t *testing.T, state *apps.Desk, acts int) {
 	}
 }
 
-// cpu is the time that a process's threads have run. Here that includes the software that stands in for a graphics card.
+// cpu is the time that a process's threads have run. Here that includes the software
+// that stands in for a graphics card.
 func cpu(t *testing.T, process *apps.Process) time.Duration {
 	const tick, userField = 10 * time.Millisecond, 11
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", process.Command.Process.Pid))
 	must(t, err)
 	var user, system time.Duration
-	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))[userField:], " "), &user, &system)
+	afterName := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	_, err = fmt.Sscan(strings.Join(afterName[userField:], " "), &user, &system)
 	must(t, err)
 	return (user + system) * tick
 }
@@ -133,15 +138,19 @@ func (d *display) browse(process *apps.Process, newest, oldest string) {
 		before := d.still()
 		began := time.Now()
 		d.xdotool("click", "--delay", 0, wheel)
-		waits = append(waits, d.await("the list moving", func(shot *image.Gray) bool { return !bytes.Equal(shot.Pix, before.Pix) }).Sub(began))
+		waits = append(waits, d.await("the list moving", func(shot *image.Gray) bool {
+			return !bytes.Equal(shot.Pix, before.Pix)
+		}).Sub(began))
 	}
 	used = (cpu(d.t, process) - used) / turns
 	slices.Sort(waits)
-	d.t.Logf("%s: history opens in %v; a turn of the wheel shows in %v (median), %v (95th percentile), for %v of CPU", d.app, opening,
-		waits[turns/2].Round(time.Millisecond), waits[turns*95/100-1].Round(time.Millisecond), used.Round(time.Millisecond))
+	d.t.Logf("%s: history opens in %v; a turn of the wheel shows in %v (median), %v (95th percentile), for %v of CPU",
+		d.app, opening, waits[turns/2].Round(time.Millisecond),
+		waits[turns*95/100-1].Round(time.Millisecond), used.Round(time.Millisecond))
 
 	jump := d.timeTo(oldest, func() {
-		d.xdotool("mousemove", thumb.X, thumb.Y, "sleep", 0.1, "mousedown", 1, "mousemove", thumb.X, thumb.Y+4, "mousemove", thumb.X, d.size.Y-1)
+		d.xdotool("mousemove", thumb.X, thumb.Y, "sleep", 0.1, "mousedown", 1,
+			"mousemove", thumb.X, thumb.Y+4, "mousemove", thumb.X, d.size.Y-1)
 	})
 	d.xdotool("mouseup", 1)
 	d.t.Logf("%s: dragging the bar to the oldest act takes %v, with 100 ms of aiming", d.app, jump)

@@ -1,7 +1,7 @@
 //go:build linux && cgo
 
-// Command app is the process that bench/link weighs: the real workstation in its
-// real window, with an act waiting, and a recorded clip for a camera.
+// Command app is the process whose memory and processor time bench/link measures: the real
+// workstation in its real window, with an act waiting, and a recorded clip for a camera.
 //
 //	app CLIP DURATION
 //
@@ -29,7 +29,8 @@ import (
 )
 
 var (
-	mapping = regexp.MustCompile(`(?m)^[0-9a-f]+-.*\n(?:[A-Z].*\n)*?Rss: +(\d+) kB\n(?:[A-Z].*\n)*?Anonymous: +(\d+) kB`)
+	mapping = regexp.MustCompile(`(?m)^[0-9a-f]+-.*\n(?:[A-Z].*\n)*?Rss: +(\d+) kB\n` +
+		`(?:[A-Z].*\n)*?Anonymous: +(\d+) kB`)
 	// Without a graphics card, Mesa draws with these libraries inside the process.
 	softwareRenderer = regexp.MustCompile(`libLLVM|libgallium|swrast`)
 )
@@ -117,7 +118,8 @@ func main() {
 		log.Fatal(err)
 	}
 	usage, err := run(os.Args[1], span)
-	if err = errors.Join(err, json.NewEncoder(os.Stdout).Encode(usage)); err != nil {
+	err = errors.Join(err, json.NewEncoder(os.Stdout).Encode(usage))
+	if err != nil {
 		log.Fatal(err)
 	}
 }

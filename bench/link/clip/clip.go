@@ -102,7 +102,8 @@ func (p *player) Next(ctx context.Context) (*image.Gray, error) {
 	index := p.played % (2 * sceneFrames)
 	p.played++
 	_, err := p.ReadAt(p.frame.Pix, int64(index*len(p.frame.Pix)))
-	if p.scene = &p.usage.Empty; index >= sceneFrames {
+	p.scene = &p.usage.Empty
+	if index >= sceneFrames {
 		p.scene = &p.usage.Code
 	}
 	p.given = cputime.Now()

@@ -16,7 +16,7 @@ const (
 	adviceWindow    = time.Second
 )
 
-// viewfinder turns the scanner's frame-by-frame results into calm Sights.
+// viewfinder turns the scanner's frame-by-frame results into Sights that do not flicker.
 type viewfinder struct {
 	published time.Time
 

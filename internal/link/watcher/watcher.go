@@ -39,7 +39,7 @@ type Watcher struct {
 
 	mu        sync.Mutex
 	wish      wish
-	interrupt context.CancelFunc // ends the work on the previous wish
+	interrupt context.CancelFunc // ends the work started for the previous call of Want
 }
 
 type wish struct {
@@ -47,7 +47,7 @@ type wish struct {
 	cameraID string
 }
 
-// New returns a watcher that is not yet wanted. Run calls see with each text it
+// New returns a watcher whose camera is off until Want is called. Run calls see with each text it
 // reads, and reads no further frame until see returns.
 func New(open func(id string) (camera.Source, error), see func(text string)) *Watcher {
 	return &Watcher{open: open, see: see, interrupt: func() {}}
@@ -106,7 +106,7 @@ func (w *Watcher) watch(ctx context.Context, cameraID string) error {
 		return err
 	}
 	defer source.Close()
-	// The last failure stands until a frame disproves it, so it does not blink.
+	// Keep showing the last error until a frame arrives, so that it does not blink on each retry.
 	w.Sights.Set(Sight{On: true, Err: w.Sights.Get().Err})
 
 	scanner := scan.New()

@@ -19,7 +19,7 @@ import (
 
 const frameTime = time.Second / 30
 
-// desk is a camera that films one picture, and a record of what the eye did.
+// desk is a camera that films one picture, and a record of what the watcher did.
 type desk struct {
 	*Watcher
 	picture *image.Gray

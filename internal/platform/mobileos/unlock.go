@@ -71,7 +71,8 @@ func confirmCredential(ctx context.Context) error {
 	const resultOK = -1
 	result, _, err := android.Prompt(ctx, func(env *android.Env, listener int) {
 		intent := env.Call(env.Service("keyguard"),
-			"createConfirmDeviceCredentialIntent(Ljava/lang/CharSequence;Ljava/lang/CharSequence;)Landroid/content/Intent;",
+			"createConfirmDeviceCredentialIntent(Ljava/lang/CharSequence;Ljava/lang/CharSequence;)"+
+				"Landroid/content/Intent;",
 			unlockReason, android.Null)
 		if intent == android.Null {
 			env.Fail(ErrNoScreenLock)

@@ -54,7 +54,9 @@ func Run(ctx context.Context, skew time.Duration, audience Audience) (err error)
 	ctx, stop := context.WithCancel(ctx)
 	filmed := make(chan error, 2)
 	go func() {
-		filmed <- film(r.Workstation.Views.Watch(ctx), "agent", audience, func(v workstation.View) qrwire.Frame { return v.Frame })
+		filmed <- film(r.Workstation.Views.Watch(ctx), "agent", audience, func(v workstation.View) qrwire.Frame {
+			return v.Frame
+		})
 	}()
 	go func() {
 		filmed <- film(r.Phone.Views.Watch(ctx), "phone", audience, func(v phone.View) qrwire.Frame { return v.Frame })
@@ -68,7 +70,8 @@ func film[V any](views func(func(V) bool), side string, audience Audience, frame
 	var last qrwire.Frame
 	for view := range views {
 		if frame := frameOf(view); frame != last && frame.Text != "" {
-			if last = frame; audience.Shown != nil {
+			last = frame
+			if audience.Shown != nil {
 				if err := audience.Shown(side, frame); err != nil {
 					return err
 				}

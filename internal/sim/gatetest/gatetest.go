@@ -129,16 +129,24 @@ func (w *World) Restart() {
 	w.Gate = Must(gate.Open(w.Config))
 }
 
-// Action is an act of the one route that tickets here have.
+// Action returns an act of the route "pay", the only one in these tickets.
 func Action(amount int64) gate.Action {
-	return gate.Action{Route: "pay", RouteHash: pulse.Sum([]byte("pay")), Payload: fmt.Appendf(nil, "pay José %d", amount), Amount: amount}
+	return gate.Action{
+		Route:     "pay",
+		RouteHash: pulse.Sum([]byte("pay")),
+		Payload:   fmt.Appendf(nil, "pay José %d", amount),
+		Amount:    amount,
+	}
 }
 
 // Draft returns an unsigned ticket that begins now.
 func (w *World) Draft() pulse.Ticket {
 	return pulse.Ticket{
-		Issuer: OwnerKey.ID(), Audience: ExecutorKey.ID(), Delegate: DelegateKey.ID(), Nonce: Must(pulse.NewNonce(rand.Reader)),
-		Scope:   pulse.Scope{{Route: Action(0).Route, RouteHash: Action(0).RouteHash, MaxAmount: Budget}},
-		MaxUses: 100, IssuedAt: w.Now(), ExpiresAt: w.Now() + TicketLife,
+		Issuer:   OwnerKey.ID(),
+		Audience: ExecutorKey.ID(),
+		Delegate: DelegateKey.ID(),
+		Nonce:    Must(pulse.NewNonce(rand.Reader)),
+		Scope:    pulse.Scope{{Route: Action(0).Route, RouteHash: Action(0).RouteHash, MaxAmount: Budget}},
+		MaxUses:  100, IssuedAt: w.Now(), ExpiresAt: w.Now() + TicketLife,
 	}
 }

@@ -110,7 +110,8 @@ func (s *Store) next(write bool) (fault Fault) {
 		s.steps++
 		fault = s.atStep[s.steps]
 		if write {
-			if s.writes++; s.atWrite != nil {
+			s.writes++
+			if s.atWrite != nil {
 				fault = s.atWrite[s.writes]
 			}
 		}
@@ -119,7 +120,7 @@ func (s *Store) next(write bool) (fault Fault) {
 	return fault
 }
 
-// Get is gate.Store's.
+// Get implements gate.Store.
 func (s *Store) Get(key string) ([]byte, error) {
 	fault := s.next(false)
 	s.Aside(fault.Before)
@@ -130,7 +131,7 @@ func (s *Store) Get(key string) ([]byte, error) {
 	return s.backing.Get(key)
 }
 
-// CompareAndSwap is gate.Store's.
+// CompareAndSwap implements gate.Store.
 func (s *Store) CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error) {
 	fault := s.next(true)
 	s.Aside(fault.Before)

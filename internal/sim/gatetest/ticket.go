@@ -63,7 +63,13 @@ func (t Ticket) State() pulse.State { return t.Lease().State(t.w.Now()) }
 // Pulse returns the next good pulse, changed by the edits and then signed.
 func (t Ticket) Pulse(edits ...func(*pulse.Pulse)) pulse.Pulse {
 	now := t.w.Now()
-	p := pulse.Pulse{Binding: t.Policy.Binding, PolicyHash: t.policyHash, Session: t.w.Session, Counter: t.w.counter.Add(1), IssuedAt: now}
+	p := pulse.Pulse{
+		Binding:    t.Policy.Binding,
+		PolicyHash: t.policyHash,
+		Session:    t.w.Session,
+		Counter:    t.w.counter.Add(1),
+		IssuedAt:   now,
+	}
 	if t.Policy.Heartbeat.Required() {
 		p.Heartbeat = &pulse.Observation{Passed: true, ObservedAt: now, Commitment: pulse.Hash{2}}
 	}
@@ -83,7 +89,7 @@ func (t Ticket) Revocation() pulse.Revoke {
 	return Must(pulse.Sign(OwnerKey, pulse.Revoke{Binding: t.Policy.Binding}))
 }
 
-// Revoke gives that to the gate.
+// Revoke gives the ticket's Revocation to the gate.
 func (t Ticket) Revoke() error { return t.w.Gate.Revoke(t.Revocation()) }
 
 // Act is a challenge with all that it needs but a pulse.
@@ -104,7 +110,8 @@ func (t Ticket) Permit(action gate.Action, revokes ...pulse.Revoke) (Act, error)
 		Binding: t.Policy.Binding, ChallengeHash: request.ChallengeHash,
 		RevokesHash: pulse.HashOf(revokes), ExpiresAt: t.w.Now() + PermitLife,
 	}))
-	return Act{gate.Bundle{Challenge: challenge, Request: request, Permit: permit, Revokes: revokes}, t, action.Payload}, nil
+	bundle := gate.Bundle{Challenge: challenge, Request: request, Permit: permit, Revokes: revokes}
+	return Act{bundle, t, action.Payload}, nil
 }
 
 // Approve returns an act at the usual Price, with its pulse already accepted.

@@ -8,10 +8,12 @@ import (
 // MaxBlur is a radius, in pixels of a 720p picture, at which no frame reads.
 const MaxBlur = 16
 
-// remark changes a condition. An experiment under way keeps its story.
+// remark applies a change of conditions, and shows its title and story unless an experiment is
+// showing its own.
 func (l *Lab) remark(title, story string, edit func(*View)) {
 	l.change(func(v *View) {
-		if edit(v); !v.Busy {
+		edit(v)
+		if !v.Busy {
 			v.Title, v.Story, v.Failed = title, story, false
 		}
 	})
@@ -20,9 +22,12 @@ func (l *Lab) remark(title, story string, edit func(*View)) {
 // Cover blacks out the webcam, or stops doing so.
 func (l *Lab) Cover(covered bool) {
 	l.webcam.set(func() { l.webcam.covered = covered })
-	title, story := "The lens is clear", "An approval that is still on the phone goes through now, since its pulse keeps renewing."
+	title := "The lens is clear"
+	story := "An approval that is still on the phone goes through now, since its pulse keeps renewing."
 	if covered {
-		title, story = "The lens is covered", "Ask, and approve. No pulse reaches the gate, so the lease stays SILENT and nothing runs. Light is the only link."
+		title = "The lens is covered"
+		story = "Ask, and approve. " +
+			"No pulse reaches the gate, so the lease stays SILENT and nothing runs. Light is the only link."
 	}
 	l.remark(title, story, func(v *View) { v.Covered = covered })
 }
@@ -33,7 +38,8 @@ func (l *Lab) Blur(radius int) {
 	title, story := "The lens is sharp", "One frame is enough for an approval."
 	if radius > 0 {
 		title, story = fmt.Sprintf("The lens is blurred by %d pixels", radius),
-			"Ask, and approve. The phone falls back to coarser codes by itself. Blur can delay or stop an approval, but cannot make a wrong one."
+			"Ask, and approve. The phone falls back to coarser codes by itself. "+
+				"Blur can delay or stop an approval, but cannot make a wrong one."
 	}
 	l.remark(title, story, func(*View) {})
 }
@@ -43,13 +49,16 @@ var skews = []struct {
 	says string
 }{{90 * time.Second, "90 seconds ahead"}, {-3 * time.Hour, "3 hours behind"}, {0, "right"}}
 
-// SkewClock moves the two clocks apart: the simulated phone's through a few settings or, with a real phone, the workstation's ahead.
+// SkewClock moves the two clocks apart: the simulated phone's through a few settings or,
+// with a real phone, the workstation's ahead.
 func (l *Lab) SkewClock() {
-	const story = "Ask, and approve: it still works. The gate allows no skew, so the phone signs in the workstation's time, which it reads from each code."
+	const story = "Ask, and approve: it still works. " +
+		"The gate allows no skew, so the phone signs in the workstation's time, which it reads from each code."
 	var title string
 	l.change(func(v *View) {
 		skew := skews[l.skews%len(skews)]
-		if l.skews++; l.options.RealPhone {
+		l.skews++
+		if l.options.RealPhone {
 			title = fmt.Sprintf("The workstation's clock is %v ahead", l.setClock(v))
 		} else {
 			l.SetSkew(skew.by)
@@ -64,7 +73,8 @@ func (l *Lab) TurnClockBack(back bool) {
 	title, story := "The workstation's clock is right again", "The gate carries on by itself, and no ticket was lost."
 	if back {
 		title, story = "The workstation's clock went back an hour",
-			"Ask for a payment. An old pulse could look fresh again, so the gate fails closed until the clock is mended."
+			"Ask for a payment. "+
+				"An old pulse could look fresh again, so the gate fails closed until the clock is mended."
 	}
 	l.remark(title, story, func(v *View) {
 		v.ClockBack = back

@@ -24,7 +24,8 @@ func (l *Lab) setUp(ctx context.Context) error {
 		return err
 	}
 	if l.options.RealPhone {
-		l.remarkNow("Pair the phone", "Follow the workstation's steps: pair, and grant the ticket. Then ask for a payment.")
+		l.remarkNow("Pair the phone",
+			"Follow the workstation's steps: pair, and grant the ticket. Then ask for a payment.")
 		return nil
 	}
 	l.say("The two apps are pairing, and the owner is granting a ticket for the practice route.")
@@ -36,7 +37,8 @@ func (l *Lab) setUp(ctx context.Context) error {
 	if err == nil {
 		err = l.grant(ctx)
 	}
-	l.remarkNow("Paired, with a practice ticket", "Press “Ask for a payment”, then approve or deny it on the phone. After that, try to fool the gate.")
+	l.remarkNow("Paired, with a practice ticket",
+		"Press “Ask for a payment”, then approve or deny it on the phone. After that, try to fool the gate.")
 	return err
 }
 
@@ -57,7 +59,8 @@ func (l *Lab) Ask() {
 		l.say("The agent holds no credentials, so it waits. Read the act on the phone, and approve or deny it.")
 		reply, err := r.wait(ctx)
 		if reply.Outcome == outcome.Allow {
-			l.say("ALLOW. The gate saw a permit for this exact act, and a pulse under five seconds old. It spent both, then dispatched once.")
+			l.say("ALLOW. The gate saw a permit for this exact act, and a pulse under five seconds old. " +
+				"It spent both, then dispatched once.")
 		} else {
 			l.say(refusal(reply).Error())
 		}
@@ -76,13 +79,15 @@ func (l *Lab) Lapse() {
 		}
 		defer r.end()
 		for left := pulse.Window.Duration(); left > 0; left -= time.Second {
-			l.say(fmt.Sprintf("The owner has approved, but the lab keeps the code from the webcam. Its pulse has %d s to live.", left/time.Second))
+			l.say(fmt.Sprintf("The owner has approved, but the lab keeps the code from the webcam. "+
+				"Its pulse has %d s to live.", left/time.Second))
 			if err := pause(ctx, time.Second); err != nil {
 				return err
 			}
 		}
 		return l.present(ctx, approval, linger,
-			"The signatures are true, but a pulse lives five seconds. A prepared intent is not a payment, and the phone does not refund its budget.")
+			"The signatures are true, but a pulse lives five seconds. "+
+				"A prepared intent is not a payment, and the phone does not refund its budget.")
 	})
 }
 
@@ -103,7 +108,9 @@ func (l *Lab) Replay() {
 		if err := pause(ctx, linger/2); err != nil {
 			return err
 		}
-		return l.present(ctx, approval, 0, "The gate spent that permit and pulse before it dispatched. Nothing is paid twice, even within the five seconds.")
+		return l.present(ctx, approval, 0,
+			"The gate spent that permit and pulse before it dispatched. "+
+				"Nothing is paid twice, even within the five seconds.")
 	})
 }
 
@@ -126,13 +133,17 @@ func (l *Lab) Forge() {
 			Counter: 1 << 20, IssuedAt: v.Now, ExpiresAt: v.Now + pulse.Window,
 		})
 		permit, permitErr := pulse.Sign(l.Delegate, pulse.Permit{
-			Binding: policy.Binding, ChallengeHash: pulse.HashOf(r.challenge), RevokesHash: pulse.HashOf([]pulse.Revoke{}), ExpiresAt: beat.ExpiresAt,
+			Binding:       policy.Binding,
+			ChallengeHash: pulse.HashOf(r.challenge),
+			RevokesHash:   pulse.HashOf([]pulse.Revoke{}),
+			ExpiresAt:     beat.ExpiresAt,
 		})
 		if err := errors.Join(beatErr, permitErr); err != nil {
 			return err
 		}
 		return l.present(ctx, message.NewApproval(pulse.Approval{Permit: permit, Pulse: beat}), linger,
-			"The agent made a well-formed approval of its own request, and signed it itself. Only the paired phone's key counts.")
+			"The agent made a well-formed approval of its own request, and signed it itself. "+
+				"Only the paired phone's key counts.")
 	})
 }
 
@@ -149,7 +160,9 @@ func (l *Lab) Revoke() {
 			err = l.Phone.Revoke(lease.Terms.Policy.TicketHash)
 		}
 		if err == nil {
-			err = l.until(ctx, func(w workstation.View, _ phone.View) bool { return l.Lease(w) != nil && l.Lease(w).Revoked })
+			err = l.until(ctx, func(w workstation.View, _ phone.View) bool {
+				return l.Lease(w) != nil && l.Lease(w).Revoked
+			})
 		}
 		if err != nil {
 			return err
@@ -170,7 +183,8 @@ func (l *Lab) Renew() {
 		if err := l.Workstation.Propose(delegate, route.Pay); err != nil {
 			return err
 		}
-		l.say("The workstation proposes a ticket. The owner sets its limits on the phone, which revokes the old one in the same step.")
+		l.say("The workstation proposes a ticket. " +
+			"The owner sets its limits on the phone, which revokes the old one in the same step.")
 		if l.options.RealPhone {
 			return nil
 		}

@@ -78,12 +78,14 @@ type Lab struct {
 func Open(options Options) (l *Lab, err error) {
 	l = &Lab{options: options, interrupt: func() {}, ended: make(chan struct{})}
 	close(l.ended)
-	if l.dir, err = os.MkdirTemp("", "pulse-qr-demo-"); err != nil {
+	l.dir, err = os.MkdirTemp("", "pulse-qr-demo-")
+	if err != nil {
 		return nil, err
 	}
 	config := rig.Options{Live: true, Skew: options.Skew}
 	config.Workstation.OpenCamera, config.Phone.KeyStore = l.openWebcam, openStore{}
-	if l.Rig, err = rig.New(l.dir, config); err != nil {
+	l.Rig, err = rig.New(l.dir, config)
+	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(l.dir))
 	}
 	if options.RealPhone {
@@ -102,7 +104,7 @@ func (l *Lab) Close() error {
 	return errors.Join(l.Rig.Close(), os.RemoveAll(l.dir))
 }
 
-// openStore stands in for a handset's key store. It protects nothing.
+// openStore stands in for a phone's key store. It protects nothing.
 type openStore struct{}
 
 func (openStore) Seal(_ context.Context, secret []byte) ([]byte, error)   { return secret, nil }
@@ -134,16 +136,19 @@ func (l *Lab) try(title string, experiment func(context.Context) error) {
 		l.change(func(v *View) { v.Title, v.Story, v.Failed = title, "", false })
 		err := experiment(ctx)
 		l.change(func(v *View) {
-			if v.Busy = l.ended != ended; err != nil && ctx.Err() == nil {
+			v.Busy = l.ended != ended
+			if err != nil && ctx.Err() == nil {
 				v.Story, v.Failed = err.Error(), true
 			}
 		})
 	})
 }
 
-// logged words the entries that are not a request's.
+// logged describes the log entries that do not belong to a request.
 var logged = map[outcome.Outcome]string{
-	outcome.Paired: "the phone's key is pinned", outcome.Enrolled: "a ticket is registered", outcome.TicketRevoked: "a revoke is stored",
+	outcome.Paired:        "the phone's key is pinned",
+	outcome.Enrolled:      "a ticket is registered",
+	outcome.TicketRevoked: "a revoke is stored",
 }
 
 // follow adds each new verdict and log entry to the trail.
@@ -163,7 +168,11 @@ func (l *Lab) follow() {
 		if v.Last != nil && v.Last.Receipt.Sequence != noted {
 			records, _ := l.Workstation.History(noted+1, v.Last.Receipt.Sequence)
 			for _, r := range records {
-				l.note(Answer{Word: r.Receipt.Outcome, Reason: cmp.Or(logged[r.Outcome()], r.Summary()), Receipt: r.Receipt.Sequence})
+				l.note(Answer{
+					Word:    r.Receipt.Outcome,
+					Reason:  cmp.Or(logged[r.Outcome()], r.Summary()),
+					Receipt: r.Receipt.Sequence,
+				})
 			}
 			noted = v.Last.Receipt.Sequence
 		}

@@ -63,10 +63,13 @@ func (a audience) hears(story string) {
 func (a audience) answers(word, reason string, paid int) {
 	a.t.Helper()
 	a.waits(word, func(workstation.View, phone.View) bool {
-		return slices.ContainsFunc(a.Views.Get().Trail, func(answer Answer) bool { return answer.Word == word && strings.Contains(answer.Reason, reason) })
+		return slices.ContainsFunc(a.Views.Get().Trail, func(answer Answer) bool {
+			return answer.Word == word && strings.Contains(answer.Reason, reason)
+		})
 	})
 	records, err := a.Workstation.History(1, 100)
-	if records = slices.DeleteFunc(records, func(r audit.Record) bool { return r.Outcome() != outcome.Allow }); len(records) != paid || err != nil {
+	records = slices.DeleteFunc(records, func(r audit.Record) bool { return r.Outcome() != outcome.Allow })
+	if len(records) != paid || err != nil {
 		a.t.Fatalf("%d acts were paid, not %d (%v)", len(records), paid, err)
 	}
 }

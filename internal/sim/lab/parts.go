@@ -20,7 +20,7 @@ import (
 
 const delegate = "local"
 
-// Lease is that of the lab's delegate, or nil.
+// Lease returns the lease of the lab's delegate, or nil.
 func (*Lab) Lease(v workstation.View) *gate.Lease {
 	for _, d := range v.Delegates {
 		if d.Name == delegate {
@@ -55,7 +55,9 @@ func (l *Lab) ask(ctx context.Context) (*request, error) {
 	}
 	l.say("The agent's request waits for its turn.")
 	r := &request{Pending: l.Submit(ask)}
-	err := l.until(ctx, func(w workstation.View, _ phone.View) bool { return r.ended() || w.Act != nil && w.Act.ID == ask.ID })
+	err := l.until(ctx, func(w workstation.View, _ phone.View) bool {
+		return r.ended() || w.Act != nil && w.Act.ID == ask.ID
+	})
 	switch {
 	case err != nil:
 		r.end()
@@ -91,7 +93,7 @@ func refusal(reply workstation.Reply) error {
 	if reply.Outcome == outcome.Locked {
 		return errors.New("LOCKED: unlock the workstation, and pair the phone, first")
 	}
-	// What follows is a command for a terminal, which cannot reach the lab.
+	// The rest of the reason suggests a terminal command, which would not reach the lab.
 	reason, _, _ := strings.Cut(reply.Reason, " (the operator")
 	return fmt.Errorf("%s: %s", reply.Outcome, reason)
 }
@@ -176,7 +178,8 @@ func (l *Lab) grant(ctx context.Context) error {
 	return l.until(ctx, func(_ workstation.View, p phone.View) bool { return p.Proposal == nil || p.Proposal.Enrolled })
 }
 
-// until has no deadline: the audience may keep the lens covered for as long as it likes.
+// until waits for a condition with no deadline, since the audience may keep the lens covered for
+// any time.
 func (l *Lab) until(ctx context.Context, done func(workstation.View, phone.View) bool) error {
 	for !done(l.Workstation.Views.Get(), l.Phone.Views.Get()) {
 		if err := pause(ctx, rig.FrameTime); err != nil {
