@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/phoneterm"
@@ -25,7 +25,7 @@ type flags struct {
 }
 
 // openWindow is set in a build that has windows.
-var openWindow func(context.Context, phone.Config, func(*phone.Phone) error) error
+var openWindow func(ctx context.Context, dir string, config phone.Config, enter func(*phone.Phone) error) error
 
 func main() {
 	var f flags
@@ -34,21 +34,20 @@ func main() {
 	_, err := parser.Parse(os.Args[min(1, len(os.Args)):]) // a handset may give no arguments at all
 	parser.FatalIfErrorf(err)
 
-	config := phone.Config{Dir: f.State, OpenCamera: f.OpenCamera}
+	config := phone.Config{OpenCamera: f.OpenCamera}
 	if openWindow != nil && f.WantsWindow() {
 		enter := f.enter
 		if f.PassphraseFile == "" {
 			enter = nil // the window asks
 		}
-		parser.FatalIfErrorf(openWindow(launch.Context(), config, enter))
+		parser.FatalIfErrorf(openWindow(launch.Context(), f.State, config, enter))
 		return
 	}
-	config.Dir = cmp.Or(config.Dir, statedir.Default("phone"))
 	parser.FatalIfErrorf(f.inTerminal(config))
 }
 
 func (f *flags) inTerminal(config phone.Config) (err error) {
-	p, err := phone.Open(config)
+	p, err := diskstore.OpenPhone(cmp.Or(f.State, diskstore.DefaultDir()), config)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
@@ -21,7 +22,7 @@ const (
 // Stage is where an act stands on the phone.
 type Stage int
 
-// An approval that runs out goes back to Reviewing.
+// The stages of an act. An approval that runs out goes back to Reviewing.
 const (
 	Reviewing Stage = iota
 	Approved
@@ -36,66 +37,19 @@ type act struct {
 	hash      pulse.Hash
 	decision  Decision
 	form      payload.Form
-	read      payload.Act
+	parsed    payload.Act
 	earlier   *Decision
 
 	stage    Stage
-	reserved bool
-	lapsed   bool
-	outcome  string
+	read     bool // the owner has had all of it in view
+	reserved bool // the ticket's budget and uses already count it
+	lapsed   bool // an approval ran out unanswered
+	outcome  outcome.Outcome
 	approval pulse.Approval
 	pulsedAt time.Duration
 }
 
-// ActView is an act for the owner to read. From Workstation to Act, it never changes.
-type ActView struct {
-	// ID is what Approve and Deny need.
-	ID                    pulse.Hash
-	Workstation, Delegate string
-	Form                  payload.Form
-	Act                   payload.Act
-	// Earlier is the last decision on this same payload, if there was one.
-	Earlier *Decision
-	// BudgetLeft and UsesLeft are what the ticket has, with this act counted if Reserved.
-	BudgetLeft, UsesLeft int64
-	Reserved             bool
-	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
-	Heartbeat, HeartbeatPasses bool
-
-	Stage Stage
-	// Left counts down to the request's deadline or, once Approved, to the approval's.
-	Left time.Duration
-	// Lapsed means that an approval ran out unanswered. Approving again costs nothing.
-	Lapsed bool
-	// Problem is why it cannot be approved just now, or why an approval is paused.
-	Problem string
-	// Outcome is the workstation's signed word, such as ALLOW, if its receipt was scanned.
-	Outcome string
-}
-
 func (a *act) tag() pulse.Tag { return a.hash.Tag() }
-
-func (a *act) describe(p *Phone, v *View) {
-	held := a.ticket.holding
-	grant, _ := held.Ticket.Scope.Find(a.form.Route)
-	view := ActView{
-		ID: a.hash, Workstation: a.station.Name, Delegate: a.ticket.Delegate, Form: a.form, Act: a.read, Earlier: a.earlier,
-		BudgetLeft: held.Spent.Left(grant), UsesLeft: held.Ticket.MaxUses - held.Spent.Uses, Reserved: a.reserved,
-		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
-		Stage: a.stage, Lapsed: a.lapsed, Outcome: a.outcome,
-	}
-	deadline := a.challenge.ExpiresAt
-	if a.stage == Approved {
-		deadline = a.approval.Permit.ExpiresAt
-	}
-	if a.station.hear != nil && a.stage != Ended {
-		view.Left = max(0, deadline-p.clock(a.station)()).Duration()
-	}
-	if err := p.checkApprovable(a); err != nil && a.stage <= Approved {
-		view.Problem = err.Error()
-	}
-	v.Act = &view
-}
 
 func (p *Phone) heartbeatPasses(held owner.Holding) bool {
 	if !held.Policy.Heartbeat.Required() {
@@ -105,7 +59,8 @@ func (p *Phone) heartbeatPasses(held owner.Holding) bool {
 	return ok && sample.Passes(held.Band) && p.sensor.Source() == held.Policy.Heartbeat.Source
 }
 
-// beginAct works out hash and amount from the very payload that it will show.
+// beginAct checks a challenge and makes it the task. It derives the hash and the amount from
+// the payload that the owner will read, so that what is shown is what gets signed.
 func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	if !m.Belongs(*s.hear) {
 		return nil
@@ -122,26 +77,26 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	if !granted {
 		return fmt.Errorf("the ticket has no route %s, so this request is refused", payload.Quote(m.Route))
 	}
-	read, err := form.Parse(m.Payload)
+	parsed, err := form.Parse(m.Payload)
 	if err != nil {
 		return fmt.Errorf("this request does not fit its route, so it is refused: %w", err)
 	}
-	challenge := m.Rebuild(*s.hear, t.Hash, read.Amount)
-	a := &act{station: s, ticket: t, challenge: challenge, hash: pulse.HashOf(challenge), form: form, read: read}
+	challenge := m.Rebuild(*s.hear, t.Hash, parsed.Amount)
+	a := &act{station: s, ticket: t, challenge: challenge, hash: pulse.HashOf(challenge), form: form, parsed: parsed}
 	if a.tag() != s.hear.Open || pulse.Verify(s.Key, challenge) != nil {
 		return errors.New("this request is not signed by the workstation, so it is refused")
 	}
 	a.decision = Decision{
 		WorkstationKey: s.Key, Workstation: s.Name, Delegate: t.Delegate,
-		Route: form.Route, Practice: form.Practice, Lines: read.Lines, Batch: read.Batch,
+		Route: form.Route, Practice: form.Practice, Lines: parsed.Lines, Batch: parsed.Batch,
 	}
 	if form.HasAmount() {
-		a.decision.Amount = form.FormatAmount(read.Amount)
+		a.decision.Amount = form.FormatAmount(parsed.Amount)
 	}
 	if a.reserved, err = p.owner.Reserved(challenge); err != nil {
 		return err
 	}
-	if a.earlier, err = decode(p.folder.DB.LastDecisionOn(challenge.PayloadHash, a.hash)); err != nil {
+	if a.earlier, err = decodeDecision(p.state.LastDecisionOn(challenge.PayloadHash, a.hash)); err != nil {
 		return err
 	}
 	p.task = a
@@ -154,7 +109,7 @@ func (p *Phone) checkApprovable(a *act) error {
 	}
 	held := a.ticket.holding
 	if !a.reserved {
-		if _, err := held.Spent.After(held.Ticket, a.form.Route, a.read.Amount); err != nil {
+		if _, err := held.Spent.After(held.Ticket, a.form.Route, a.parsed.Amount); err != nil {
 			return err
 		}
 	}
@@ -173,7 +128,21 @@ func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
 	})
 }
 
+// ErrUnread is Approve's answer until MarkRead.
+var ErrUnread = errors.New("read the request to its end before approving it")
+
+// MarkRead records that the whole act, to its last line, has been on the screen.
+// It does nothing unless id is the act on show.
+func (p *Phone) MarkRead(id pulse.Hash) {
+	p.event(func() {
+		if a, ok := p.task.(*act); ok && a.hash == id {
+			a.read = true
+		}
+	})
+}
+
 // Approve signs the permit for the act on the screen, and shows it with a pulse that keeps renewing.
+// The act must have been read; see MarkRead.
 func (p *Phone) Approve(id pulse.Hash) error {
 	return p.onAct(id, func(a *act) error {
 		if a.stage != Reviewing {
@@ -182,12 +151,15 @@ func (p *Phone) Approve(id pulse.Hash) error {
 		if err := p.checkApprovable(a); err != nil {
 			return err
 		}
+		if !a.read {
+			return ErrUnread
+		}
 		permit, revokes, err := p.owner.Permit(a.challenge, p.clock(a.station))
 		if err != nil {
 			return err
 		}
 		a.reserved = true
-		if err := cmp.Or(p.refreshTicket(a.ticket), p.decide(a, true)); err != nil {
+		if err := cmp.Or(p.refreshTicket(a.ticket), p.recordDecision(a, true)); err != nil {
 			return err
 		}
 		a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}
@@ -203,12 +175,12 @@ func (p *Phone) Deny(id pulse.Hash) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(p.screen.show(message.NewDenial(denial)), p.decide(a, false))
+		return cmp.Or(p.screen.show(message.NewDenial(denial)), p.recordDecision(a, false))
 	})
 }
 
-// renew keeps an act's code true: it issues the pulse that is due, or takes the code down.
-func (p *Phone) renew(a *act) {
+// renewAct issues the next pulse of an approval when it is due, and takes down a code that is no longer valid.
+func (p *Phone) renewAct(a *act) {
 	s, uptime := a.station, p.config.Uptime()
 	now := p.clock(s)()
 	switch {
@@ -227,17 +199,17 @@ func (p *Phone) renew(a *act) {
 		return
 	}
 	shown := a.approval.Pulse
-	flipped := shown.Heartbeat != nil && shown.Heartbeat.Passed != p.heartbeatPasses(a.ticket.holding)
-	if p.screen.sender != nil && !flipped && uptime-a.pulsedAt < pulseEvery {
+	heartbeatChanged := shown.Heartbeat != nil && shown.Heartbeat.Passed != p.heartbeatPasses(a.ticket.holding)
+	if p.screen.sender != nil && !heartbeatChanged && uptime-a.pulsedAt < pulseEvery {
 		return
 	}
 	next, err := p.owner.Pulse(a.ticket.Hash, a.challenge.Session, p.clock(s))
-	if err != nil || flipped {
+	if err != nil || heartbeatChanged {
 		p.screen = screen{} // a pulse that no longer holds must not stay up for the rest of its frames
 	}
 	if err == nil && next.IssuedAt < a.approval.Permit.ExpiresAt {
 		a.approval.Pulse, a.pulsedAt = next, uptime
 		err = p.screen.renew(message.NewApproval(a.approval))
 	}
-	p.tell(err)
+	p.showNotice(err)
 }

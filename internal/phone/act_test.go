@@ -1,6 +1,7 @@
 package phone_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -88,4 +89,31 @@ func TestBackgroundingPausesPulsesUntilTheWorkstationIsSeenAgain(t *testing.T) {
 	if b.Phone.Foreground(); b.Phone.Views.Get().Phase != phone.Locked {
 		t.Error("not locked after a long absence")
 	}
+}
+
+func TestAnActIsApprovedOnlyOnceItIsRead(t *testing.T) {
+	b := rigtest.Plain(t)
+	pending := b.Pay("1")
+	b.PhoneUntil("the act", func(p phone.View) bool { return p.Act != nil })
+	id := b.Phone.Views.Get().Act.ID
+	refusedUnread := func(when string) {
+		t.Helper()
+		err := b.Phone.Approve(id)
+		if view := b.Phone.Views.Get(); !errors.Is(err, phone.ErrUnread) || !view.Act.Unread || view.Act.Reserved {
+			t.Fatalf("%s: %v, %+v", when, err, view.Act)
+		}
+	}
+	refusedUnread("at first")
+	b.Phone.MarkRead(pulse.Hash{1})
+	refusedUnread("after reading another act")
+
+	b.Phone.MarkRead(id)
+	b.Phone.Dismiss()
+	b.Phone.Reopen()
+	b.PhoneUntil("the act again", func(p phone.View) bool { return p.Act != nil })
+	refusedUnread("after it was closed and opened again")
+
+	b.Phone.MarkRead(id)
+	b.OK(b.Phone.Approve(id))
+	b.Ends(pending, outcome.Allow)
 }

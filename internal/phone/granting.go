@@ -29,7 +29,9 @@ type ProposalView struct {
 	Workstation, Delegate string
 	// NewDelegate means that the pairing code did not cover this delegate, and it has had no ticket.
 	NewDelegate bool
-	Forms       []payload.Form
+	// Warning is set for a NewDelegate.
+	Warning string
+	Forms   []payload.Form
 	// Suggested is the proposal, but with what the owner chose for the ticket that it replaces.
 	Suggested Terms
 	// Problem is why it cannot be granted just now.
@@ -70,6 +72,9 @@ func (p *Phone) beginGranting(s *station, m *message.Proposal) error {
 		if t.holding.Ticket.Delegate == proposal.Delegate {
 			view.previous = new(p.ticketView(s, t))
 		}
+	}
+	if view.NewDelegate {
+		view.Warning = "This delegate is new. Grant it a ticket only if you had it added."
 	}
 	view.Suggested = suggest(proposal, forms, view.previous)
 	p.task = &granting{station: s, proposal: proposal, view: view}
@@ -125,7 +130,7 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 	}}
 	for _, form := range g.view.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen {
-			if err := p.folder.DB.Save(formKey(form.Hash()), form.Encode()); err != nil {
+			if err := p.state.Save(formKey(form.Hash()), form.Encode()); err != nil {
 				return nil, err
 			}
 			granted.forms = append(granted.forms, form)
@@ -154,4 +159,4 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 	return granted, errors.Join(p.refresh(s), p.saveStations())
 }
 
-func (p *Phone) enrolled(g *granting) { g.view.Enrolled, p.screen = true, screen{} }
+func (p *Phone) finishGranting(g *granting) { g.view.Enrolled, p.screen = true, screen{} }

@@ -1,8 +1,13 @@
 package phone
 
 import (
+	"cmp"
+	"strings"
+	"time"
+
 	"github.com/go-json-experiment/json"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -22,24 +27,65 @@ type Decision struct {
 	// Approved stays true after a later denial, since the approval may have been scanned first.
 	Approved bool `json:"approved"`
 	// Outcome is empty unless the receipt was scanned.
-	Outcome string `json:"outcome"`
+	Outcome outcome.Outcome `json:"outcome"`
 }
 
-func (p *Phone) decide(a *act, approved bool) (err error) {
+// Verdict is the decision in one word: the receipt's outcome, or else the owner's answer.
+func (d Decision) Verdict() string {
+	if d.Outcome == "" && d.Approved {
+		return "APPROVED"
+	}
+	return string(cmp.Or(d.Outcome, outcome.Denied))
+}
+
+// Ending says what came of the decision.
+func (d Decision) Ending() Ending {
+	ending := endingOf(d.Outcome, d.Approved, !d.Approved)
+	if ending.Kind == NoReceipt {
+		// By now the workstation's screen has moved on.
+		ending.Text = "Its receipt was not scanned. The workstation's history says whether it was carried out."
+	}
+	return ending
+}
+
+// Summary is one line for a list: the amount or the route, and the start of the first other field.
+func (d Decision) Summary() string {
+	const mostBytes = 80
+	summary := cmp.Or(d.Amount, d.Route)
+	for _, line := range d.Lines {
+		if line.Text != d.Amount {
+			summary += " · " + line.Text[:min(len(line.Text), mostBytes)]
+			break
+		}
+	}
+	// The cut may have split a letter.
+	return strings.ToValidUTF8(strings.ReplaceAll(summary, "\n", " "), "")
+}
+
+// Date is when the owner decided, with the year only if it is not this one.
+func (d Decision) Date() string {
+	at := time.UnixMilli(int64(d.At))
+	if at.Year() == time.Now().Year() {
+		return at.Format("2 Jan, 15:04")
+	}
+	return at.Format("2 Jan 2006, 15:04")
+}
+
+func (p *Phone) recordDecision(a *act, approved bool) (err error) {
 	a.decision.At, a.decision.Approved = pulse.MillisOf(p.config.Clock()), approved || a.reserved
 	if err := p.saveDecision(a.hash, a.challenge.PayloadHash, a.decision); err != nil {
 		return err
 	}
-	p.decisions, err = p.folder.DB.DecisionCount()
+	p.decisions, err = p.state.DecisionCount()
 	return err
 }
 
 func (p *Phone) noteOutcome(s *station, receipt pulse.Receipt) error {
-	decision, err := decode(p.folder.DB.Decision(receipt.Subject))
+	decision, err := decodeDecision(p.state.Decision(receipt.Subject))
 	if decision == nil || decision.WorkstationKey != s.Key || decision.Outcome != "" {
 		return err
 	}
-	decision.Outcome = receipt.Outcome
+	decision.Outcome = outcome.Outcome(receipt.Outcome)
 	return p.saveDecision(receipt.Subject, pulse.Hash{}, *decision)
 }
 
@@ -49,10 +95,11 @@ func (p *Phone) saveDecision(challenge, payloadHash pulse.Hash, decision Decisio
 	if err != nil {
 		return err
 	}
-	return p.folder.DB.SaveDecision(challenge, payloadHash, detail)
+	return p.state.SaveDecision(challenge, payloadHash, detail)
 }
 
-func decode(detail []byte, err error) (*Decision, error) {
+// decodeDecision takes the results of a lookup, and returns nil if that found nothing.
+func decodeDecision(detail []byte, err error) (*Decision, error) {
 	if detail == nil {
 		return nil, err
 	}
@@ -66,12 +113,12 @@ func decode(detail []byte, err error) (*Decision, error) {
 // History returns the decisions numbered first to last, oldest first. View.Decisions is the latest number.
 func (p *Phone) History(first, last int64) (decisions []Decision, err error) {
 	err = p.loop.Read(func() error {
-		if p.owner == nil {
+		if p.phase != Ready {
 			return ErrLocked
 		}
-		details, err := p.folder.DB.Decisions(first, last)
+		details, err := p.state.Decisions(first, last)
 		for _, detail := range details {
-			decision, err := decode(detail, nil)
+			decision, err := decodeDecision(detail, nil)
 			if err != nil {
 				return err
 			}

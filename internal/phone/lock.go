@@ -1,33 +1,16 @@
 package phone
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"os"
 	"time"
 
-	"github.com/natefinch/atomic"
-
-	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-const (
-	ownerSeed     = "owner-seed"
-	sealedKeyFile = "key-store.sealed"
-	// lockAfter is how long the app may stay in the background unlocked.
-	lockAfter = time.Minute
-)
-
-// KeyStore wraps a secret so that only this device, unlocked, can read it. Both calls may prompt.
-type KeyStore interface {
-	Seal(ctx context.Context, secret []byte) ([]byte, error)
-	Unseal(ctx context.Context, sealed []byte) ([]byte, error)
-}
+// lockAfter is how long the app may stay in the background unlocked.
+const lockAfter = time.Minute
 
 // ErrLocked is returned for anything that needs the owner's key.
 var ErrLocked = errors.New("the app is locked; unlock it first")
@@ -37,7 +20,7 @@ var ErrLocked = errors.New("the app is locked; unlock it first")
 func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 	if p.config.KeyStore != nil {
 		passphrase = ""
-	} else if err := vault.CheckPassphrase(passphrase); err != nil && !p.config.Throwaway {
+	} else if err := p.store.CheckPassphrase(passphrase); err != nil && !p.config.Throwaway {
 		return err
 	}
 	key, err := pulse.NewKey(p.config.Random)
@@ -47,10 +30,13 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 	seed := key.Seed()
 	var secret string
 	err = p.loop.Do(func() (err error) {
-		_, secret, err = p.folder.SetUp(passphrase, map[string][]byte{ownerSeed: seed[:]}, func(db *sqlstore.DB) error {
-			_, err := owner.Open(owner.Config{Key: key, Store: db, Initialize: true})
+		secret, err = p.store.Create(passphrase, seed[:], func(state State) error {
+			_, err := owner.Open(owner.Config{Key: key, Store: state, Initialize: true})
 			return err
 		})
+		if err == nil {
+			p.phase = Locked
+		}
 		return err
 	})
 	if err != nil {
@@ -59,7 +45,7 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 	if p.config.KeyStore != nil {
 		sealed, err := p.config.KeyStore.Seal(ctx, []byte(secret))
 		if err == nil {
-			err = atomic.WriteFile(p.folder.File(sealedKeyFile), bytes.NewReader(sealed))
+			err = p.store.SaveSealedSecret(sealed)
 		}
 		if err != nil {
 			return errors.Join(err, p.StartAgain())
@@ -70,22 +56,21 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 
 // Unlock takes the passphrase, or asks the KeyStore if there is one. It may block for a while.
 func (p *Phone) Unlock(ctx context.Context, passphrase string) error {
-	if store := p.config.KeyStore; store != nil {
-		sealed, err := os.ReadFile(p.folder.File(sealedKeyFile))
+	if keyStore := p.config.KeyStore; keyStore != nil {
+		sealed, err := p.store.SealedSecret()
 		if err != nil {
 			return err
 		}
-		secret, err := store.Unseal(ctx, sealed)
+		secret, err := keyStore.Unseal(ctx, sealed)
 		if err != nil {
 			return err
 		}
 		passphrase = string(secret)
 	}
-	opened, err := p.openVault(passphrase)
+	seed, err := p.store.Seed(passphrase)
 	if err != nil {
 		return err
 	}
-	seed, _ := opened.Get(ownerSeed)
 	if len(seed) != len(pulse.Nonce{}) {
 		return errors.New("these are not a phone's keys; check which state folder was given")
 	}
@@ -93,27 +78,14 @@ func (p *Phone) Unlock(ctx context.Context, passphrase string) error {
 }
 
 // ChangePassphrase is for a phone without a KeyStore.
-func (p *Phone) ChangePassphrase(old, next string) error {
-	opened, err := p.openVault(old)
-	if err != nil {
-		return err
-	}
-	return opened.SetPassphrase(next)
-}
-
-func (p *Phone) openVault(secret string) (*vault.Vault, error) {
-	opened, err := vault.Open(p.folder.File(statedir.Keys), secret)
-	if errors.Is(err, vault.ErrWrongSecret) {
-		err = errors.New("that is not the passphrase; check it and try again")
-	}
-	return opened, err
-}
+func (p *Phone) ChangePassphrase(old, next string) error { return p.store.ChangePassphrase(old, next) }
 
 func (p *Phone) unlock(key pulse.Key) (err error) {
-	if p.owner != nil || p.folder.DB == nil {
+	if p.phase != Locked || p.closed {
 		return nil
 	}
-	p.owner, err = owner.Open(owner.Config{Key: key, Store: p.folder.DB, Sensor: p.sensor, Random: p.config.Random})
+	p.state = p.store.State()
+	p.owner, err = owner.Open(owner.Config{Key: key, Store: p.state, Sensor: p.sensor, Random: p.config.Random})
 	if err == nil {
 		err = p.load()
 	}
@@ -121,7 +93,7 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 		p.lock()
 		return err
 	}
-	p.key, p.leftAt = key.Public(), p.config.Uptime()
+	p.phase, p.key, p.leftAt = Ready, key.Public(), p.config.Uptime()
 	if !p.background {
 		p.Strap.Resume()
 	}
@@ -132,16 +104,20 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 func (p *Phone) Lock() { p.event(p.lock) }
 
 func (p *Phone) lock() {
-	p.forgetThePresent()
-	p.owner, p.stations, p.task, p.screen = nil, nil, nil, screen{}
+	p.forgetSightings()
+	p.phase, p.session = Locked, session{}
+	if !p.closed && p.store.State() == nil {
+		p.phase = NotSetUp
+	}
 }
 
 // StartAgain is for a key that can no longer be opened. The old state is moved
 // aside, not deleted, and each workstation must be unpaired and paired anew.
 func (p *Phone) StartAgain() error {
 	return p.loop.Do(func() error {
+		err := p.store.SetAside()
 		p.lock()
-		return p.folder.SetAside(sealedKeyFile)
+		return err
 	})
 }
 
@@ -150,7 +126,7 @@ func (p *Phone) Background() {
 	p.event(func() {
 		if !p.background {
 			p.background, p.leftAt = true, p.config.Uptime()
-			p.forgetThePresent()
+			p.forgetSightings()
 		}
 	})
 }
@@ -161,15 +137,17 @@ func (p *Phone) Foreground() {
 		if p.background && p.config.Uptime()-p.leftAt >= lockAfter {
 			p.lock()
 		}
-		if p.background = false; p.owner != nil {
+		p.background = false
+		if p.phase == Ready {
 			p.Strap.Resume()
 		}
 	})
 }
 
-func (p *Phone) forgetThePresent() {
+// forgetSightings drops what the camera and the strap have told. Nothing is signed until both tell it anew.
+func (p *Phone) forgetSightings() {
 	p.Strap.Pause()
-	p.heard, p.subject = nil, nil
+	p.lastHeard, p.pending = nil, nil
 	for _, s := range p.stations {
 		s.hear, s.anchor = nil, owner.Anchor{}
 	}
@@ -177,7 +155,7 @@ func (p *Phone) forgetThePresent() {
 
 func (p *Phone) whenUnlocked(event func() error) error {
 	return p.loop.Do(func() error {
-		if p.owner == nil {
+		if p.phase != Ready {
 			return ErrLocked
 		}
 		return event()

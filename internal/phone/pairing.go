@@ -3,6 +3,7 @@ package phone
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
@@ -18,21 +19,23 @@ type pairing struct {
 type PairingView struct {
 	Workstation string
 	Code        string
-	// Again means that this workstation is already paired; confirming revokes its tickets.
-	Again bool
-	// NameTaken means that another paired workstation has this name.
-	NameTaken bool
+	// Warning says if this workstation is already paired, or another one has its name.
+	Warning string
 }
 
 func (t *pairing) tag() pulse.Tag { return pulse.Hash(t.offer.Nonce).Tag() }
 
 func (t *pairing) describe(p *Phone, v *View) {
 	v.Pairing = &PairingView{Workstation: payload.Escape(t.offer.Name), Code: t.code}
-	for _, s := range p.stations {
-		same := s.Key == t.offer.Executor
-		v.Pairing.Again = v.Pairing.Again || same
-		v.Pairing.NameTaken = v.Pairing.NameTaken || !same && s.Name == v.Pairing.Workstation
+	var warnings []string
+	if _, err := p.station(t.offer.Executor); err == nil {
+		warnings = append(warnings, "Already paired: pairing again revokes its tickets.")
 	}
+	namesake := func(s *station) bool { return s.Key != t.offer.Executor && s.Name == v.Pairing.Workstation }
+	if slices.ContainsFunc(p.stations, namesake) {
+		warnings = append(warnings, "Another paired workstation has this name.")
+	}
+	v.Pairing.Warning = strings.Join(warnings, " ")
 }
 
 func (p *Phone) beginPairing(offer *message.Offer) error {
@@ -80,8 +83,8 @@ func (p *Phone) ConfirmPairing(code string) error {
 	})
 }
 
-// Forget revokes a workstation's tickets and drops it. With this phone silent,
-// they allow nothing, whether or not the revokes are ever shown.
+// Forget revokes a workstation's tickets and drops it. The revokes need never be shown
+// to it: a ticket allows nothing without pulses, and this phone signs no more.
 func (p *Phone) Forget(workstation pulse.PublicKey) error {
 	return p.whenUnlocked(func() error {
 		s, err := p.station(workstation)
@@ -99,7 +102,7 @@ func (p *Phone) Forget(workstation pulse.PublicKey) error {
 func (p *Phone) replaceStation(key pulse.PublicKey, with ...*station) error {
 	before := p.stations
 	p.stations = append(slices.DeleteFunc(slices.Clone(before), func(s *station) bool { return s.Key == key }), with...)
-	p.heard = nil
+	p.lastHeard = nil
 	err := p.saveStations()
 	if err != nil {
 		p.stations = before

@@ -21,15 +21,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
-	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// Config is what a phone is given. Only Dir is needed.
+// Config is what a phone is given. Every field is optional, except Uptime in a browser.
 type Config struct {
-	Dir string
 	// KeyStore, if set, stands in for a passphrase.
 	KeyStore KeyStore
 	// Throwaway is for demos and tests: set-up needs no passphrase.
@@ -54,42 +51,51 @@ type Phone struct {
 	Strap *heartrate.Monitor
 
 	config Config
+	store  Store
 	sensor owner.Sensor
 	loop   *event.Loop
 
 	// The loop guards the rest.
-	folder    *statedir.Folder
-	closed    bool
+	phase   Phase
+	closed  bool
+	session // zero unless the phase is Ready
+
+	background bool
+	leftAt     time.Duration // when the app went to the background
+	browsing   bool
+
+	inbox       message.Inbox
+	setAside    pulse.Tag     // the code that the owner last dismissed
+	offerSeenAt time.Duration // when a pairing that is set aside was last in view
+	notice      string
+	noticeAt    time.Duration
+}
+
+// session is what the phone holds only while unlocked. Locking drops it whole.
+type session struct {
 	key       pulse.PublicKey
-	owner     *owner.Owner // nil while locked
+	owner     *owner.Owner
+	state     State
 	camera    string
 	stations  []*station
 	decisions int64
 
-	background bool
-	leftAt     time.Duration
-	browsing   bool
-
-	inbox       message.Inbox
-	heard       *station // whose hear came last
-	subject     message.Message
-	task        task
-	setAside    pulse.Tag
-	offerSeenAt time.Duration // when a pairing that is set aside was last in view
-	notice      string
-	noticeAt    time.Duration
-	screen      screen
+	lastHeard *station        // the workstation whose hear was scanned last
+	pending   message.Message // a challenge or proposal that has not yet begun a task
+	task      task            // nil while scanning
+	screen    screen
 }
 
 // task is one of *pairing, *granting, *act and *revoking.
 type task interface {
-	// tag names what the workstation showed, so that it does not come straight back once dismissed.
+	// tag names the code that began the task. Once dismissed, that code is ignored while it stays in view.
 	tag() pulse.Tag
+	// describe fills in the task's part of the view.
 	describe(*Phone, *View)
 }
 
-// Open takes the state folder. The phone starts locked, or not yet set up.
-func Open(config Config) (*Phone, error) {
+// Open starts a phone, locked or not yet set up. The phone closes the store, also if Open fails.
+func Open(store Store, config Config) (*Phone, error) {
 	if config.OpenCamera == nil {
 		config.OpenCamera = camera.Open
 	}
@@ -100,29 +106,28 @@ func Open(config Config) (*Phone, error) {
 		config.Clock = time.Now
 	}
 	if config.Uptime == nil {
-		config.Uptime = uptime.Now
+		config.Uptime = systemUptime
+	}
+	if config.Uptime == nil {
+		return nil, errors.Join(errors.New("this platform needs a Config.Uptime"), store.Close())
 	}
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	folder, err := statedir.Open(config.Dir)
-	if err != nil {
-		return nil, err
-	}
-	p := &Phone{config: config, folder: folder, sensor: config.Fixture}
-	if config.KeyStore != nil && !folder.Has(sealedKeyFile) {
+	if config.KeyStore != nil && !store.HasSealedSecret() {
 		// Set-up was cut short before the key store had the secret.
-		if err := folder.SetAside(); err != nil {
-			return nil, errors.Join(err, folder.Close())
+		if err := store.SetAside(); err != nil {
+			return nil, errors.Join(err, store.Close())
 		}
 	}
+	p := &Phone{config: config, store: store, sensor: config.Fixture}
 	p.Watcher = watcher.New(config.OpenCamera, p.Receive)
-	p.loop = event.NewLoop(p.settle)
+	p.loop = event.NewLoop(p.afterEvent)
 	p.Strap = heartrate.NewMonitor(config.Radio, config.Uptime, func() { p.Tick() })
 	if p.sensor == nil {
 		p.sensor = strap{p.Strap, config.Uptime}
 	}
-	p.Tick()
+	p.Lock() // finds the phase, and publishes the first view
 	return p, nil
 }
 
@@ -132,20 +137,20 @@ func (p *Phone) Run(ctx context.Context) { p.loop.Run(ctx, p.Watcher.Run) }
 // Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
 func (p *Phone) Tick() time.Duration { return p.loop.Tick() }
 
-// Close locks the phone and releases its folder.
+// Close locks the phone and closes its store.
 func (p *Phone) Close() error {
 	return p.loop.Do(func() error {
-		p.lock()
 		p.closed = true
-		return p.folder.Close()
+		p.lock()
+		return p.store.Close()
 	})
 }
 
-// settle follows every event.
-func (p *Phone) settle() time.Duration {
-	p.begin()
+// afterEvent does what has become due, publishes the view, and returns the time until more is due.
+func (p *Phone) afterEvent() time.Duration {
+	p.beginTask()
 	if a, ok := p.task.(*act); ok {
-		p.renew(a)
+		p.renewAct(a)
 	}
 	wait := p.screen.advance(p.config.Uptime())
 	view := p.view()
@@ -157,7 +162,7 @@ func (p *Phone) settle() time.Duration {
 	return wait
 }
 
-// Dismiss ends the task, and stops showing its code. What began it stays set aside until Reopen.
+// Dismiss ends the task, and stops showing its code. The code that began it is ignored until Reopen.
 func (p *Phone) Dismiss() { p.event(p.dismiss) }
 
 func (p *Phone) dismiss() {
@@ -177,7 +182,7 @@ func (p *Phone) SetBrowsing(browsing bool) { p.event(func() { p.browsing = brows
 func (p *Phone) SetCamera(id string) error {
 	return p.whenUnlocked(func() error {
 		p.camera = id
-		return p.folder.DB.Save(cameraKey, id)
+		return p.state.Save(cameraKey, id)
 	})
 }
 

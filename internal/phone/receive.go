@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -26,14 +27,14 @@ func (p *Phone) Receive(text string) {
 		return
 	}
 	p.event(func() {
-		if p.owner != nil && !p.background {
-			p.tell(p.receive(text))
+		if p.phase == Ready && !p.background {
+			p.showNotice(p.receive(text))
 		}
 	})
 }
 
-// tell shows an error for a moment.
-func (p *Phone) tell(err error) {
+// showNotice shows an error for a moment.
+func (p *Phone) showNotice(err error) {
 	if err != nil {
 		p.notice, p.noticeAt = err.Error(), p.config.Uptime()
 	}
@@ -48,7 +49,7 @@ func (p *Phone) receive(text string) error {
 	case *message.Offer:
 		return p.beginPairing(m)
 	case *message.Challenge, *message.Proposal:
-		p.subject = m // it means something only beside a hear that names it
+		p.pending = m // it begins a task only once a signed hear names it
 	case *message.Hear:
 		s, hear, err := signedByStation(p, m.Executor, m.Rebuild, pulse.Verify[pulse.Hear])
 		if err != nil {
@@ -65,11 +66,15 @@ func (p *Phone) receive(text string) error {
 	return err
 }
 
-func signedByStation[T any](p *Phone, hint message.Hint, rebuild func(pulse.Hash) T, verify func(pulse.PublicKey, T) error) (_ *station, object T, err error) {
+// signedByStation finds the paired workstation that signed a message, and returns the signed object.
+func signedByStation[T any](
+	p *Phone, hint message.Hint, rebuild func(pulse.Hash) T, verify func(pulse.PublicKey, T) error,
+) (_ *station, object T, err error) {
 	err = errStranger
 	for _, s := range p.stations {
 		if executor := s.Key.ID(); message.HintOf(executor) == hint {
-			if object = rebuild(executor); verify(s.Key, object) == nil {
+			object = rebuild(executor)
+			if verify(s.Key, object) == nil {
 				return s, object, nil
 			}
 			err = errors.New("this code claims to be from a paired workstation, but is not signed by it; do not trust this screen")
@@ -78,8 +83,10 @@ func signedByStation[T any](p *Phone, hint message.Hint, rebuild func(pulse.Hash
 	return nil, object, err
 }
 
+// takeHear takes a hear: a workstation's signed statement of its time, its receipt chain and what it waits for.
 func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
-	// Only a chain that has grown, as at a reset of its clock, excuses an earlier time.
+	// A hear dated before the last one is an old picture, unless the receipt chain has
+	// grown since, as it does when the workstation's clock is reset.
 	stale := s.hear != nil && hear.IssuedAt < s.hear.IssuedAt && hear.ChainLength <= s.Chain.Length
 	if stale && hear.Session == s.hear.Session {
 		return nil
@@ -93,11 +100,11 @@ func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
 		s.anchor = owner.Anchor{}
 	}
 	s.anchor.Hear(hear, uptime)
-	s.hear, s.heardAt, p.heard = &hear, uptime, s
+	s.hear, s.heardAt, p.lastHeard = &hear, uptime, s
 	s.ClockOffset = hear.IssuedAt - pulse.MillisOf(p.config.Clock())
 
 	if g, ok := p.task.(*granting); ok && g.granted != nil && hear.Ticket == g.granted.Hash.Tag() {
-		p.enrolled(g)
+		p.finishGranting(g)
 	}
 	if len(s.unacknowledged) == 0 {
 		return nil
@@ -115,7 +122,7 @@ func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
 	return nil
 }
 
-// followChain moves a station's mark forward, and refuses a chain that has gone back.
+// followChain records how far a workstation's receipt chain has grown, and refuses one that has gone back.
 func (p *Phone) followChain(s *station, seen chainMark) error {
 	switch known := s.Chain; {
 	case s.RolledBack:
@@ -141,34 +148,34 @@ func (p *Phone) takeReceipt(s *station, receipt pulse.Receipt) error {
 	switch t := p.task.(type) {
 	case *granting:
 		if t.station == s && t.granted != nil && receipt.Subject == t.granted.Hash {
-			p.enrolled(t)
+			p.finishGranting(t)
 		}
 	case *act:
 		if t.station == s && receipt.Subject == t.hash {
-			t.stage, t.outcome, p.screen = Ended, receipt.Outcome, screen{}
+			t.stage, t.outcome, p.screen = Ended, outcome.Outcome(receipt.Outcome), screen{}
 		}
 	}
 	return cmp.Or(err, p.noteOutcome(s, receipt))
 }
 
-// offered returns the tag of what the workstation in view waits for, or zero.
-func (p *Phone) offered() pulse.Tag {
-	if s := p.heard; s != nil && s.hear != nil && !s.RolledBack && p.config.Uptime()-s.heardAt < inView {
+// awaitedTag returns the tag of what the workstation in view waits for, or zero.
+func (p *Phone) awaitedTag() pulse.Tag {
+	if s := p.lastHeard; s != nil && s.hear != nil && !s.RolledBack && p.config.Uptime()-s.heardAt < inView {
 		return s.hear.Open
 	}
 	return pulse.Tag{}
 }
 
-// begin starts a task for what is in view, if the phone is free.
-func (p *Phone) begin() {
-	if open := p.offered(); p.task != nil || open == (pulse.Tag{}) || open == p.setAside {
+// beginTask starts a task for what is in view, if the phone is free.
+func (p *Phone) beginTask() {
+	if open := p.awaitedTag(); p.task != nil || open == (pulse.Tag{}) || open == p.setAside {
 		return
 	}
-	switch m := p.subject.(type) {
+	switch m := p.pending.(type) {
 	case *message.Challenge:
-		p.tell(p.beginAct(p.heard, m))
+		p.showNotice(p.beginAct(p.lastHeard, m))
 	case *message.Proposal:
-		p.tell(p.beginGranting(p.heard, m))
+		p.showNotice(p.beginGranting(p.lastHeard, m))
 	}
-	p.subject = nil
+	p.pending = nil
 }

@@ -12,7 +12,7 @@ import (
 type revoking struct {
 	station *station
 	ticket  *ticket
-	cause   pulse.Tag // the request that made it pressing, if any
+	cause   pulse.Tag // the request that was in view when the revoke began, if any
 }
 
 // RevokeView shows a revoke's code until the workstation has acknowledged it.
@@ -45,19 +45,20 @@ func (p *Phone) Revoke(hash pulse.Hash) error {
 }
 
 func (p *Phone) beginRevoking(s *station, t *ticket, cause pulse.Tag) error {
-	unstored := p.owner.Revoke(t.Hash)
-	if unstored != nil {
-		unstored = fmt.Errorf("this phone has stopped signing for the ticket, but could not store that; show the revoke to the workstation now: %w", unstored)
+	saveErr := p.owner.Revoke(t.Hash)
+	if saveErr != nil {
+		saveErr = fmt.Errorf("this phone has stopped signing for the ticket, but could not store that; show the revoke to the workstation now: %w", saveErr)
 	}
 	if err := p.refresh(s); err != nil {
-		return cmp.Or(unstored, err)
+		return cmp.Or(saveErr, err)
 	}
 	p.task = &revoking{station: s, ticket: t, cause: cause}
-	return cmp.Or(p.showRevokes(s), unstored)
+	return cmp.Or(p.showRevokes(s), saveErr)
 }
 
 func (p *Phone) showRevokes(s *station) error {
-	if p.screen = (screen{}); len(s.unacknowledged) == 0 {
+	p.screen = screen{}
+	if len(s.unacknowledged) == 0 {
 		return nil
 	}
 	return p.screen.show(&message.Revocation{Executor: message.HintOf(s.Key.ID()), Revokes: message.NewRevokes(s.unacknowledged)})

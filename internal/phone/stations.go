@@ -29,11 +29,11 @@ type station struct {
 	Chain     chainMark    `json:"chain"`
 	// RolledBack stays until the workstation is paired again.
 	RolledBack bool `json:"rolledBack"`
-	// ClockOffset is its time less the phone's, only for saying how long a ticket has left.
+	// ClockOffset is the workstation's time minus the phone's. It serves only to show how long a ticket has left.
 	ClockOffset pulse.Millis `json:"clockOffset"`
 
 	unacknowledged []pulse.Revoke
-	hear           *pulse.Hear // the newest; nil if none since the app came forward
+	hear           *pulse.Hear // its latest signed status; nil if none since the app came forward
 	heardAt        time.Duration
 	anchor         owner.Anchor
 }
@@ -61,8 +61,7 @@ func (t *ticket) form(route string) (payload.Form, bool) {
 }
 
 func (p *Phone) load() (err error) {
-	db := p.folder.DB
-	p.stations, p.camera = nil, ""
+	db := p.state
 	if p.decisions, err = db.DecisionCount(); err != nil {
 		return err
 	}
@@ -85,7 +84,7 @@ func (p *Phone) load() (err error) {
 func (p *Phone) loadForms(t *ticket) error {
 	for _, grant := range t.holding.Ticket.Scope {
 		var encoded []byte
-		if err := p.folder.DB.Load(formKey(grant.RouteHash), &encoded); err != nil {
+		if err := p.state.Load(formKey(grant.RouteHash), &encoded); err != nil {
 			return err
 		}
 		form, err := payload.ParseForm(encoded)
@@ -120,7 +119,7 @@ func (p *Phone) refreshTicket(t *ticket) error {
 }
 
 func (p *Phone) saveStations() error {
-	if err := p.folder.DB.Save(stationsKey, p.stations); err != nil {
+	if err := p.state.Save(stationsKey, p.stations); err != nil {
 		return fmt.Errorf("cannot save to this phone's storage: %w", err)
 	}
 	return nil
@@ -133,14 +132,14 @@ func (p *Phone) station(key pulse.PublicKey) (*station, error) {
 	return nil, errors.New("that workstation is not paired with this phone")
 }
 
-// clock is a station's time. It means something only while the station has a hear.
+// clock estimates the workstation's time from its latest hear. It is valid only while s.hear is set.
 func (p *Phone) clock(s *station) owner.Clock {
 	return func() pulse.Millis { return s.anchor.Now(p.config.Uptime()) }
 }
 
 var errNotHeard = errors.New("point the phone at the workstation again, so that it has the workstation's time")
 
-// checkOpen says why nothing can be signed now for what a station showed under this tag.
+// checkOpen returns nil if the workstation is trusted, and still waits for the request with this tag.
 func (p *Phone) checkOpen(s *station, open pulse.Tag) error {
 	switch {
 	case s.RolledBack:

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -43,6 +44,14 @@ func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView
 		}
 	}
 	return terms
+}
+
+// DescribeBand words what a ticket with this band asks of each approval.
+func DescribeBand(band *pulse.Band) string {
+	if band == nil {
+		return heartbeat.Mode(false)
+	}
+	return fmt.Sprintf("Heartbeat, %d to %d", band.Min, band.Max)
 }
 
 // Renewal reports whether granting replaces an earlier ticket.

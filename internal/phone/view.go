@@ -1,6 +1,7 @@
 package phone
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -39,7 +40,7 @@ type View struct {
 	Frame    qrwire.Frame
 	Camera   string
 	CameraOn bool
-	// Have of Need frames of a long message are in. Need is 0 unless one is under way.
+	// Have counts the frames read of a long message, and Need those it takes. Need is 0 unless one is under way.
 	Have, Need int
 	// Notice is a passing remark on what was scanned.
 	Notice string
@@ -81,6 +82,44 @@ type TicketView struct {
 	Revoked, Acknowledged bool
 	// Warning says that the ticket has run out, or is about to.
 	Warning string
+	// Standing is its state in a word, and Status the same in a line.
+	Standing Standing
+	Status   string
+}
+
+// Standing is a ticket's state, as screens name it.
+type Standing string
+
+// A ticket is usable while it is TicketActive or TicketLow.
+const (
+	TicketActive  Standing = "Active"
+	TicketLow     Standing = "Renew soon"
+	TicketEnded   Standing = "Ended"
+	TicketRevoked Standing = "Revoked"
+)
+
+// Usable reports whether the ticket can still allow an act.
+func (t TicketView) Usable() bool { return !t.Revoked && t.Left > 0 && t.UsesLeft > 0 }
+
+func (t TicketView) standing() (Standing, string) {
+	switch {
+	case t.Acknowledged:
+		return TicketRevoked, "The workstation has acknowledged it."
+	case t.Revoked:
+		return TicketRevoked, "Not yet acknowledged by the workstation."
+	case !t.Usable():
+		return TicketEnded, t.Warning
+	case t.Warning != "":
+		return TicketLow, t.Warning
+	}
+	return TicketActive, countUses(t.UsesLeft) + " and " + renewal.Span(t.Left) + " left"
+}
+
+func countUses(n int64) string {
+	if n == 1 {
+		return "1 use"
+	}
+	return fmt.Sprintf("%d uses", n)
 }
 
 // RouteView is one route of a ticket, with its budget in minor units.
@@ -89,6 +128,7 @@ type RouteView struct {
 	Budget, Left int64
 }
 
+// route finds a route by name. A nil ticket has none.
 func (t *TicketView) route(name string) (RouteView, bool) {
 	if t != nil {
 		if i := slices.IndexFunc(t.Routes, func(r RouteView) bool { return r.Form.Route == name }); i >= 0 {
@@ -98,18 +138,35 @@ func (t *TicketView) route(name string) (RouteView, bool) {
 	return RouteView{}, false
 }
 
+// ShowsCode reports whether the task is at the step where the phone faces the webcam.
+// Frame may still be zero, while an approval is paused.
+func (v View) ShowsCode() bool {
+	return v.Pairing != nil ||
+		v.Proposal != nil && v.Proposal.Granted && !v.Proposal.Enrolled ||
+		v.Act != nil && (v.Act.Stage == Approved || v.Act.Stage == Denied) ||
+		v.Revoke != nil && !v.Revoke.Acknowledged
+}
+
+// HasContact reports whether the strap is connected and on the skin.
+func (v View) HasContact() bool { return v.Sample != nil && v.Sample.Contact }
+
+// NeedsStrap reports whether terms ask for a heartbeat that the strap does not yet give.
+func (v View) NeedsStrap(terms Terms) bool { return terms.Band != nil && !v.HasContact() }
+
+// CanGrant reports whether to offer granting the proposal on these terms.
+func (v View) CanGrant(terms Terms) bool {
+	return v.Proposal != nil && !v.Proposal.Granted && v.Proposal.Problem == "" && !v.NeedsStrap(terms)
+}
+
 const noticeLife = 3 * time.Second
 
 func (p *Phone) view() View {
-	v := View{Phase: Locked, NeedsPassphrase: p.config.KeyStore == nil}
-	if p.folder.DB == nil && !p.closed {
-		v.Phase = NotSetUp
-	}
-	if p.owner == nil {
+	v := View{Phase: p.phase, NeedsPassphrase: p.config.KeyStore == nil}
+	if p.phase != Ready {
 		return v
 	}
 	uptime := p.config.Uptime()
-	v.Phase, v.Camera, v.Decisions, v.Strap = Ready, p.camera, p.decisions, p.Strap.Status()
+	v.Camera, v.Decisions, v.Strap = p.camera, p.decisions, p.Strap.Status()
 	v.CameraOn = !p.background && (!p.browsing || p.task != nil)
 	if !p.background {
 		v.Frame = p.screen.frame
@@ -120,7 +177,7 @@ func (p *Phone) view() View {
 	if sample, ok := p.sensor.Latest(); ok {
 		v.Sample = &sample
 	}
-	open := p.offered()
+	open := p.awaitedTag()
 	if waiting := open != (pulse.Tag{}); p.task == nil {
 		v.Have, v.Need = p.inbox.Progress(uptime)
 		v.SetAside = waiting && open == p.setAside || p.offerSeenAt != 0 && uptime-p.offerSeenAt < time.Second
@@ -148,9 +205,11 @@ func (p *Phone) workstationView(s *station) WorkstationView {
 func (p *Phone) ticketView(s *station, t *ticket) TicketView {
 	held, now := t.holding, pulse.MillisOf(p.config.Clock())+s.ClockOffset
 	view := TicketView{
-		Hash: t.Hash, Delegate: t.Delegate, MaxUses: held.Ticket.MaxUses, UsesLeft: held.Ticket.MaxUses - held.Spent.Uses,
-		Lifetime: (held.Ticket.ExpiresAt - held.Ticket.IssuedAt).Duration(), Left: max(0, held.Ticket.ExpiresAt-now).Duration(),
-		Revoked: held.Revoked, Acknowledged: held.Revoked && !s.awaitsAcknowledgement(t.Hash),
+		Hash: t.Hash, Delegate: t.Delegate,
+		MaxUses: held.Ticket.MaxUses, UsesLeft: held.Ticket.MaxUses - held.Spent.Uses,
+		Lifetime: (held.Ticket.ExpiresAt - held.Ticket.IssuedAt).Duration(),
+		Left:     max(0, held.Ticket.ExpiresAt-now).Duration(),
+		Revoked:  held.Revoked, Acknowledged: held.Revoked && !s.awaitsAcknowledgement(t.Hash),
 	}
 	for i, grant := range held.Ticket.Scope {
 		view.Routes = append(view.Routes, RouteView{t.forms[i], grant.MaxAmount, held.Spent.Left(grant)})
@@ -161,5 +220,6 @@ func (p *Phone) ticketView(s *station, t *ticket) TicketView {
 	if !held.Revoked {
 		view.Warning = renewal.Warning(held.Ticket, held.Spent, now)
 	}
+	view.Standing, view.Status = view.standing()
 	return view
 }

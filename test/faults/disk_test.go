@@ -28,7 +28,7 @@ func (s *site) try(id string) outcome.Outcome {
 			break
 		}
 		if act := s.Phone.Views.Get().Act; act != nil && act.Act.Values[0].Text == id {
-			_ = s.Phone.Approve(act.ID)
+			_ = s.ReadAndApprove(act.ID)
 		} else if act != nil {
 			s.Phone.Dismiss()
 		}

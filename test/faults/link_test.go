@@ -93,7 +93,7 @@ func (e *errand) step() {
 		e.Phone.Reopen()
 	case e.decided:
 	case e.intent == outcome.Allow:
-		e.decided = e.Phone.Approve(act.ID) == nil
+		e.decided = e.ReadAndApprove(act.ID) == nil
 	case e.intent == outcome.Denied:
 		e.decided = e.Phone.Deny(act.ID) == nil
 	default:

@@ -93,7 +93,7 @@ func play(ctx context.Context, r *rig.Rig, audience Audience) error {
 	audience.Say("The owner granted a ticket for the practice route.")
 
 	approve := func(act *phone.ActView) error {
-		if err := r.Phone.Approve(act.ID); err != nil {
+		if err := r.ReadAndApprove(act.ID); err != nil {
 			return err
 		}
 		return audience.Approval(r.Phone.Views.Get().Frame)

@@ -109,7 +109,7 @@ func TestACoveredOrBlurredLensHoldsAnApprovalBack(t *testing.T) {
 		a.Cover(true)
 		a.Ask()
 		a.waits("act", func(_ workstation.View, p phone.View) bool { return p.Act != nil })
-		if err := a.Phone.Approve(a.Phone.Views.Get().Act.ID); err != nil {
+		if err := a.ReadAndApprove(a.Phone.Views.Get().Act.ID); err != nil {
 			a.t.Fatal(err)
 		}
 		time.Sleep(time.Second)

@@ -125,7 +125,7 @@ func (l *Lab) approved(ctx context.Context, recorded <-chan *message.Approval) (
 			err = pause(ctx, time.Second) // for the audience to see the act
 		}
 		if err == nil {
-			_ = l.Phone.Approve(id) // the audience may have answered first
+			_ = l.ReadAndApprove(id) // the audience may have answered first
 		}
 	}
 	for err == nil {

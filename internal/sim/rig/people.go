@@ -96,17 +96,26 @@ func (p *Pending) Wait() workstation.Reply {
 	return p.reply
 }
 
-// Review steps until the phone shows an act to decide, and returns it.
+// Review steps until the phone shows an act to decide, has the owner read it, and returns it.
 func (r *Rig) Review() (*phone.ActView, error) {
 	if act := r.Phone.Views.Get().Act; act != nil && act.Stage != phone.Reviewing {
 		r.Phone.Dismiss()
 	}
 	err := r.Until("the act on the phone", func(_ workstation.View, p phone.View) bool { return p.Act != nil })
+	if err == nil {
+		r.Phone.MarkRead(r.Phone.Views.Get().Act.ID)
+	}
 	return r.Phone.Views.Get().Act, err
 }
 
 // Approve has the owner read the next act and approve it. The workstation has not yet seen the approval.
 func (r *Rig) Approve() error { return r.decide(r.Phone.Approve) }
+
+// ReadAndApprove has the owner read the act on the phone to its end, and approve it.
+func (r *Rig) ReadAndApprove(id pulse.Hash) error {
+	r.Phone.MarkRead(id)
+	return r.Phone.Approve(id)
+}
 
 // Deny is Approve's opposite.
 func (r *Rig) Deny() error { return r.decide(r.Phone.Deny) }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -73,7 +74,7 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	}
 	w, p := &options.Workstation, &options.Phone
 	w.Dir, w.Throwaway, w.Uptime, w.Clock = filepath.Join(dir, "workstation"), true, r.Uptime, r.clock(&r.clockOffset)
-	p.Dir, p.Throwaway, p.Uptime, p.Clock = filepath.Join(dir, "phone"), true, r.Uptime, r.clock(&r.skew)
+	p.Throwaway, p.Uptime, p.Clock = true, r.Uptime, r.clock(&r.skew)
 	w.LocalDelegate = func() (pulse.PublicKey, error) { return r.Delegate.Public(), nil }
 	if options.Live {
 		r.addLenses(w, p)
@@ -85,7 +86,7 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	if r.Workstation, err = workstation.Open(*w); err != nil {
 		return nil, err
 	}
-	if r.Phone, err = phone.Open(*p); err != nil {
+	if r.Phone, err = diskstore.OpenPhone(filepath.Join(dir, "phone"), *p); err != nil {
 		return nil, errors.Join(err, r.Workstation.Close())
 	}
 	if err := r.enter(options.Passphrase); err != nil {

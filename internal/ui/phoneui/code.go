@@ -1,7 +1,6 @@
 package phoneui
 
 import (
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -15,13 +14,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/qrview"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
-
-func showsCode(v phone.View) bool {
-	return v.Pairing != nil ||
-		v.Proposal != nil && v.Proposal.Granted && !v.Proposal.Enrolled ||
-		v.Act != nil && (v.Act.Stage == phone.Approved || v.Act.Stage == phone.Denied) ||
-		v.Revoke != nil && !v.Revoke.Acknowledged
-}
 
 // codeWords are what surrounds a code.
 type codeWords struct {
@@ -50,8 +42,7 @@ func (u *ui) codeWords(v phone.View) codeWords {
 	case v.Pairing != nil:
 		w.title, w.subject = "Pair this phone", "with "+v.Pairing.Workstation
 		w.hint, w.pairingCode = "The workstation must show the same:", v.Pairing.Code
-		w.warning = when(v.Pairing.Again, "Already paired: pairing again revokes its tickets. ") +
-			when(v.Pairing.NameTaken, "Another paired workstation has this name.")
+		w.warning = v.Pairing.Warning
 		w.other = action{"Cancel", u.dismiss}
 		w.main = action{"The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(v.Pairing.Code) })}
 	case v.Proposal != nil:
@@ -62,7 +53,7 @@ func (u *ui) codeWords(v phone.View) codeWords {
 		w.hint, w.warning, w.main.label = thenScan("its word"), "Not yet acknowledged.", "Later"
 	case act.Stage == phone.Denied:
 		w.title, w.subject, w.hint = "Denied", subjectOf(act), "The workstation then stops waiting."
-		w.warning = when(act.Reserved, "If the workstation has already read your approval, this cannot undo it.")
+		w.warning = act.Caution
 	default:
 		w.title, w.subject, w.hint = "Approved", subjectOf(act), thenScan("a receipt")
 		w.left, w.warning = act.Left, u.obstacle(act.Problem)
@@ -75,7 +66,7 @@ func (u *ui) codeWords(v phone.View) codeWords {
 }
 
 func subjectOf(act *phone.ActView) string {
-	return when(act.Form.HasAmount(), amountOf(act)+" · ") + act.Form.Route + " · " + act.Workstation
+	return when(act.Amount != "", act.Amount+" · ") + act.Form.Route + " · " + act.Workstation
 }
 
 // codeScreen is dark in any theme, so that the webcam exposes for the code.
@@ -126,7 +117,7 @@ func (u *ui) newCodeScreen() *codeScreen {
 		step.SetOrHide(w.step)
 		hint.SetOrHide(w.hint)
 		pairingCode.SetOrHide(inTwoRows(w.pairingCode))
-		warning.Set(widgets.Warn, strings.TrimSpace(w.warning))
+		warning.Set(widgets.Warn, w.warning)
 		widgets.Show(countdown, w.left > 0)
 		left.Set(widgets.Countdown(w.left))
 		bar.Set(either(w.left <= hurry, widgets.Warn, widgets.Accent), w.left.Seconds(), whole.Seconds())

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/driver/mobile"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
@@ -106,7 +107,7 @@ func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.
 		scrollByKey(u.shown.reader, fyne.KeyEnd)
 	})
 	showMode()
-	return widgets.Card(widgets.Column(8, e.heartbeat.Container, widgets.Body(heartbeatLimits), off, on))
+	return widgets.Card(widgets.Column(8, e.heartbeat.Container, widgets.Body(heartbeat.Caveat), off, on))
 }
 
 // read returns the terms, or the first mistake and the field that has it.

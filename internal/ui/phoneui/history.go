@@ -1,15 +1,10 @@
 package phoneui
 
 import (
-	"cmp"
-	"strings"
-	"time"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
-	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
@@ -29,41 +24,20 @@ func (u *ui) history() *screen {
 }
 
 func summarize(d phone.Decision) widgets.Summary {
-	title := cmp.Or(d.Amount, d.Route)
-	for _, line := range d.Lines {
-		if line.Text != d.Amount {
-			title += " · " + line.Text[:min(len(line.Text), 80)]
-			break
-		}
+	return widgets.Summary{
+		Title: widgets.Legible(d.Summary()), Detail: d.Date() + " · " + d.Route,
+		Badge: d.Verdict(), Tone: verdictTone(d),
 	}
-	tone, word := verdictOf(d)
-	return widgets.Summary{Title: widgets.Legible(oneLine(title)), Detail: dateOf(d) + " · " + d.Route, Badge: word, Tone: tone}
 }
 
-func verdictOf(d phone.Decision) (widgets.Tone, string) {
-	switch ended := outcome.Outcome(d.Outcome); {
-	case ended != "":
-		return widgets.OutcomeTone(ended), d.Outcome
-	case d.Approved:
-		return widgets.Accent, "APPROVED"
-	}
-	return widgets.Muted, string(outcome.Denied)
-}
-
-func dateOf(d phone.Decision) string {
-	at := time.UnixMilli(int64(d.At))
-	return at.Format(either(at.Year() == time.Now().Year(), "2 Jan, 15:04", "2 Jan 2006, 15:04"))
+func verdictTone(d phone.Decision) widgets.Tone {
+	tone, _ := endingEmblem(d.Ending().Kind, d.Outcome)
+	return tone
 }
 
 func (u *ui) decision(d phone.Decision) *screen {
-	told := tell(outcome.Outcome(d.Outcome), d.Approved, !d.Approved)
-	if d.Approved && d.Outcome == "" {
-		told.text = "Its receipt was not scanned. The workstation's history says whether it was carried out."
-	}
-	rows := append(parties(d.Workstation, d.Delegate), said("Route", d.Route), said("Decided", dateOf(d)))
-	head := []fyne.CanvasObject{headline(told.title, d.Amount, d.Practice, badge(verdictOf(d))), widgets.Body(told.text), facts(rows...)}
+	ending := d.Ending()
+	rows := append(parties(d.Workstation, d.Delegate), fixedFact("Route", d.Route), fixedFact("Decided", d.Date()))
+	head := []fyne.CanvasObject{headline(ending.Title, d.Amount, d.Practice, badge(verdictTone(d), d.Verdict())), widgets.Body(ending.Text), facts(rows...)}
 	return u.page("Decision", widgets.NewReader(margin, widgets.Column(widgets.Gap, head...), d.Lines, d.Batch))
 }
-
-// oneLine also drops a letter that was cut in half.
-func oneLine(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\n", " "), "") }

@@ -15,12 +15,12 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
 )
 
 func alone(t *testing.T, config phone.Config) *hand {
-	config.Dir = t.TempDir()
-	p, err := phone.Open(config)
+	p, err := diskstore.OpenPhone(t.TempDir(), config)
 	if err != nil {
 		t.Fatal(err)
 	}

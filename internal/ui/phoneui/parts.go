@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -103,8 +104,8 @@ func fact(label string, value *widgets.Text) *fyne.Container {
 	return container.New(factLayout{}, widgets.Body(label).Toned(widgets.Muted).Unwrapped(), value)
 }
 
-// said is a fact that does not change, whose value may come from anyone.
-func said(label, value string) *fyne.Container {
+// fixedFact is a fact that does not change, whose value may come from anyone.
+func fixedFact(label, value string) *fyne.Container {
 	return fact(label, widgets.Strong(widgets.Legible(value)))
 }
 
@@ -136,8 +137,8 @@ func banner(tone widgets.Tone, text string) *widgets.Note { return widgets.NewBa
 func badge(tone widgets.Tone, text string) *widgets.Note { return widgets.NewBadge().Set(tone, text) }
 
 // modeBadge says what a ticket asks of each approval.
-func modeBadge(heartbeat bool) *widgets.Note {
-	return badge(widgets.Accent, either(heartbeat, "HEARTBEAT", "PULSE ONLY"))
+func modeBadge(needsHeartbeat bool) *widgets.Note {
+	return badge(widgets.Accent, heartbeat.Mode(needsHeartbeat))
 }
 
 func either[T any](condition bool, yes, no T) T {

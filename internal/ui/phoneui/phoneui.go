@@ -140,7 +140,7 @@ func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 
 func (u *ui) top() *screen {
 	switch {
-	case showsCode(u.view):
+	case u.view.ShowsCode():
 		if u.code == nil {
 			u.code = u.newCodeScreen()
 		}
@@ -227,7 +227,7 @@ func (u *ui) cameForward() {
 func (u *ui) keepScreenOn() {
 	on := false
 	for v := range u.phone.Views.Watch(u.ctx) {
-		if wanted := showsCode(v) || v.CameraOn && inStand(v); wanted != on {
+		if wanted := v.ShowsCode() || v.CameraOn && inStand(v); wanted != on {
 			on = wanted
 			if err := mobileos.ShowingCode(on); err != nil {
 				fyne.Do(func() { u.report(err) })

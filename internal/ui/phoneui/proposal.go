@@ -1,15 +1,12 @@
 package phoneui
 
 import (
-	"fmt"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
-	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 func (u *ui) proposal() *screen { return u.terms(u.view.Proposal.Suggested) }
@@ -19,7 +16,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	proposal := u.view.Proposal
 	parts := []fyne.CanvasObject{
 		widgets.Body("With a ticket, a delegate may ask you for these acts. You still approve each one.").Toned(widgets.Muted),
-		banner(widgets.Warn, when(proposal.NewDelegate, "This delegate is new. Grant it a ticket only if you had it added.")),
+		banner(widgets.Warn, proposal.Warning),
 	}
 	if changes := proposal.Changes(terms); changes != nil {
 		list := widgets.Column(widgets.Tight, widgets.Strong("What changes"))
@@ -29,12 +26,12 @@ func (u *ui) terms(terms phone.Terms) *screen {
 		parts[0] = widgets.Tint(widgets.Accent, 12, widgets.Pad(margin, list))
 	}
 	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
-		said("Lasts", widgets.Span(terms.Lifetime)), said("At most", widgets.Count(terms.MaxUses, "use")), said("Mode", modeOf(terms.Band)))...))
+		fixedFact("Lasts", widgets.Span(terms.Lifetime)), fixedFact("At most", widgets.Count(terms.MaxUses, "use")), fixedFact("Mode", phone.DescribeBand(terms.Band)))...))
 	for _, form := range proposal.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen {
 			card := widgets.Column(widgets.Tight, routeName(form))
 			if form.HasAmount() {
-				card.Objects = append(card.Objects, said("Budget", form.FormatAmount(budget)))
+				card.Objects = append(card.Objects, fixedFact("Budget", form.FormatAmount(budget)))
 			}
 			parts = append(parts, widgets.Card(card))
 		}
@@ -51,19 +48,11 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	s := frame(header(u.closer(), either(proposal.Renewal(), "Renew this ticket?", "Grant this ticket?")), reader, problem, strap, sign.Container, edit)
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
-		untried := terms.Band != nil && !hasContact(v)
 		problem.Set(widgets.Warn, u.obstacle(v.Proposal.Problem))
-		strap.set(when(untried, strapStep(v)+" first"))
-		sign.allow(v.Proposal.Problem == "" && !untried)
+		strap.set(when(v.NeedsStrap(terms), strapStep(v)+" first"))
+		sign.allow(v.CanGrant(terms))
 	}
 	return s
-}
-
-func modeOf(band *pulse.Band) string {
-	if band == nil {
-		return "PULSE ONLY"
-	}
-	return fmt.Sprintf("Heartbeat, %d to %d", band.Min, band.Max)
 }
 
 func routeName(form payload.Form) fyne.CanvasObject {

@@ -99,7 +99,7 @@ func nextStep(v phone.View) (title, text string) {
 	}
 	for _, w := range v.Workstations {
 		for _, t := range w.Tickets {
-			if usable(t) {
+			if t.Usable() {
 				return either(inStand(v), "Watching from the stand", "Ready for a request"), "When the workstation asks, " + aim + "."
 			}
 		}

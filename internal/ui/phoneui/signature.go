@@ -21,6 +21,8 @@ type signature struct {
 	readOn, toEnd  *button
 	reader         *widgets.Reader
 	read, possible bool
+	// onRead, if set, is called at each update once the end has been in view.
+	onRead func()
 }
 
 func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) *signature {
@@ -42,6 +44,9 @@ func (s *signature) update() {
 	below, known := s.reader.Below()
 	// The reader's own margin holds nothing to read.
 	s.read = s.read || known && below <= margin
+	if s.read && s.onRead != nil {
+		s.onRead()
+	}
 	more, screens := "Read on", math.Ceil(float64(below/pageOf(s.reader)))
 	if known && screens > 1 {
 		more = fmt.Sprintf("Read on (%.0f pages)", screens)

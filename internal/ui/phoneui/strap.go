@@ -5,15 +5,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
-
-// heartbeatLimits stand beside the opt-in, as the profile demands.
-const heartbeatLimits = "A borrowed watch can pass. A compromised sensor or phone can make readings up. It proves neither who you are nor that you are there."
-
-func hasContact(v phone.View) bool { return v.Sample != nil && v.Sample.Contact }
 
 // strapPanel finds a strap, and shows what it reads.
 type strapPanel struct {
@@ -73,12 +69,12 @@ func (u *ui) strapPage() *screen {
 	s := u.page("Heart rate strap", scrolling(
 		widgets.Body("A ticket can ask for your heartbeat with each approval. That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(widgets.Muted),
 		panel.Container, verdict,
-		widgets.Caption(heartbeatLimits), widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
+		widgets.Caption(heartbeat.Caveat), widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
 		u.primary("Done", u.goBack))
 	s.enter = u.goBack
 	s.update = func(v phone.View) {
 		panel.update(v)
-		verdict.Set(widgets.Warn, when(v.Act != nil && hasContact(v) && !v.Act.HeartbeatPasses, "This rate is outside the band that you chose for the ticket."))
+		verdict.Set(widgets.Warn, when(v.Act != nil && v.HasContact() && !v.Act.HeartbeatPasses, "This rate is outside the band that you chose for the ticket."))
 	}
 	return s
 }

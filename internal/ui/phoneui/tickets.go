@@ -12,21 +12,18 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-func usable(t phone.TicketView) bool { return !t.Revoked && t.Left > 0 && t.UsesLeft > 0 }
-
-// standing is a ticket's state, in a word and in a line.
-func standing(t phone.TicketView) (tone widgets.Tone, word, line string) {
+func standingTone(t phone.TicketView) widgets.Tone {
 	switch {
-	case t.Acknowledged:
-		return widgets.Muted, "Revoked", "The workstation has acknowledged it."
-	case t.Revoked:
-		return widgets.Warn, "Revoked", "Not yet acknowledged by the workstation."
-	case !usable(t):
-		return widgets.Muted, "Ended", t.Warning
-	case t.Warning != "":
-		return widgets.Warn, "Renew soon", t.Warning
+	case t.Standing == phone.TicketActive:
+		return widgets.Good
+	case t.Standing == phone.TicketEnded, t.Acknowledged:
+		return widgets.Muted
 	}
-	return widgets.Good, "Active", widgets.Count(t.UsesLeft, "use") + " and " + widgets.Span(t.Left) + " left"
+	return widgets.Warn
+}
+
+func standingBadge(t phone.TicketView) *widgets.Note {
+	return badge(standingTone(t), string(t.Standing))
 }
 
 // tickets lists each workstation with its tickets.
@@ -38,8 +35,7 @@ func (u *ui) tickets() *screen {
 		for _, w := range v.Workstations {
 			shown = append(shown, w.Key, w.Name, w.Problem)
 			for _, t := range w.Tickets {
-				_, word, line := standing(t)
-				shown = append(shown, t.Hash, word, line)
+				shown = append(shown, t.Hash, t.Standing, t.Status)
 			}
 		}
 		refill(list, shown, 8, func() []fyne.CanvasObject { return u.ticketRows(v.Workstations) })
@@ -60,8 +56,7 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 		}
 		for i := range w.Tickets {
 			t := w.Tickets[len(w.Tickets)-1-i]
-			tone, word, line := standing(t)
-			summary := widgets.Column(widgets.Tight, widgets.Row(8, widgets.Grow(widgets.Strong(widgets.Legible(t.Delegate))), badge(tone, word)), widgets.Caption(line))
+			summary := widgets.Column(widgets.Tight, widgets.Row(8, widgets.Grow(widgets.Strong(widgets.Legible(t.Delegate))), standingBadge(t)), widgets.Caption(t.Status))
 			rows = append(rows, u.link(ticketIcon, summary, func() { u.open(u.ticket(w.Name, t)) }))
 		}
 	}
@@ -80,8 +75,7 @@ func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
 	s := u.page("Ticket", scrolling(details), consequence, first, again)
 	s.update = func(v phone.View) {
 		t = latest(v, t)
-		_, word, line := standing(t)
-		refill(details, []any{word, line, t.UsesLeft, widgets.Span(t.Left)}, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
+		refill(details, []any{t.Standing, t.Status, t.UsesLeft, widgets.Span(t.Left)}, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
 		widgets.Show(consequence, !t.Revoked)
 		first.set(when(!t.Revoked, "Revoke now"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
@@ -101,10 +95,10 @@ func latest(v phone.View, known phone.TicketView) phone.TicketView {
 }
 
 func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
-	tone, word, line := standing(t)
+	tone := standingTone(t)
 	parts := []fyne.CanvasObject{
-		widgets.Row(0, badge(tone, word)), banner(tone, when(tone != widgets.Good, line)),
-		facts(append(parties(workstation, t.Delegate), said("Mode", modeOf(t.Band)))...),
+		widgets.Row(0, standingBadge(t)), banner(tone, when(tone != widgets.Good, t.Status)),
+		facts(append(parties(workstation, t.Delegate), fixedFact("Mode", phone.DescribeBand(t.Band)))...),
 	}
 	if t.Revoked {
 		return parts

@@ -11,33 +11,33 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // onHandset is false for a desktop build with the mobile tag.
 const onHandset = runtime.GOOS == "android" || runtime.GOOS == "ios"
 
-func run(ctx context.Context, app fyne.App, config phone.Config, enter func(*phone.Phone) error) error {
+func run(ctx context.Context, app fyne.App, dir string, config phone.Config, enter func(*phone.Phone) error) error {
 	widgets.Apply(app)
 	window := app.NewWindow("Pulse QR Phone")
 	window.SetPadded(false)
 	window.Resize(fyne.NewSize(360, 740))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	keepOpen := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
+	cancelQuit := context.AfterFunc(ctx, func() { fyne.Do(app.Quit) })
 
-	p, err := open(app, config)
+	p, err := open(app, dir, config)
 	if err != nil {
 		window.SetContent(cannotOpen(err))
 		window.ShowAndRun()
-		keepOpen()
+		cancelQuit()
 		return err
 	}
 	if enter != nil {
 		if err := enter(p); err != nil {
-			keepOpen()
+			cancelQuit()
 			return errors.Join(err, p.Close())
 		}
 	}
@@ -54,26 +54,26 @@ func run(ctx context.Context, app fyne.App, config phone.Config, enter func(*pho
 	window.SetContent(u)
 	u.takeFocus()
 	window.ShowAndRun()
-	keepOpen()
+	cancelQuit()
 	stop()
 	running.Wait()
 	return p.Close()
 }
 
-func open(app fyne.App, config phone.Config) (*phone.Phone, error) {
-	if config.Dir == "" {
-		config.Dir = statedir.Default("phone")
+func open(app fyne.App, dir string, config phone.Config) (*phone.Phone, error) {
+	if dir == "" {
+		dir = diskstore.DefaultDir()
 		if onHandset {
-			config.Dir = filepath.Join(app.Storage().RootURI().Path(), "state")
+			dir = filepath.Join(app.Storage().RootURI().Path(), "state")
 		}
 	}
 	if mobileos.HasKeyStore && config.KeyStore == nil {
 		config.KeyStore = keyStore{}
 	}
-	if err := mobileos.Protect(config.Dir); err != nil {
+	if err := mobileos.Protect(dir); err != nil {
 		return nil, err
 	}
-	return phone.Open(config)
+	return diskstore.OpenPhone(dir, config)
 }
 
 func cannotOpen(err error) fyne.CanvasObject {

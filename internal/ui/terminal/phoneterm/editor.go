@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -68,7 +69,8 @@ func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err er
 }
 
 func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
-	switch pg.Footer = "done "; {
+	pg.Footer = "done "
+	switch {
 	case v.Enrolled:
 		pg.Say("%s has the ticket for %s.", v.Workstation, v.Delegate)
 		return
@@ -78,9 +80,7 @@ func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
 	}
 	terms := e.terms(v)
 	pg.Say("%s proposes a ticket for %s. Each act will still need your approval.", v.Workstation, v.Delegate)
-	if v.NewDelegate {
-		pg.Warn("This delegate was added after pairing.")
-	}
+	pg.Warn(v.Warning)
 	for _, form := range v.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen && form.HasAmount() {
 			pg.Field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, form.FormatAmount(budget)))
@@ -88,9 +88,9 @@ func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
 			pg.Field(form.Route, form.Title)
 		}
 	}
-	pg.Say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), terminal.Mode(terms.Band != nil))
+	pg.Say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), heartbeat.Mode(terms.Band != nil))
 	if band := terms.Band; band != nil {
-		pg.Say("  Your band is %d to %d. A borrowed watch can pass, and a compromised device can invent readings.", band.Min, band.Max)
+		pg.Say("  Your band is %d to %d. %s", band.Min, band.Max, heartbeat.Caveat)
 	}
 	for _, change := range v.Changes(terms) {
 		pg.Say("  * %s", change)

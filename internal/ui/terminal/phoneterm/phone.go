@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -45,6 +45,7 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 	case shown.Pairing != nil && terminal.IsYes(verb):
 		return s.ConfirmPairing(shown.Pairing.Code)
 	case shown.Act != nil && verb == "approve":
+		s.MarkRead(shown.Act.ID) // the page that was on the screen holds the whole act
 		return s.Approve(shown.Act.ID)
 	case shown.Act != nil && verb == "deny":
 		return s.Deny(shown.Act.ID)
@@ -91,9 +92,7 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 	switch {
 	case v.Pairing != nil:
 		pg.Say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
-		if v.Pairing.NameTaken {
-			pg.Warn("Another workstation that you paired has this name.")
-		}
+		pg.Warn(v.Pairing.Warning)
 		pg.Footer = "yes, no "
 	case v.Proposal != nil:
 		s.editor.describe(&pg, v.Proposal)
@@ -108,7 +107,8 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 	default:
 		describeScanning(&pg, v)
 	}
-	if v.Strap.Message != "" && (v.Sample != nil || len(v.Strap.Straps) > 0 || v.Proposal != nil && s.editor.terms(v.Proposal).Band != nil) {
+	wantsHeartbeat := v.Proposal != nil && s.editor.terms(v.Proposal).Band != nil
+	if v.Strap.Message != "" && (v.Sample != nil || len(v.Strap.Straps) > 0 || wantsHeartbeat) {
 		pg.Say("Strap: %s", v.Strap.Message)
 	}
 	for i, strap := range v.Strap.Straps {
@@ -133,17 +133,13 @@ func describeScanning(pg *terminal.Page, v phone.View) {
 		pg.Say("%s", w.Name)
 		pg.Warn(w.Problem)
 		for _, t := range w.Tickets {
-			state := fmt.Sprintf("%s, %d uses and %s left. %s", terminal.Mode(t.Band != nil), t.UsesLeft, renewal.Span(t.Left), t.Warning)
-			if t.Acknowledged {
-				state = "revoked, acknowledged"
-			} else if t.Revoked {
-				state = "revoked, not yet acknowledged"
-			}
 			number++
-			pg.Say("  ticket %d, for %s: %s", number, t.Delegate, state)
+			mode := heartbeat.Mode(t.Band != nil)
+			pg.Say("  ticket %d, for %s: %s, %s. %s", number, t.Delegate, mode, t.Standing, t.Status)
 		}
 	}
-	if pg.Footer = "revoke N, strap [N], quit "; v.SetAside {
+	pg.Footer = "revoke N, strap [N], quit "
+	if v.SetAside {
 		pg.Footer = "again, " + pg.Footer
 	}
 	if v.Need > 0 {
@@ -153,7 +149,8 @@ func describeScanning(pg *terminal.Page, v phone.View) {
 
 func describeAct(pg *terminal.Page, a *phone.ActView) {
 	seconds := int(a.Left.Seconds())
-	switch pg.Footer = "done "; {
+	pg.Footer = "done "
+	switch {
 	case a.Stage == phone.Approved:
 		pg.Say("Approved. Show this code to the camera of %s.", a.Workstation)
 		pg.Footer = fmt.Sprintf("%d s left. deny, done ", seconds)
@@ -165,8 +162,15 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.Say("%s no longer waits for this request.", a.Workstation)
 	default:
 		describeReview(pg, a)
-		pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
+		pg.Footer = fmt.Sprintf("%d s left. deny ", seconds)
+		if a.Approvable {
+			pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
+		}
 	}
+	if a.Stage == phone.Ended {
+		pg.Say("%s. %s", a.Ending.Title, a.Ending.Text)
+	}
+	pg.Warn(a.Caution)
 	pg.Warn(a.Problem)
 }
 
@@ -181,18 +185,11 @@ func describeReview(pg *terminal.Page, a *phone.ActView) {
 	for _, line := range a.Act.Lines {
 		pg.Field(line.Label, line.Text)
 	}
-	left := fmt.Sprintf("%s. %d uses left", terminal.Mode(a.Heartbeat), a.UsesLeft)
-	if a.Form.HasAmount() {
-		left += ", and " + a.Form.FormatAmount(a.BudgetLeft)
-	}
-	pg.Say("%s.", left)
+	pg.Say("%s. %s: %s.", heartbeat.Mode(a.Heartbeat), a.RemainderLabel, a.Remainder)
 	if a.Form.Practice {
 		pg.Say("Practice: the money is simulated.")
 	}
 	if a.Earlier != nil {
-		pg.Warn("You have answered this very payload before.")
-	}
-	if a.Lapsed {
-		pg.Warn("Your approval ran out with no receipt seen. Approving again costs nothing, and the act still runs at most once.")
+		pg.Warn(a.SeenBefore + " You have answered this very payload before.")
 	}
 }

@@ -1,0 +1,121 @@
+package phone
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// ActView is an act for the owner to read. The fields above Stage never change for one ID.
+type ActView struct {
+	// ID is what MarkRead, Approve and Deny need.
+	ID                    pulse.Hash
+	Workstation, Delegate string
+	Form                  payload.Form
+	Act                   payload.Act
+	// Title is the route's title, or else its name. Amount is empty for a route without one.
+	Title, Amount string
+	// Earlier is the last decision on this same payload, if there was one. SeenBefore then warns of it.
+	Earlier    *Decision
+	SeenBefore string
+	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
+	Heartbeat bool
+
+	Stage Stage
+	// Unread holds until MarkRead, and Approve refuses meanwhile.
+	Unread bool
+	// Approvable means that nothing but Unread stands in the way of Approve.
+	Approvable bool
+	// Problem is why it cannot be approved just now, or why an approval is paused.
+	Problem         string
+	HeartbeatPasses bool
+	// Left counts down to the request's deadline or, once Approved, to the approval's.
+	Left time.Duration
+
+	// Reserved means that the owner has approved it at some time, so the ticket counts it.
+	Reserved bool
+	// RemainderLabel and Remainder word what the ticket has left once this act is counted.
+	RemainderLabel, Remainder string
+	// Lapsed means that an approval ran out unanswered. Approving again costs nothing.
+	Lapsed bool
+	// Caution is what the owner should know of their own earlier approval of this request.
+	Caution string
+
+	// Outcome is the workstation's signed result, if its receipt was scanned.
+	Outcome outcome.Outcome
+	// Ending is set once the act is Denied or Ended.
+	Ending Ending
+}
+
+func (a *act) describe(p *Phone, v *View) {
+	held := a.ticket.holding
+	view := ActView{
+		ID: a.hash, Workstation: a.station.Name, Delegate: a.ticket.Delegate,
+		Form: a.form, Act: a.parsed, Title: cmp.Or(a.form.Title, a.form.Route), Amount: a.decision.Amount,
+		Earlier: a.earlier, SeenBefore: seenBefore(a.earlier),
+		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
+		Stage: a.stage, Unread: !a.read, Reserved: a.reserved, Lapsed: a.lapsed,
+		Caution: a.caution(), Outcome: a.outcome,
+	}
+	view.RemainderLabel, view.Remainder = a.remainder()
+	deadline := a.challenge.ExpiresAt
+	if a.stage == Approved {
+		deadline = a.approval.Permit.ExpiresAt
+	}
+	if a.station.hear != nil && a.stage != Ended {
+		view.Left = max(0, deadline-p.clock(a.station)()).Duration()
+	}
+	if a.stage == Denied || a.stage == Ended {
+		view.Ending = endingOf(a.outcome, a.reserved, a.stage == Denied)
+	} else if err := p.checkApprovable(a); err != nil {
+		view.Problem = err.Error()
+	}
+	view.Approvable = a.stage == Reviewing && view.Problem == ""
+	v.Act = &view
+}
+
+func (a *act) remainder() (label, text string) {
+	held := a.ticket.holding
+	grant, _ := held.Ticket.Scope.Find(a.form.Route)
+	budget, uses := held.Spent.Left(grant), held.Ticket.MaxUses-held.Spent.Uses
+	if !a.reserved {
+		budget, uses = budget-a.parsed.Amount, uses-1
+	}
+	label = "Uses left"
+	if a.form.HasAmount() {
+		label = "Budget left"
+	}
+	switch {
+	case budget < 0 || uses < 0:
+		return label, "Too little for this"
+	case a.form.HasAmount():
+		return label, a.form.FormatAmount(budget) + " after this"
+	}
+	return label, fmt.Sprintf("%d after this", uses)
+}
+
+func (a *act) caution() string {
+	switch {
+	case a.stage == Reviewing && a.lapsed:
+		return "You approved this, and the code has run out. " +
+			"If the workstation still waits, approve again: the act runs only once."
+	case a.stage == Denied && a.reserved:
+		return "If the workstation has already read your approval, this cannot undo it."
+	}
+	return ""
+}
+
+func seenBefore(earlier *Decision) string {
+	if earlier == nil {
+		return ""
+	}
+	answer := "denied"
+	if earlier.Approved {
+		answer = "approved"
+	}
+	return "Seen before: you " + answer + " exactly this on " + earlier.Date() + "."
+}
