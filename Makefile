@@ -10,7 +10,8 @@ LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # Apple takes only numbers and dots.
 APP_VERSION ?= 0.1.0
 # A source archive has no history, so git wrote its commit into a file.
-COMMIT := $(shell grep -x '[0-9a-f]*' packaging/commit || git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null || echo unknown)
+COMMIT := $(shell grep -x '[0-9a-f]*' packaging/commit || \
+	git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null || echo unknown)
 LAUNCH := github.com/pulse-qr/pulse-qr/internal/ui/launch
 STAMP := -X $(LAUNCH).release=$(APP_VERSION) -X $(LAUNCH).commit=$(COMMIT)
 
@@ -41,7 +42,8 @@ test-race:
 
 lint: window-libraries android-test-tools $(LINTER)
 	$(LINTER) run ./...
-	$(JVM_FLAGS) $(LINTER) run --build-tags jvm ./camera ./internal/platform/android/... ./internal/platform/mobileos ./internal/phone/heartrate
+	$(JVM_FLAGS) $(LINTER) run --build-tags jvm \
+		./camera ./internal/platform/android/... ./internal/platform/mobileos ./internal/phone/heartrate
 
 $(LINTER):
 	@echo "Installing golangci-lint $(LINTER_VERSION) in $(@D)"

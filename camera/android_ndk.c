@@ -4,7 +4,9 @@
 #include "_cgo_export.h"
 
 static void onImage(void *number, AImageReader *reader) { cameraImageAvailable((uintptr_t)number, reader); }
-static void onDisconnected(void *number, ACameraDevice *device) { cameraDeviceFailed((uintptr_t)number, ERROR_CAMERA_IN_USE); }
+static void onDisconnected(void *number, ACameraDevice *device) {
+	cameraDeviceFailed((uintptr_t)number, ERROR_CAMERA_IN_USE);
+}
 static void onError(void *number, ACameraDevice *device, int error) { cameraDeviceFailed((uintptr_t)number, error); }
 
 // Early versions of Android call a session's callbacks even if they are null.
@@ -18,11 +20,13 @@ int listenForImages(AImageReader *reader, uintptr_t number) {
 }
 
 int openDevice(ACameraManager *manager, const char *id, uintptr_t number, ACameraDevice **device) {
-	ACameraDevice_StateCallbacks callbacks = {.context = (void *)number, .onDisconnected = onDisconnected, .onError = onError};
+	ACameraDevice_StateCallbacks callbacks = {
+		.context = (void *)number, .onDisconnected = onDisconnected, .onError = onError};
 	return ACameraManager_openCamera(manager, id, &callbacks, device);
 }
 
 int createSession(ACameraDevice *device, ACaptureSessionOutputContainer *outputs, ACameraCaptureSession **session) {
-	ACameraCaptureSession_stateCallbacks callbacks = {.onClosed = onSessionState, .onReady = onSessionState, .onActive = onSessionState};
+	ACameraCaptureSession_stateCallbacks callbacks = {
+		.onClosed = onSessionState, .onReady = onSessionState, .onActive = onSessionState};
 	return ACameraDevice_createCaptureSession(device, outputs, &callbacks, session);
 }

@@ -24,15 +24,18 @@
 	if (!input) return [self fault:CameraFailed reason:error.localizedDescription];
 
 	self.output = [AVCaptureVideoDataOutput new];
-	self.output.videoSettings = @{(__bridge NSString *)kCVPixelBufferPixelFormatTypeKey : @(kCVPixelFormatType_420YpCbCr8BiPlanarFullRange)};
+	self.output.videoSettings =
+		@{(__bridge NSString *)kCVPixelBufferPixelFormatTypeKey : @(kCVPixelFormatType_420YpCbCr8BiPlanarFullRange)};
 	self.output.alwaysDiscardsLateVideoFrames = YES;
-	dispatch_queue_attr_t urgent = dispatch_queue_attr_make_with_qos_class(DISPATCH_QUEUE_SERIAL, QOS_CLASS_USER_INITIATED, 0);
+	dispatch_queue_attr_t urgent =
+		dispatch_queue_attr_make_with_qos_class(DISPATCH_QUEUE_SERIAL, QOS_CLASS_USER_INITIATED, 0);
 	[self.output setSampleBufferDelegate:self queue:dispatch_queue_create("camera", urgent)];
 
 	self.session = [AVCaptureSession new];
 	[self.session addInput:input];
 	[self.session addOutput:self.output];
-	if ([self.session canSetSessionPreset:AVCaptureSessionPreset1280x720]) self.session.sessionPreset = AVCaptureSessionPreset1280x720;
+	if ([self.session canSetSessionPreset:AVCaptureSessionPreset1280x720])
+		self.session.sessionPreset = AVCaptureSessionPreset1280x720;
 
 	// The app is always in portrait, and iOS knows how each sensor is mounted.
 	AVCaptureConnection *connection = [self.output connectionWithMediaType:AVMediaTypeVideo];
@@ -43,13 +46,20 @@
 	}
 
 	NSNotificationCenter *center = NSNotificationCenter.defaultCenter;
-	[center addObserver:self selector:@selector(failed:) name:AVCaptureSessionRuntimeErrorNotification object:self.session];
-	[center addObserver:self selector:@selector(interrupted:) name:AVCaptureSessionWasInterruptedNotification object:self.session];
+	[center addObserver:self
+			   selector:@selector(failed:)
+				   name:AVCaptureSessionRuntimeErrorNotification
+				 object:self.session];
+	[center addObserver:self
+			   selector:@selector(interrupted:)
+				   name:AVCaptureSessionWasInterruptedNotification
+				 object:self.session];
 	[self.session startRunning];
 
 	// Starting can change the device's format, which would undo these.
 	if (![device lockForConfiguration:nil]) return;
-	if ([device isFocusModeSupported:AVCaptureFocusModeContinuousAutoFocus]) device.focusMode = AVCaptureFocusModeContinuousAutoFocus;
+	if ([device isFocusModeSupported:AVCaptureFocusModeContinuousAutoFocus])
+		device.focusMode = AVCaptureFocusModeContinuousAutoFocus;
 	[device setExposureTargetBias:MAX(stops, device.minExposureTargetBias) completionHandler:nil];
 	[device unlockForConfiguration];
 }
@@ -76,13 +86,15 @@
 	}
 }
 
-- (void)captureOutput:(AVCaptureOutput *)output didOutputSampleBuffer:(CMSampleBufferRef)sample fromConnection:(AVCaptureConnection *)connection {
+- (void)captureOutput:(AVCaptureOutput *)output
+	didOutputSampleBuffer:(CMSampleBufferRef)sample
+		   fromConnection:(AVCaptureConnection *)connection {
 	CVImageBufferRef picture = CMSampleBufferGetImageBuffer(sample);
 	if (!picture || CVPixelBufferLockBaseAddress(picture, kCVPixelBufferLock_ReadOnly) != kCVReturnSuccess) return;
 	uint8_t *plane = CVPixelBufferGetBaseAddressOfPlane(picture, 0);
 	if (plane) {
-		cameraFrame(self.number, plane, CVPixelBufferGetWidthOfPlane(picture, 0), CVPixelBufferGetHeightOfPlane(picture, 0),
-		            CVPixelBufferGetBytesPerRowOfPlane(picture, 0));
+		cameraFrame(self.number, plane, CVPixelBufferGetWidthOfPlane(picture, 0),
+			CVPixelBufferGetHeightOfPlane(picture, 0), CVPixelBufferGetBytesPerRowOfPlane(picture, 0));
 	}
 	CVPixelBufferUnlockBaseAddress(picture, kCVPixelBufferLock_ReadOnly);
 }
@@ -114,7 +126,8 @@ void *cameraStart(uintptr_t number, bool front, float exposureStops) {
 		PulseCamera *camera = [PulseCamera new];
 		camera.number = number;
 		@try {
-			[camera startFacing:front ? AVCaptureDevicePositionFront : AVCaptureDevicePositionBack exposure:exposureStops];
+			[camera startFacing:front ? AVCaptureDevicePositionFront : AVCaptureDevicePositionBack
+					   exposure:exposureStops];
 		} @catch (NSException *exception) {
 			[camera fault:CameraFailed reason:exception.reason];
 		}

@@ -8,12 +8,14 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo --preserve-env=NODE_PATH
 test-interop: $(MCP_SDK)
 	@scripts/need git openssh-client util-linux zsh fish
 	CGO_ENABLED=0 go build -o bin/static/ ./cmd/pulse-qr-agent
-	AGENT="$(CURDIR)/bin/static/pulse-qr-agent" NODE_PATH="$(MCP_SDK)" go test -count=1 -tags interop $(AS_ROOT) ./test/interop
+	AGENT="$(CURDIR)/bin/static/pulse-qr-agent" NODE_PATH="$(MCP_SDK)" \
+		go test -count=1 -tags interop $(AS_ROOT) ./test/interop
 
 $(MCP_SDK):
 	@command -v npm >/dev/null || scripts/need nodejs npm
 	@echo "Installing the TypeScript MCP SDK $(MCP_SDK_VERSION) in $(@D)"
-	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$(@D)" @modelcontextprotocol/sdk@$(MCP_SDK_VERSION)
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$(@D)" \
+		@modelcontextprotocol/sdk@$(MCP_SDK_VERSION)
 
 # What `request` adds to an act, for the build with windows and the one without.
 BENCH_REQUEST := go test -tags interop -run '^$$' ./test/interop

@@ -10,7 +10,8 @@ BCUR := $(CACHE)/bc-ur-$(BCUR_VERSION)
 bench-link: window-libraries $$(ZXING_PYTHON) $(BCUR)/node_modules/@ngraveio/bc-ur
 	@scripts/need xvfb xauth libgl1-mesa-dri
 	go build -o bin/bench-link-app ./bench/link/app
-	go run ./bench/link -python "$(ZXING_PYTHON)" -bcur "$(BCUR)" -app bin/bench-link-app -app-time $(APP_TIME) $(LINK_FLAGS)
+	go run ./bench/link -python "$(ZXING_PYTHON)" -bcur "$(BCUR)" \
+		-app bin/bench-link-app -app-time $(APP_TIME) $(LINK_FLAGS)
 
 $(BCUR)/node_modules/@ngraveio/bc-ur:
 	@command -v npm >/dev/null || scripts/need nodejs npm

@@ -12,9 +12,11 @@ macos:
 
 # Runs the Android code on a desktop JVM, against a simulated phone.
 JDK = $(abspath $(dir $(realpath $(shell command -v javac)))..)
-JVM_FLAGS = CGO_CFLAGS="-I$(JDK)/include -I$(JDK)/include/linux -I$(CURDIR)/packaging/android/debian/include" CGO_LDFLAGS="-L$(JDK)/lib/server -Wl,-rpath,$(JDK)/lib/server"
+JVM_FLAGS = CGO_CFLAGS="-I$(JDK)/include -I$(JDK)/include/linux -I$(CURDIR)/packaging/android/debian/include" \
+	CGO_LDFLAGS="-L$(JDK)/lib/server -Wl,-rpath,$(JDK)/lib/server"
 test-android: android-test-tools
-	$(JVM_FLAGS) go test -count=1 -tags jvm -run Android ./camera ./internal/platform/android ./internal/platform/mobileos ./internal/phone/heartrate
+	$(JVM_FLAGS) go test -count=1 -tags jvm -run Android \
+		./camera ./internal/platform/android ./internal/platform/mobileos ./internal/phone/heartrate
 
 .PHONY: android-test-tools
 android-test-tools:

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 )
@@ -97,7 +96,7 @@ func (l *live) survive(lane, kills int) {
 func (l *live) account(told map[string]client.State) {
 	effects := l.effects()
 	for id, state := range told {
-		l.checkOutcome(id, outcome.Outcome(state), effects[id])
+		l.checkOutcome(id, state, effects[id])
 		if _, approved := l.approved.Load(id); effects[id] > 0 && !approved {
 			l.t.Errorf("act %s ran without an approval", id)
 		}

@@ -24,7 +24,8 @@ async function main() {
 
   const cancel = new AbortController();
   const onprogress = ({ message }) => message.startsWith("Waiting for the owner") && cancel.abort();
-  await assert.rejects(call("request_pay", { to: "Nobody", amount: "2", "request-id": "cancelled" }, { signal: cancel.signal, onprogress }));
+  const unwanted = { to: "Nobody", amount: "2", "request-id": "cancelled" };
+  await assert.rejects(call("request_pay", unwanted, { signal: cancel.signal, onprogress }));
   assert.equal((await call("result", { id: "cancelled" })).structuredContent.state, "WITHDRAWN");
   await client.close();
 }

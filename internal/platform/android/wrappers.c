@@ -3,7 +3,8 @@
 #include "wrappers.h"
 #include "_cgo_export.h"
 
-JNIEXPORT void JNICALL Java_org_golang_app_Relay_send(JNIEnv *env, jclass class, jint listener, jstring name, jint status, jint state, jobject payload) {
+JNIEXPORT void JNICALL Java_org_golang_app_Relay_send(
+	JNIEnv *env, jclass class, jint listener, jstring name, jint status, jint state, jobject payload) {
 	relayEvent(env, listener, (ref)name, status, state, (ref)payload);
 }
 
@@ -50,7 +51,8 @@ ref jniNew(JNIEnv *env, ref class, ref constructor, const uint64_t *args) {
 }
 
 #define CALL(Type) \
-	(isStatic ? (*env)->CallStatic##Type##MethodA : (*env)->Call##Type##MethodA)(env, (jobject)target, (jmethodID)method, (const jvalue *)args)
+	(isStatic ? (*env)->CallStatic##Type##MethodA : (*env)->Call##Type##MethodA)( \
+		env, (jobject)target, (jmethodID)method, (const jvalue *)args)
 
 int64_t jniCall(JNIEnv *env, ref target, int isStatic, ref method, char result, const uint64_t *args) {
 	switch (result) {
@@ -78,10 +80,20 @@ void jniSetFloat(JNIEnv *env, ref object, const char *name, float value) {
 
 ref jniString(JNIEnv *env, const uint16_t *units, int count) { return (ref)(*env)->NewString(env, units, count); }
 int jniStringLength(JNIEnv *env, ref string) { return (*env)->GetStringLength(env, (jstring)string); }
-void jniReadString(JNIEnv *env, ref string, uint16_t *units, int count) { (*env)->GetStringRegion(env, (jstring)string, 0, count, units); }
-ref jniStrings(JNIEnv *env, ref stringClass, int count) { return (ref)(*env)->NewObjectArray(env, count, (jclass)stringClass, NULL); }
-void jniSetElement(JNIEnv *env, ref array, int index, ref element) { (*env)->SetObjectArrayElement(env, (jobjectArray)array, index, (jobject)element); }
+void jniReadString(JNIEnv *env, ref string, uint16_t *units, int count) {
+	(*env)->GetStringRegion(env, (jstring)string, 0, count, units);
+}
+ref jniStrings(JNIEnv *env, ref stringClass, int count) {
+	return (ref)(*env)->NewObjectArray(env, count, (jclass)stringClass, NULL);
+}
+void jniSetElement(JNIEnv *env, ref array, int index, ref element) {
+	(*env)->SetObjectArrayElement(env, (jobjectArray)array, index, (jobject)element);
+}
 ref jniBytes(JNIEnv *env, int count) { return (ref)(*env)->NewByteArray(env, count); }
 int jniLength(JNIEnv *env, ref array) { return (*env)->GetArrayLength(env, (jarray)array); }
-void jniWriteBytes(JNIEnv *env, ref array, const uint8_t *bytes, int count) { (*env)->SetByteArrayRegion(env, (jbyteArray)array, 0, count, (const jbyte *)bytes); }
-void jniReadBytes(JNIEnv *env, ref array, uint8_t *bytes, int count) { (*env)->GetByteArrayRegion(env, (jbyteArray)array, 0, count, (jbyte *)bytes); }
+void jniWriteBytes(JNIEnv *env, ref array, const uint8_t *bytes, int count) {
+	(*env)->SetByteArrayRegion(env, (jbyteArray)array, 0, count, (const jbyte *)bytes);
+}
+void jniReadBytes(JNIEnv *env, ref array, uint8_t *bytes, int count) {
+	(*env)->GetByteArrayRegion(env, (jbyteArray)array, 0, count, (jbyte *)bytes);
+}

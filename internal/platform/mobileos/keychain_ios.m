@@ -12,18 +12,19 @@ static NSMutableDictionary *itemNamed(const char *name) {
 	return item;
 }
 
-bool handsetHasPasscode(void) {
+bool iosHasPasscode(void) {
 	@autoreleasepool {
 		NSError *error = nil;
-		return [[LAContext new] canEvaluatePolicy:LAPolicyDeviceOwnerAuthentication error:&error] || error.code != LAErrorPasscodeNotSet;
+		return [[LAContext new] canEvaluatePolicy:LAPolicyDeviceOwnerAuthentication error:&error] ||
+			error.code != LAErrorPasscodeNotSet;
 	}
 }
 
 // Such an item is in no backup, never leaves this phone, and goes if the passcode is removed.
-int32_t handsetStore(const char *name, const void *secret, int length) {
+int32_t iosStore(const char *name, const void *secret, int length) {
 	@autoreleasepool {
-		id access = CFBridgingRelease(SecAccessControlCreateWithFlags(kCFAllocatorDefault, kSecAttrAccessibleWhenPasscodeSetThisDeviceOnly,
-		                                                              kSecAccessControlUserPresence, NULL));
+		id access = CFBridgingRelease(SecAccessControlCreateWithFlags(
+			kCFAllocatorDefault, kSecAttrAccessibleWhenPasscodeSetThisDeviceOnly, kSecAccessControlUserPresence, NULL));
 		if (!access) return errSecParam;
 		NSMutableDictionary *item = itemNamed(name);
 		item[(__bridge id)kSecAttrAccessControl] = access;
@@ -32,7 +33,7 @@ int32_t handsetStore(const char *name, const void *secret, int length) {
 	}
 }
 
-void *handsetNewPrompt(const char *reason) {
+void *iosNewPrompt(const char *reason) {
 	@autoreleasepool {
 		LAContext *prompt = [LAContext new];
 		prompt.localizedReason = @(reason);
@@ -40,19 +41,19 @@ void *handsetNewPrompt(const char *reason) {
 	}
 }
 
-void handsetCancelPrompt(void *prompt) {
+void iosCancelPrompt(void *prompt) {
 	@autoreleasepool {
 		[(__bridge LAContext *)prompt invalidate];
 	}
 }
 
-void handsetFreePrompt(void *prompt) {
+void iosFreePrompt(void *prompt) {
 	@autoreleasepool {
 		CFRelease(prompt);
 	}
 }
 
-int32_t handsetLoad(const char *name, void *prompt, void **secret, int *length) {
+int32_t iosLoad(const char *name, void *prompt, void **secret, int *length) {
 	@autoreleasepool {
 		NSMutableDictionary *query = itemNamed(name);
 		query[(__bridge id)kSecReturnData] = @YES;

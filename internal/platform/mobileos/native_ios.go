@@ -23,17 +23,17 @@ const codeBrightness = 0.75
 
 // wrap leaves the secret in the Keychain, so the sealed bytes hold only its name.
 func wrap(_ context.Context, name string, secret []byte) ([]byte, error) {
-	if !C.handsetHasPasscode() {
+	if !C.iosHasPasscode() {
 		return nil, ErrNoScreenLock
 	}
 	item := C.CString(name)
 	defer C.free(unsafe.Pointer(item))
-	return nil, keychainError(C.handsetStore(item, unsafe.Pointer(unsafe.SliceData(secret)), C.int(len(secret))))
+	return nil, keychainError(C.iosStore(item, unsafe.Pointer(unsafe.SliceData(secret)), C.int(len(secret))))
 }
 
 func unwrap(ctx context.Context, name string, _ []byte) ([]byte, error) {
 	// iOS may start an app unseen, even while locked, and shows it no prompt until it is active.
-	for !C.handsetIsActive() {
+	for !C.iosIsActive() {
 		select {
 		case <-time.After(20 * time.Millisecond):
 		case <-ctx.Done():
@@ -44,15 +44,15 @@ func unwrap(ctx context.Context, name string, _ []byte) ([]byte, error) {
 	defer C.free(unsafe.Pointer(item))
 	defer C.free(unsafe.Pointer(reason))
 
-	prompt, cancelled := C.handsetNewPrompt(reason), make(chan struct{})
-	defer C.handsetFreePrompt(prompt)
+	prompt, cancelled := C.iosNewPrompt(reason), make(chan struct{})
+	defer C.iosFreePrompt(prompt)
 	stop := context.AfterFunc(ctx, func() {
-		C.handsetCancelPrompt(prompt)
+		C.iosCancelPrompt(prompt)
 		close(cancelled)
 	})
 	var found unsafe.Pointer
 	var length C.int
-	status := C.handsetLoad(item, prompt, &found, &length)
+	status := C.iosLoad(item, prompt, &found, &length)
 	defer C.free(found)
 	if !stop() {
 		<-cancelled
@@ -82,7 +82,7 @@ func keychainError(status C.int32_t) error {
 
 // ShowingCode keeps the screen on, at a brightness that suits a webcam.
 func ShowingCode(on bool) error {
-	C.handsetShowingCode(C.bool(on), codeBrightness)
+	C.iosShowingCode(C.bool(on), codeBrightness)
 	return nil
 }
 
@@ -93,7 +93,7 @@ func FollowFront(_ context.Context, left, returned func()) {}
 func protect(stateDir string) error {
 	folder := C.CString(stateDir)
 	defer C.free(unsafe.Pointer(folder))
-	if failure := C.handsetProtect(folder); failure != nil {
+	if failure := C.iosProtect(folder); failure != nil {
 		defer C.free(unsafe.Pointer(failure))
 		return errors.New(C.GoString(failure))
 	}

@@ -4,17 +4,17 @@
 
 // The Keychain calls return an OSStatus.
 
-bool handsetHasPasscode(void);
-int32_t handsetStore(const char *name, const void *secret, int length);
+bool iosHasPasscode(void);
+int32_t iosStore(const char *name, const void *secret, int length);
 
 // A prompt is an LAContext, which another thread may cancel.
-void *handsetNewPrompt(const char *reason);
-void handsetCancelPrompt(void *prompt);
-void handsetFreePrompt(void *prompt);
-// handsetLoad waits for the owner to unlock. The caller frees *secret.
-int32_t handsetLoad(const char *name, void *prompt, void **secret, int *length);
+void *iosNewPrompt(const char *reason);
+void iosCancelPrompt(void *prompt);
+void iosFreePrompt(void *prompt);
+// iosLoad waits for the owner to unlock. The caller frees *secret.
+int32_t iosLoad(const char *name, void *prompt, void **secret, int *length);
 
-bool handsetIsActive(void);
-void handsetShowingCode(bool on, double brightness);
-// handsetProtect returns NULL, or a message that the caller frees.
-char *handsetProtect(const char *folder);
+bool iosIsActive(void);
+void iosShowingCode(bool on, double brightness);
+// iosProtect returns NULL, or a message that the caller frees.
+char *iosProtect(const char *folder);

@@ -39,22 +39,32 @@ static void followApplication(void) {
 	static dispatch_once_t once;
 	dispatch_once(&once, ^{
 		NSNotificationCenter *center = NSNotificationCenter.defaultCenter;
-		[center addObserverForName:UIApplicationWillResignActiveNotification object:nil queue:nil usingBlock:^(NSNotification *note) { setActive(false); }];
-		[center addObserverForName:UIApplicationDidBecomeActiveNotification object:nil queue:nil usingBlock:^(NSNotification *note) { setActive(true); }];
+		[center addObserverForName:UIApplicationWillResignActiveNotification
+							object:nil
+							 queue:nil
+						usingBlock:^(NSNotification *note) {
+							setActive(false);
+						}];
+		[center addObserverForName:UIApplicationDidBecomeActiveNotification
+							object:nil
+							 queue:nil
+						usingBlock:^(NSNotification *note) {
+							setActive(true);
+						}];
 		dispatch_async(dispatch_get_main_queue(), ^{
 			if (UIApplication.sharedApplication.applicationState == UIApplicationStateActive) setActive(true);
 		});
 	});
 }
 
-bool handsetIsActive(void) {
+bool iosIsActive(void) {
 	@autoreleasepool {
 		followApplication();
 		return isActive;
 	}
 }
 
-void handsetShowingCode(bool on, double brightness) {
+void iosShowingCode(bool on, double brightness) {
 	dispatch_async(dispatch_get_main_queue(), ^{
 		followApplication();
 		showingCode = on;
@@ -64,7 +74,7 @@ void handsetShowingCode(bool on, double brightness) {
 	});
 }
 
-char *handsetProtect(const char *folder) {
+char *iosProtect(const char *folder) {
 	@autoreleasepool {
 		followApplication();
 		NSURL *url = [NSURL fileURLWithFileSystemRepresentation:folder isDirectory:YES relativeToURL:nil];

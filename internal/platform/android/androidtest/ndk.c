@@ -47,11 +47,14 @@ camera_status_t ACameraManager_getCameraCharacteristics(ACameraManager *m, const
 void ACameraMetadata_free(ACameraMetadata *traits) { drop(traits); }
 
 // The front camera has fixed focus.
-camera_status_t ACameraMetadata_getConstEntry(const ACameraMetadata *traits, uint32_t tag, ACameraMetadata_const_entry *entry) {
-	static const int32_t sizes[] = {0x23, 640, 480, 0, 0x23, 1280, 720, 0}, degrees[] = {270, 90}, rates[] = {15, 30, 30, 30}, limits[] = {-12, 12}, step[] = {1, 6};
+camera_status_t ACameraMetadata_getConstEntry(
+	const ACameraMetadata *traits, uint32_t tag, ACameraMetadata_const_entry *entry) {
+	static const int32_t sizes[] = {0x23, 640, 480, 0, 0x23, 1280, 720, 0}, degrees[] = {270, 90},
+						 rates[] = {15, 30, 30, 30}, limits[] = {-12, 12}, step[] = {1, 6};
 	static const uint8_t focusModes[] = {0, 4};
 	const uint8_t *back = (const uint8_t *)traits;
-#define ENTRY(name, type, count, values) if (tag == name) return *entry = (ACameraMetadata_const_entry){tag, type, count, {(const uint8_t *)(values)}}, 0
+#define ENTRY(name, type, count, values) \
+	if (tag == name) return *entry = (ACameraMetadata_const_entry){tag, type, count, {(const uint8_t *)(values)}}, 0
 	ENTRY(ACAMERA_LENS_FACING, ACAMERA_TYPE_BYTE, 1, back);
 	ENTRY(ACAMERA_SENSOR_ORIENTATION, ACAMERA_TYPE_INT32, 1, degrees + *back);
 	ENTRY(ACAMERA_SCALER_AVAILABLE_STREAM_CONFIGURATIONS, ACAMERA_TYPE_INT32, 8, sizes);
@@ -62,7 +65,8 @@ camera_status_t ACameraMetadata_getConstEntry(const ACameraMetadata *traits, uin
 	return -1;
 }
 
-camera_status_t ACameraManager_openCamera(ACameraManager *m, const char *id, ACameraDevice_StateCallbacks *callbacks, ACameraDevice **device) {
+camera_status_t ACameraManager_openCamera(
+	ACameraManager *m, const char *id, ACameraDevice_StateCallbacks *callbacks, ACameraDevice **device) {
 	MAY_FAIL;
 	state = *callbacks, settings = 0, parts |= DEVICE, *device = make(1);
 	return 0;
@@ -73,7 +77,8 @@ camera_status_t ACameraDevice_close(ACameraDevice *device) {
 	return 0;
 }
 
-camera_status_t ACameraDevice_createCaptureRequest(const ACameraDevice *d, ACameraDevice_request_template kind, ACaptureRequest **request) MAKE(request)
+camera_status_t ACameraDevice_createCaptureRequest(
+	const ACameraDevice *d, ACameraDevice_request_template kind, ACaptureRequest **request) MAKE(request)
 camera_status_t ACameraOutputTarget_create(ANativeWindow *w, ACameraOutputTarget **target) MAKE(target)
 camera_status_t ACaptureSessionOutput_create(ANativeWindow *w, ACaptureSessionOutput **output) MAKE(output)
 camera_status_t ACaptureSessionOutputContainer_create(ACaptureSessionOutputContainer **outputs) MAKE(outputs)
@@ -81,7 +86,10 @@ void ACaptureRequest_free(ACaptureRequest *request) { drop(request); }
 void ACameraOutputTarget_free(ACameraOutputTarget *target) { drop(target); }
 void ACaptureSessionOutput_free(ACaptureSessionOutput *output) { drop(output); }
 void ACaptureSessionOutputContainer_free(ACaptureSessionOutputContainer *outputs) { drop(outputs); }
-camera_status_t ACaptureSessionOutputContainer_add(ACaptureSessionOutputContainer *c, const ACaptureSessionOutput *o) { MAY_FAIL; return 0; }
+camera_status_t ACaptureSessionOutputContainer_add(ACaptureSessionOutputContainer *c, const ACaptureSessionOutput *o) {
+	MAY_FAIL;
+	return 0;
+}
 camera_status_t ACaptureRequest_addTarget(ACaptureRequest *r, const ACameraOutputTarget *t) { MAY_FAIL; return 0; }
 
 // These count the settings that have the values a scanner wants.
@@ -96,7 +104,8 @@ camera_status_t ACaptureRequest_setEntry_i32(ACaptureRequest *r, uint32_t tag, u
 	return 0;
 }
 
-camera_status_t ACameraDevice_createCaptureSession(ACameraDevice *d, const ACaptureSessionOutputContainer *c, const ACameraCaptureSession_stateCallbacks *callbacks, ACameraCaptureSession **session) {
+camera_status_t ACameraDevice_createCaptureSession(ACameraDevice *d, const ACaptureSessionOutputContainer *c,
+	const ACameraCaptureSession_stateCallbacks *callbacks, ACameraCaptureSession **session) {
 	MAY_FAIL;
 	parts |= SESSION, *session = make(1);
 	callbacks->onReady(callbacks->context, *session);
@@ -109,7 +118,8 @@ static void *stream(void *unused) {
 	for (; streaming; usleep(1000)) listener.onImageAvailable(listener.context, reader);
 	return NULL;
 }
-camera_status_t ACameraCaptureSession_setRepeatingRequest(ACameraCaptureSession *s, ACameraCaptureSession_captureCallbacks *c, int count, ACaptureRequest **r, int *sequence) {
+camera_status_t ACameraCaptureSession_setRepeatingRequest(ACameraCaptureSession *s,
+	ACameraCaptureSession_captureCallbacks *c, int count, ACaptureRequest **r, int *sequence) {
 	MAY_FAIL;
 	streaming = 1;
 	return pthread_create(&streamer, NULL, stream, NULL);
@@ -125,14 +135,31 @@ void AImageReader_delete(AImageReader *r) {
 	if (atomic_exchange(&streaming, 0)) pthread_join(streamer, NULL);
 	drop(r);
 }
-media_status_t AImageReader_getWindow(AImageReader *r, ANativeWindow **window) { MAY_FAIL; *window = (ANativeWindow *)r; return 0; }
-media_status_t AImageReader_setImageListener(AImageReader *r, AImageReader_ImageListener *given) { MAY_FAIL; listener = *given; return 0; }
+media_status_t AImageReader_getWindow(AImageReader *r, ANativeWindow **window) {
+	MAY_FAIL;
+	*window = (ANativeWindow *)r;
+	return 0;
+}
+media_status_t AImageReader_setImageListener(AImageReader *r, AImageReader_ImageListener *given) {
+	MAY_FAIL;
+	listener = *given;
+	return 0;
+}
 
 // An image is black, but for the sensor's first pixel.
 static int planeLength(void) { return (width + PADDING) * height - PADDING; }
-media_status_t AImageReader_acquireLatestImage(AImageReader *r, AImage **image) { *image = memset(make(planeLength()), 255, 1); return 0; }
+media_status_t AImageReader_acquireLatestImage(AImageReader *r, AImage **image) {
+	*image = memset(make(planeLength()), 255, 1);
+	return 0;
+}
 media_status_t AImage_getWidth(const AImage *image, int32_t *result) { *result = width; return 0; }
 media_status_t AImage_getHeight(const AImage *image, int32_t *result) { *result = height; return 0; }
-media_status_t AImage_getPlaneRowStride(const AImage *image, int plane, int32_t *result) { *result = width + PADDING; return 0; }
-media_status_t AImage_getPlaneData(const AImage *image, int plane, uint8_t **data, int *length) { *data = (uint8_t *)image, *length = planeLength(); return 0; }
+media_status_t AImage_getPlaneRowStride(const AImage *image, int plane, int32_t *result) {
+	*result = width + PADDING;
+	return 0;
+}
+media_status_t AImage_getPlaneData(const AImage *image, int plane, uint8_t **data, int *length) {
+	*data = (uint8_t *)image, *length = planeLength();
+	return 0;
+}
 void AImage_delete(AImage *image) { drop(image); }
