@@ -13,7 +13,7 @@ import (
 type pairCommand struct{}
 
 func (pairCommand) Run(h *home) error {
-	end, err := ceremony(h, operator.Command{Verb: operator.Pair})
+	end, err := ceremony(h, operator.Pair{})
 	switch {
 	case err != nil:
 		return err
@@ -31,11 +31,11 @@ type ticketCommand struct {
 }
 
 func (c *ticketCommand) Run(h *home) error {
-	before, err := h.running().Do(operator.Command{Verb: operator.Look})
+	before, err := h.running().Do(operator.GetStatus{})
 	if err != nil {
 		return err
 	}
-	after, err := ceremony(h, operator.Command{Verb: operator.Propose, Name: c.Delegate, Routes: c.Routes})
+	after, err := ceremony(h, operator.Propose{Delegate: c.Delegate, Routes: c.Routes})
 	if err != nil {
 		return err
 	}
@@ -55,15 +55,17 @@ func (c *ticketCommand) Run(h *home) error {
 
 // ceremony starts a pairing or a proposal, and shows it here until it is over.
 func ceremony(h *home, start operator.Command) (last operator.Status, err error) {
-	if last, err = h.running().Do(start); err != nil {
+	last, err = h.running().Do(start)
+	if err != nil {
 		return last, err
 	}
 	over := func(status operator.Status) bool {
 		last = status
 		return status.Phase != workstation.Pairing && status.ProposedFor == ""
 	}
-	if err = workstationterm.Run(launch.Context(), h.running(), "", over); !over(last) {
-		_, _ = h.running().Do(operator.Command{Verb: operator.Cancel}) // the app may be what ended
+	err = workstationterm.Run(launch.Context(), h.running(), "", over)
+	if !over(last) {
+		_, _ = h.running().Do(operator.Cancel{}) // it fails only if the app has closed, which cancels too
 	}
 	return last, err
 }
@@ -75,6 +77,6 @@ func (unpairCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	return h.tell(operator.Command{Verb: operator.Unpair, Passphrase: passphrase},
+	return h.tell(operator.Unpair{Passphrase: passphrase},
 		"Unpaired. Every ticket has ended; routes and history are kept. Pair the new phone with: pulse-qr-agent pair")
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
@@ -16,11 +14,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
-// controlCommand passes its own name to the running app.
-type controlCommand struct{}
+// controlCommand sends the running app a command that has no members.
+type controlCommand[C operator.Command] struct{}
 
-func (controlCommand) Run(h *home, parsed *kong.Context) error {
-	status, err := h.running().Do(operator.Command{Verb: operator.Verb(parsed.Selected().Name)})
+func (controlCommand[C]) Run(h *home) error {
+	var command C
+	status, err := h.running().Do(command)
 	return report(err, "The workstation is "+string(status.Phase)+".")
 }
 
@@ -29,7 +28,7 @@ type statusCommand struct {
 }
 
 func (c *statusCommand) Run(h *home) error {
-	status, err := h.running().Do(operator.Command{Verb: operator.Look})
+	status, err := h.running().Do(operator.GetStatus{})
 	if c.JSON {
 		return errors.Join(err, printJSONLine(status))
 	}
@@ -39,13 +38,13 @@ func (c *statusCommand) Run(h *home) error {
 type watchCommand struct{}
 
 func (watchCommand) Run(h *home) error {
-	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
+	if _, err := h.running().Do(operator.GetStatus{}); err != nil {
 		return err
 	}
 	if err := workstationterm.Run(launch.Context(), h.running(), "", nil); err != nil {
 		return err
 	}
-	_, err := h.running().Do(operator.Command{Verb: operator.Look}) // the app may be what ended
+	_, err := h.running().Do(operator.GetStatus{}) // if the watch ended because the app closed, say so
 	return err
 }
 
@@ -57,7 +56,8 @@ func (c *resetClockCommand) Run(h *home) error {
 	if !c.Yes && !terminal.Confirm("This ends every ticket for good. Is the clock right now?") {
 		return errors.New("nothing was changed")
 	}
-	return h.tell(operator.Command{Verb: operator.ResetClock}, "The gate has taken the clock as it is. Propose new tickets with: pulse-qr-agent ticket")
+	return h.tell(operator.ResetClock{},
+		"The gate has taken the clock as it is. Propose new tickets with: pulse-qr-agent ticket")
 }
 
 type doctorCommand struct {
@@ -71,9 +71,11 @@ func (c *doctorCommand) Run(h *home) error {
 		subject.OwnDelegate = key.Public()
 	}
 	var err error
-	if subject.Status, err = h.running().Do(operator.Command{Verb: operator.Look}); errors.Is(err, operator.ErrNotRunning) {
+	subject.Status, err = h.running().Do(operator.GetStatus{})
+	if errors.Is(err, operator.ErrNotRunning) {
 		err = h.opened(func(w *workstation.Workstation) error {
-			if subject.Status = operator.StatusOf(w.Views.Get(), w.Watcher.Sights.Get()); subject.Status.Phase == workstation.Locked {
+			subject.Status = operator.StatusOf(w.Views.Get(), w.Watcher.Sights.Get())
+			if subject.Status.Phase == workstation.Locked {
 				subject.Status.Phase = operator.NotRunning
 			}
 			return nil

@@ -14,28 +14,30 @@ import (
 )
 
 type delegateCommands struct {
-	Request    requestCommand    `cmd:"" group:"For a delegate:" help:"Ask for an act, and wait for the owner's answer and the outcome."`
-	Result     resultCommand     `cmd:"" group:"For a delegate:" help:"Fetch the outcome of an earlier request."`
-	Reconcile  reconcileCommand  `cmd:"" group:"For a delegate:" help:"Look up, read-only, whether an UNKNOWN act took effect."`
-	Routes     routesCommand     `cmd:"" group:"For a delegate:" help:"List what this delegate may ask for."`
-	Key        keyCommand        `cmd:"" group:"For a delegate:" help:"Print this delegate's public key, making the key if need be."`
-	SigningKey signingKeyCommand `cmd:"" group:"For a delegate:" help:"Print the public key that verifies the gate's git and file signatures."`
-	MCP        mcpCommand        `cmd:"" group:"For a delegate:" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, on standard input and output."`
+	Request    requestCommand    `cmd:"" help:"Ask for an act, and wait for the owner's answer and the outcome."`
+	Result     resultCommand     `cmd:"" help:"Fetch the outcome of an earlier request."`
+	Reconcile  reconcileCommand  `cmd:"" help:"Look up, read-only, whether an UNKNOWN act took effect."`
+	Routes     routesCommand     `cmd:"" help:"List what this delegate may ask for."`
+	Key        keyCommand        `cmd:"" help:"Print this delegate's public key, making the key if need be."`
+	SigningKey signingKeyCommand `cmd:"" help:"Print the public key that verifies the gate's git and file signatures."`
+	MCP        mcpCommand        `cmd:"" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, over stdio."`
+}
 
-	Route      routeCommands     `cmd:"" group:"Setting up:" help:"Write and check routes."`
-	Completion completionCommand `cmd:"" group:"Setting up:" help:"Print the script that completes commands, routes and fields in a shell."`
+type authoringCommands struct {
+	Route      routeCommands     `cmd:"" help:"Write and check routes."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands, routes and fields in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
 type keyFlag struct {
-	Key string `placeholder:"FILE" help:"The delegate's key. Default: $PULSE_QR_KEY, or delegate.key in your config folder."`
+	Key string `placeholder:"FILE" help:"The delegate's key. Default: $PULSE_QR_KEY, or your own delegate.key."`
 }
 
 func (f keyFlag) path() string { return cmp.Or(f.Key, client.DefaultKeyPath()) }
 
 type delegateFlags struct {
 	keyFlag
-	Socket string `placeholder:"PATH" help:"The gate's socket. Default: $PULSE_QR_SOCKET, your own gate's, or /run/pulse-qr/gate.sock."`
+	Socket string `placeholder:"PATH" help:"Default: $PULSE_QR_SOCKET, your own gate's, or /run/pulse-qr/gate.sock."`
 }
 
 func (f delegateFlags) connect() (client.Client, error) {
@@ -102,7 +104,7 @@ func (c routesCommand) Run() error {
 
 type mcpCommand struct {
 	delegateFlags
-	Wait seconds `default:"50s" help:"How long a tool call waits before it answers PENDING. Keep it below the MCP client's own timeout."`
+	Wait seconds `default:"50s" help:"When a tool call answers PENDING. Keep it below the MCP client's timeout."`
 }
 
 func (c mcpCommand) Run() error {

@@ -2,11 +2,9 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -28,10 +26,13 @@ type delegateAdminCommands struct {
 }
 
 type delegateAddCommand struct {
-	Name      string   `arg:"" help:"What the owner's phone calls it."`
-	User      string   `xor:"key" required:"" help:"The OS user that it runs as. Its key is made in that user's own folder, through sudo."`
-	KeyFile   string   `xor:"key" required:"" type:"path" placeholder:"FILE" help:"Make its key in this file, say for a container."`
-	PublicKey typedKey `xor:"key" required:"" placeholder:"KEY" help:"The key that the delegate printed with: pulse-qr-agent key"`
+	Name string `arg:"" help:"What the owner's phone calls it."`
+
+	User string `xor:"key" required:"" help:"Its OS user. The key is made in that user's own folder, through sudo."`
+
+	KeyFile string `xor:"key" required:"" type:"path" placeholder:"FILE" help:"Make its key here, say for a container."`
+
+	PublicKey typedKey `xor:"key" required:"" placeholder:"KEY" help:"What it printed with: pulse-qr-agent key"`
 }
 
 func (c *delegateAddCommand) Run(h *home) error {
@@ -42,7 +43,7 @@ func (c *delegateAddCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	return h.tell(operator.Command{Verb: operator.AddDelegate, Name: name, Key: c.PublicKey.PublicKey},
+	return h.tell(operator.AddDelegate{Name: name, Key: c.PublicKey.PublicKey},
 		"Added. Propose its ticket with: pulse-qr-agent ticket "+name)
 }
 
@@ -64,9 +65,12 @@ func (c *delegateAddCommand) findKey() error {
 	asUser := exec.Command("sudo", "--set-home", "--user", c.User, "--", self, "key")
 	asUser.Stdin, asUser.Stderr = os.Stdin, os.Stderr
 	printed, err := asUser.Output()
-	if err = errors.Join(err, c.PublicKey.UnmarshalText(printed)); err != nil {
-		return fmt.Errorf("cannot make a key as user %s; run `pulse-qr-agent key` as that user, and pass what it prints as --public-key: %s",
-			c.User, strings.SplitN(err.Error(), "\n", 2)[0])
+	if err == nil {
+		err = c.PublicKey.UnmarshalText(printed)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot make a key as user %s; run `pulse-qr-agent key` as that user, "+
+			"and pass what it prints as --public-key: %w", c.User, err)
 	}
 	return nil
 }
@@ -76,13 +80,13 @@ type delegateRemoveCommand struct {
 }
 
 func (c *delegateRemoveCommand) Run(h *home) error {
-	return h.tell(operator.Command{Verb: operator.RemoveDelegate, Name: c.Name}, "Removed.")
+	return h.tell(operator.RemoveDelegate{Name: c.Name}, "Removed.")
 }
 
 type delegateListCommand struct{}
 
 func (delegateListCommand) Run(h *home) error {
-	status, err := h.do(operator.Command{Verb: operator.Look})
+	status, err := h.do(operator.GetStatus{})
 	for _, d := range status.Delegates {
 		fmt.Printf("%s\t%s\n", d.Name, d.Key)
 	}

@@ -19,8 +19,8 @@ type demoCommand struct {
 	Phone    bool          `xor:"mode" help:"Use a real phone and webcam, on throwaway state with simulated money."`
 	JSON     bool          `help:"Print one JSON line for each act. Implies --headless."`
 	Skew     time.Duration `help:"Set the simulated phone's clock this far out, as in 90s or --skew=-3h."`
-	Frames   string        `type:"path" placeholder:"DIR" help:"Keep each frame shown as a PNG file. Implies --headless."`
-	Camera   string        `placeholder:"ID|PATH" help:"With --phone: a camera's id, or a picture file or folder to watch."`
+	Frames   string        `type:"path" placeholder:"DIR" help:"Keep each frame as a PNG file. Implies --headless."`
+	Camera   string        `placeholder:"ID|PATH" help:"With --phone: a camera's id, or a picture file or folder."`
 }
 
 func (c *demoCommand) Run() error {
@@ -68,7 +68,8 @@ func (c *demoCommand) audience() demo.Audience {
 			return keep(fmt.Sprintf("%s-%04d.png", side, count.Add(1)), frame)
 		},
 		Approval: func(first qrwire.Frame) error {
-			say("The phone shows the permit and a 5-second pulse, in one code:\n" + strings.TrimRight(terminal.Draw(first), "\n"))
+			say("The phone shows the permit and a 5-second pulse, in one code:\n" +
+				strings.TrimRight(terminal.Draw(first), "\n"))
 			return keep("approval.png", first)
 		},
 		Ended: func(act demo.Act) error {

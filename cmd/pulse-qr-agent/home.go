@@ -17,7 +17,8 @@ import (
 
 // home is the flags by which the operator's commands reach a workstation.
 type home struct {
-	State                string `type:"path" placeholder:"DIR" env:"PULSE_QR_STATE" help:"The workstation's state folder."`
+	State string `type:"path" placeholder:"DIR" env:"PULSE_QR_STATE" help:"The workstation's state folder."`
+
 	terminal.Passphrases `embed:""`
 
 	passphrase string
@@ -45,7 +46,7 @@ func (h *home) askOnce() (_ string, err error) {
 	return h.passphrase, err
 }
 
-// opened lends the workstation, locked, to a command for which no app is running.
+// opened opens the state folder, still locked, for a command that found no app running.
 func (h *home) opened(use func(*workstation.Workstation) error) error {
 	w, err := workstation.Open(h.config())
 	if err != nil {
@@ -57,7 +58,8 @@ func (h *home) opened(use func(*workstation.Workstation) error) error {
 
 // do runs a command in the running app or, if there is none, on the state folder itself.
 func (h *home) do(command operator.Command) (status operator.Status, err error) {
-	if status, err = h.running().Do(command); !errors.Is(err, operator.ErrNotRunning) {
+	status, err = h.running().Do(command)
+	if !errors.Is(err, operator.ErrNotRunning) {
 		return status, err
 	}
 	err = h.opened(func(w *workstation.Workstation) error {

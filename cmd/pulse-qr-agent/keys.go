@@ -29,20 +29,21 @@ func (c *initCommand) setUp(h *home, w *workstation.Workstation) error {
 	}
 	host, _ := os.Hostname()
 	recoveryKey, err := w.SetUp(cmp.Or(c.Name, host, "Workstation"), passphrase)
-	return report(err, "Your recovery key opens the workstation if you forget the passphrase.\nWrite it down now; it is not shown again.\n\n    "+recoveryKey+"\n")
+	return report(err, "Your recovery key opens the workstation if you forget the passphrase.\n"+
+		"Write it down now; it is not shown again.\n\n    "+recoveryKey+"\n")
 }
 
 type unlockCommand struct{}
 
 func (unlockCommand) Run(h *home) error {
-	if _, err := h.running().Do(operator.Command{Verb: operator.Look}); err != nil {
+	if _, err := h.running().Do(operator.GetStatus{}); err != nil {
 		return err
 	}
 	passphrase, err := h.askOnce()
 	if err != nil {
 		return err
 	}
-	status, err := h.running().Do(operator.Command{Verb: operator.Unlock, Passphrase: passphrase})
+	status, err := h.running().Do(operator.Unlock{Passphrase: passphrase})
 	return report(err, "Unlocked; the workstation is "+string(status.Phase)+".")
 }
 
@@ -57,7 +58,7 @@ func (passphraseCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	return h.tell(operator.Command{Verb: operator.ChangePassphrase, Passphrase: old, Value: []byte(next)},
+	return h.tell(operator.ChangePassphrase{Old: old, New: next},
 		"The passphrase is changed. The recovery key stays, and older backups keep the old passphrase.")
 }
 

@@ -54,7 +54,13 @@ func (c *logShowCommand) Run(h *home) error {
 				line, err := json.Marshal(r)
 				return report(err, string(audit.Printable(line)))
 			}
-			fmt.Printf("%5d  %s  %-14s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime), payload.Escape(r.Receipt.Outcome), r.Summary())
+			fmt.Printf(
+				"%5d  %s  %-14s  %s\n",
+				r.Receipt.Sequence,
+				r.Receipt.IssuedAt.Time().Format(time.DateTime),
+				payload.Escape(r.Receipt.Outcome),
+				r.Summary(),
+			)
 			for line := range strings.Lines(r.Entry.Payload) {
 				fmt.Printf("%44s%s\n", "", payload.EscapeMessage(strings.TrimSuffix(line, "\n")))
 			}
@@ -74,22 +80,27 @@ func (c *logExportCommand) Run(h *home) error {
 		}
 		err := audit.Export(db, end, os.Stdout)
 		if err == nil {
-			fmt.Fprintln(os.Stderr, "Check it on any machine with: pulse-qr-agent log verify FILE --executor", end.ExecutorKey)
+			fmt.Fprintln(
+				os.Stderr,
+				"Check it on any machine with: pulse-qr-agent log verify FILE --executor",
+				end.ExecutorKey,
+			)
 		}
 		return err
 	})
 }
 
 type logVerifyCommand struct {
-	File     *os.File   `arg:"" optional:"" help:"An export, or - for standard input. If left out, this workstation's own log."`
-	Executor typedKey   `placeholder:"KEY" help:"The workstation's public key, as status shows it. Needed with a file."`
+	File     *os.File   `arg:"" optional:"" help:"An export, or - for standard input. Default: this gate's own log."`
+	Executor typedKey   `placeholder:"KEY" help:"The gate's public key, as status shows it. Needed with a file."`
 	Owner    []typedKey `placeholder:"KEY" help:"Accept only these owners' keys."`
 }
 
 func (c *logVerifyCommand) Run(h *home) error {
 	if c.File != nil {
 		if c.Executor == (typedKey{}) {
-			return errors.New("anyone can sign a log, so give the key that you trust with --executor; the workstation's status shows it")
+			return errors.New("anyone can sign a log, so give the key that you trust with --executor; " +
+				"the workstation's status shows it")
 		}
 		return c.verify(terminal.AsText(c.File))
 	}
@@ -113,7 +124,13 @@ func (c *logVerifyCommand) verify(log io.Reader) error {
 	if err != nil {
 		return errors.New(payload.Escape(err.Error()))
 	}
-	fmt.Printf("The log is whole: %d entries, %d of them approved acts.\nHead:     %s\nExecutor: %s\n", found.End.ChainLength, found.Acts, found.End.ChainHead.Tag(), c.Executor)
+	fmt.Printf(
+		"The log is whole: %d entries, %d of them approved acts.\nHead:     %s\nExecutor: %s\n",
+		found.End.ChainLength,
+		found.Acts,
+		found.End.ChainHead.Tag(),
+		c.Executor,
+	)
 	for _, owner := range found.Owners {
 		fmt.Println("Owner:   ", owner)
 	}

@@ -8,42 +8,56 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
 type commands struct {
 	Home    home             `embed:""`
 	Version kong.VersionFlag `help:"Print the release, commit and format versions."`
 
-	Start  runCommand     `cmd:"" group:"Running the gate:" name:"run" default:"withargs" help:"Run the gate, in a window or this terminal. The default command."`
-	Demo   demoCommand    `cmd:"" group:"Running the gate:" help:"Show both apps at work, with simulated light and money."`
-	Status statusCommand  `cmd:"" group:"Running the gate:" help:"Say what the gate is doing."`
-	Watch  watchCommand   `cmd:"" group:"Running the gate:" help:"Show the running gate's screen in this terminal."`
-	Unlock unlockCommand  `cmd:"" group:"Running the gate:" help:"Unlock the running gate."`
-	Lock   controlCommand `cmd:"" group:"Running the gate:" help:"Stop the gate and drop its keys."`
-	Stop   controlCommand `cmd:"" group:"Running the gate:" help:"Refuse the waiting act and every request, until resume."`
-	Resume controlCommand `cmd:"" group:"Running the gate:" help:"Take requests again."`
-	Listen controlCommand `cmd:"" group:"Running the gate:" help:"Turn the camera on for two minutes, to scan a revoke."`
-	Log    logCommands    `cmd:"" group:"Running the gate:" help:"Read, export and verify the signed log."`
-
-	Init     initCommand           `cmd:"" group:"Setting up:" help:"Create the workstation's keys."`
-	Pair     pairCommand           `cmd:"" group:"Setting up:" help:"Pair the owner's phone."`
-	Ticket   ticketCommand         `cmd:"" group:"Setting up:" help:"Propose a new or renewed ticket to the owner."`
-	Delegate delegateAdminCommands `cmd:"" group:"Setting up:" help:"Add and remove delegates."`
-	Secret   secretCommands        `cmd:"" group:"Setting up:" help:"Keep the routes' secrets."`
-	Camera   cameraCommand         `cmd:"" group:"Setting up:" help:"List the cameras, or choose one."`
-	SameUser sameUserCommand       `cmd:"" group:"Setting up:" help:"Allow or deny real routes to delegates that run as the gate's OS user."`
-
-	delegateCommands `embed:""`
-
-	Doctor     doctorCommand     `cmd:"" group:"On a bad day:" help:"Check camera, clock, permissions and users, and name each fix."`
-	Unpair     unpairCommand     `cmd:"" group:"On a bad day:" help:"Forget a lost phone, and end every ticket."`
-	Passphrase passphraseCommand `cmd:"" group:"On a bad day:" help:"Change the passphrase, given the old one or the recovery key."`
-	Backup     backupCommand     `cmd:"" group:"On a bad day:" help:"Write a sealed backup."`
-	Restore    restoreCommand    `cmd:"" group:"On a bad day:" help:"Restore a backup. It ends every ticket, and unpairs."`
-	ResetClock resetClockCommand `cmd:"" group:"On a bad day:" help:"Recover from a clock that was once far ahead. It ends every ticket."`
+	gateCommands      `embed:"" group:"Running the gate:"`
+	setUpCommands     `embed:"" group:"Setting up:"`
+	delegateCommands  `embed:"" group:"For a delegate:"`
+	authoringCommands `embed:"" group:"Setting up:"`
+	recoveryCommands  `embed:"" group:"On a bad day:"`
 
 	Scan    scanCommand    `cmd:"" help:"Read the QR codes in pictures."`
 	Inspect inspectCommand `cmd:"" help:"Say what the gate would make of a pulse. It authorises nothing."`
+}
+
+type gateCommands struct {
+	Start runCommand `cmd:"" name:"run" default:"withargs" help:"Run the gate, in a window or here. The default."`
+
+	Demo   demoCommand   `cmd:"" help:"Show both apps at work, with simulated light and money."`
+	Status statusCommand `cmd:"" help:"Say what the gate is doing."`
+	Watch  watchCommand  `cmd:"" help:"Show the running gate's screen in this terminal."`
+	Unlock unlockCommand `cmd:"" help:"Unlock the running gate."`
+
+	Lock   controlCommand[operator.Lock]   `cmd:"" help:"Stop the gate and drop its keys."`
+	Stop   controlCommand[operator.Stop]   `cmd:"" help:"Refuse the waiting act and every request, until resume."`
+	Resume controlCommand[operator.Resume] `cmd:"" help:"Take requests again."`
+	Listen controlCommand[operator.Listen] `cmd:"" help:"Turn the camera on for two minutes, to scan a revoke."`
+
+	Log logCommands `cmd:"" help:"Read, export and verify the signed log."`
+}
+
+type setUpCommands struct {
+	Init     initCommand           `cmd:"" help:"Create the workstation's keys."`
+	Pair     pairCommand           `cmd:"" help:"Pair the owner's phone."`
+	Ticket   ticketCommand         `cmd:"" help:"Propose a new or renewed ticket to the owner."`
+	Delegate delegateAdminCommands `cmd:"" help:"Add and remove delegates."`
+	Secret   secretCommands        `cmd:"" help:"Keep the routes' secrets."`
+	Camera   cameraCommand         `cmd:"" help:"List the cameras, or choose one."`
+	SameUser sameUserCommand       `cmd:"" help:"Allow or deny real routes to delegates of the gate's OS user."`
+}
+
+type recoveryCommands struct {
+	Doctor     doctorCommand     `cmd:"" help:"Check camera, clock, permissions and users, and name each fix."`
+	Unpair     unpairCommand     `cmd:"" help:"Forget a lost phone, and end every ticket."`
+	Passphrase passphraseCommand `cmd:"" help:"Change the passphrase, given the old one or the recovery key."`
+	Backup     backupCommand     `cmd:"" help:"Write a sealed backup."`
+	Restore    restoreCommand    `cmd:"" help:"Restore a backup. It ends every ticket, and unpairs."`
+	ResetClock resetClockCommand `cmd:"" help:"Recover from a clock that was once far ahead. It ends every ticket."`
 }
 
 func main() {

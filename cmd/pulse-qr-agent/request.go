@@ -27,7 +27,8 @@ func (s *seconds) UnmarshalText(text []byte) (err error) {
 	if _, err := strconv.ParseFloat(typed, 64); err == nil {
 		typed += "s"
 	}
-	if s.Duration, err = time.ParseDuration(typed); err != nil || s.Duration < 0 {
+	s.Duration, err = time.ParseDuration(typed)
+	if err != nil || s.Duration < 0 {
 		return errors.New("give a time such as 90s or 5m")
 	}
 	return nil
@@ -48,7 +49,8 @@ func (p *pairs) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong
 		} else {
 			*p = append(*p, word)
 		}
-		wantsValue = isOption && !strings.Contains(word, "=") && !slices.Contains([]string{"--json", "--help", "-h", "--"}, word)
+		wantsValue = isOption && !strings.Contains(word, "=") &&
+			!slices.Contains([]string{"--json", "--help", "-h", "--"}, word)
 	}
 	for _, token := range slices.Backward(options) {
 		ctx.Scan.PushToken(token)
@@ -94,8 +96,8 @@ type requestCommand struct {
 	outcomeFlags
 	Route string `arg:"" help:"One of those that the routes command lists."`
 	valueFlags
-	ID      *string `help:"Your name for this act. Asking again under it returns the first outcome, and never acts twice."`
-	Timeout seconds `placeholder:"TIME" help:"Withdraw the request after this long. Once its turn comes, the owner has 120s in any case."`
+	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
+	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, the owner has 120s at most."`
 }
 
 func (requestCommand) Help() string {
@@ -125,7 +127,8 @@ func (c requestCommand) request() (request client.Request, err error) {
 	request.Route = c.Route
 	if c.ID != nil {
 		// An unset shell variable must not quietly turn the protection off.
-		if request.ID = strings.TrimSpace(*c.ID); request.ID == "" {
+		request.ID = strings.TrimSpace(*c.ID)
+		if request.ID == "" {
 			return request, errors.New("--id is empty: give one, or leave the option out")
 		}
 	}
@@ -136,7 +139,8 @@ func (c requestCommand) request() (request client.Request, err error) {
 			}
 		}
 	}
-	if request.Values, err = c.values(); err == nil && c.Batch != "" {
+	request.Values, err = c.values()
+	if err == nil && c.Batch != "" {
 		request.CSV, err = c.openBatch()
 	}
 	return request, err
@@ -148,17 +152,22 @@ type resultCommand struct {
 }
 
 func (c resultCommand) Run() error {
-	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Result(ctx, c.ID) })
+	return c.report(
+		func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Result(ctx, c.ID) },
+	)
 }
 
 type reconcileCommand resultCommand
 
 func (reconcileCommand) Help() string {
-	return "Exit status: 0 if the act took effect, 10 if it did not, 11 if the route's reconcile command could not tell. The log keeps UNKNOWN."
+	return "Exit status: 0 if the act took effect, 10 if it did not, " +
+		"11 if the route's reconcile command could not tell. The log keeps UNKNOWN."
 }
 
 func (c reconcileCommand) Run() error {
-	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Reconcile(ctx, c.ID) })
+	return c.report(
+		func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Reconcile(ctx, c.ID) },
+	)
 }
 
 // report prints the outcome of ask, and returns an error with its exit status.
@@ -179,9 +188,12 @@ func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Re
 	result.Reason = payload.EscapeMessage(result.Reason)
 	switch {
 	case err != nil && result.State == client.Allow:
-		// No status that reads as "nothing ran" will do.
-		return &client.StateError{State: client.Unknown, Reason: fmt.Sprintf("the act succeeded, but its output could not be written (%v); fetch it with: pulse-qr-agent result %s", err, result.ID)}
-	case result.State == client.Unknown && !strings.Contains(result.Reason, "reconcile ") && !strings.Contains(result.Reason, "pulse-qr-agent result"):
+		// The act ran, so the exit status must not be one that means "nothing ran".
+		reason := fmt.Sprintf("the act succeeded, but its output could not be written (%v); "+
+			"fetch it with: pulse-qr-agent result %s", err, result.ID)
+		return &client.StateError{State: client.Unknown, Reason: reason}
+	case result.State == client.Unknown && !strings.Contains(result.Reason, "reconcile ") &&
+		!strings.Contains(result.Reason, "pulse-qr-agent result"):
 		result.Reason += "; do not ask anew, but find out with: pulse-qr-agent reconcile " + result.ID
 	}
 	return result.Err()

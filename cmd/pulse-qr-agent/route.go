@@ -19,7 +19,7 @@ import (
 
 type routeCommands struct {
 	New   routeNewCommand   `cmd:"" help:"Start a route file from a template."`
-	Check routeCheckCommand `cmd:"" help:"Check route files. Given values, show what the phone would show and what would run. It runs nothing."`
+	Check routeCheckCommand `cmd:"" help:"Check route files, and rehearse an act if given values. It runs nothing."`
 }
 
 func (h *home) routeFolder() string { return filepath.Join(h.dir(), workstation.RoutesFolder) }
@@ -56,8 +56,10 @@ func (c routeNewCommand) Run(h *home) error {
 		return err
 	}
 	_, err = file.Write(template)
-	if err = errors.Join(err, file.Close()); err == nil {
-		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\nThen ask the owner for a ticket that covers it: pulse-qr-agent ticket DELEGATE\n", path, c.Route)
+	err = errors.Join(err, file.Close())
+	if err == nil {
+		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\n"+
+			"Then ask the owner for a ticket that covers it: pulse-qr-agent ticket DELEGATE\n", path, c.Route)
 	}
 	return err
 }

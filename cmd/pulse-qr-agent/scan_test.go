@@ -35,7 +35,9 @@ func TestScanGoesOnPastABadFile(t *testing.T) {
 		t.Errorf("the bad file gave %s", lines[0])
 	}
 	var got scanned
-	if err := json.Unmarshal([]byte(lines[1]), &got); err != nil || got.File != good || !slices.Equal(got.Texts, []string{text}) || got.Error != "" {
+	if err := json.Unmarshal([]byte(lines[1]), &got); err != nil || got.File != good ||
+		!slices.Equal(got.Texts, []string{text}) ||
+		got.Error != "" {
 		t.Errorf("the good file gave %s", lines[1])
 	}
 	if line := run(scanCommand{})[1]; line != good+`: clear\u{1B}[2J\nscreen` {

@@ -25,20 +25,24 @@ type secretSetCommand struct {
 }
 
 func (c *secretSetCommand) Run(h *home) error {
-	var value []byte
-	var err error
-	if terminal.Interactive() {
-		var typed string
-		typed, err = terminal.AskHidden("Value of " + c.Name)
-		value = []byte(typed)
-	} else if value, err = io.ReadAll(io.LimitReader(terminal.AsText(terminal.Stdin), 2*workstation.MaxSecretBytes)); bytes.Count(value, []byte("\n")) == 1 {
-		// The line break that echo or an editor adds is no part of a one-line secret.
-		value = bytes.TrimRight(value, "\r\n")
-	}
+	value, err := c.readValue()
 	if err != nil {
 		return err
 	}
-	return h.tell(operator.Command{Verb: operator.SetSecret, Name: strings.TrimSpace(c.Name), Value: value}, "Sealed.")
+	return h.tell(operator.SetSecret{Name: strings.TrimSpace(c.Name), Value: value}, "Sealed.")
+}
+
+func (c *secretSetCommand) readValue() ([]byte, error) {
+	if terminal.Interactive() {
+		typed, err := terminal.AskHidden("Value of " + c.Name)
+		return []byte(typed), err
+	}
+	value, err := io.ReadAll(io.LimitReader(terminal.AsText(terminal.Stdin), 2*workstation.MaxSecretBytes))
+	if bytes.Count(value, []byte("\n")) == 1 {
+		// The line break that echo or an editor adds is no part of a one-line secret.
+		value = bytes.TrimRight(value, "\r\n")
+	}
+	return value, err
 }
 
 type secretRemoveCommand struct {
@@ -46,13 +50,13 @@ type secretRemoveCommand struct {
 }
 
 func (c *secretRemoveCommand) Run(h *home) error {
-	return h.tell(operator.Command{Verb: operator.RemoveSecret, Name: strings.TrimSpace(c.Name)}, "Removed.")
+	return h.tell(operator.RemoveSecret{Name: strings.TrimSpace(c.Name)}, "Removed.")
 }
 
 type secretListCommand struct{}
 
 func (secretListCommand) Run(h *home) error {
-	status, err := h.do(operator.Command{Verb: operator.Look})
+	status, err := h.do(operator.GetStatus{})
 	if status.Phase == workstation.Locked {
 		return workstation.ErrLocked
 	}
@@ -68,13 +72,14 @@ type sameUserCommand struct {
 
 func (c *sameUserCommand) Run(h *home) error {
 	if c.Choice == "deny" {
-		return h.tell(operator.Command{Verb: operator.DenySameUser}, "A delegate that runs as this user, or as root, gets only the practice route.")
+		return h.tell(operator.DenySameUser{},
+			"A delegate that runs as this user, or as root, gets only the practice route.")
 	}
 	passphrase, err := h.askOnce()
 	if err != nil {
 		return err
 	}
-	return h.tell(operator.Command{Verb: operator.AllowSameUser, Passphrase: passphrase},
+	return h.tell(operator.AllowSameUser{Passphrase: passphrase},
 		"A delegate that runs as this user, or as root, may ask for real routes. It could also take the credentials.")
 }
 
@@ -84,7 +89,7 @@ type cameraCommand struct {
 
 func (c *cameraCommand) Run(h *home) error {
 	if strings.EqualFold(c.ID, "auto") {
-		return h.tell(operator.Command{Verb: operator.SetCamera}, "The best camera found will be used.")
+		return h.tell(operator.SetCamera{}, "The best camera found will be used.")
 	}
 	devices, err := camera.Devices()
 	switch {
@@ -93,7 +98,7 @@ func (c *cameraCommand) Run(h *home) error {
 	case len(devices) == 0:
 		return fmt.Errorf("%w; plug one in, or use a USB scanner that types", camera.ErrMissing)
 	case slices.ContainsFunc(devices, func(device camera.Device) bool { return device.ID == c.ID }):
-		return h.tell(operator.Command{Verb: operator.SetCamera, Name: c.ID}, "The camera is chosen.")
+		return h.tell(operator.SetCamera{ID: c.ID}, "The camera is chosen.")
 	}
 	for _, device := range devices {
 		fmt.Printf("%s\t%s\n", payload.Escape(device.ID), payload.Escape(device.Name))

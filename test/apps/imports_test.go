@@ -14,6 +14,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^(qrwire|camera|camera/scan|internal/sim/optics)$`, `^(pulse|gate|owner|internal/link/message)$`},
 		{`^(cmd/pulse-qr-phone|internal/phone(/.*)?)$`, `^(gate|internal/(workstation|sim)(/.*)?)$`},
 		{`^internal/(workstation|ui/terminal/workstationterm)$`, `^(owner|internal/(phone|sim)(/.*)?)$`},
+		{`^internal/ui/(workstationui|phoneui|widgets|qrview|launch|terminal(/.*)?)$`, `^internal/sim(/|$)`},
 		{`^client$`, `^(gate|owner|internal/workstation|internal/storage/vault)$`},
 	}
 	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()

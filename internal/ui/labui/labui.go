@@ -33,14 +33,18 @@ func content(ctx context.Context, window fyne.Window, l *lab.Lab, options Option
 			return []camera.Device{{ID: "simulated", Name: "Simulated webcam"}}, nil
 		}
 	}
+	caption := widgets.Caption(note + " Passphrase: " + lab.Passphrase).Toned(widgets.Plain)
 	left := widgets.Column(8,
-		widgets.Row(widgets.Gap, widgets.Strong("Workstation").Unwrapped(), widgets.Grow(widgets.Caption(note+" Passphrase: "+lab.Passphrase).Toned(widgets.Plain))),
+		widgets.Row(widgets.Gap, widgets.Strong("Workstation").Unwrapped(), widgets.Grow(caption)),
 		widgets.Grow(framed(workstationui.Content(ctx, window, l.Workstation, machine))),
 		newPanel(ctx, l))
 	whole := fyne.CanvasObject(left)
 	if !options.RealPhone {
 		phone := container.New(narrow{}, framed(phoneui.Content(ctx, window, l.Phone)))
-		right := container.New(layout.NewCustomPaddedLayout(0, 0, 8, 0), widgets.Column(8, widgets.Strong("Phone"), widgets.Grow(phone)))
+		right := container.New(
+			layout.NewCustomPaddedLayout(0, 0, 8, 0),
+			widgets.Column(8, widgets.Strong("Phone"), widgets.Grow(phone)),
+		)
 		whole = container.NewBorder(nil, nil, nil, right, left)
 	}
 	return widgets.Fill(theme.ColorNameButton, widgets.Pad(widgets.Gap, whole))

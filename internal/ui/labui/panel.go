@@ -39,9 +39,21 @@ func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
 	// The scroll keeps a long story from moving the controls.
 	told := container.NewVScroll(widgets.Column(0, title, story))
 	told.SetMinSize(fyne.NewSize(0, 84))
-	why := widgets.Column(widgets.Tight, widgets.Strong("Why the gate answers as it does"), lease, widget.NewSeparator(), widgets.Grow(trail))
+	why := widgets.Column(
+		widgets.Tight,
+		widgets.Strong("Why the gate answers as it does"),
+		lease,
+		widget.NewSeparator(),
+		widgets.Grow(trail),
+	)
 	left := widgets.SlimCard(widgets.Column(6, controls(l), widgets.Grow(told)))
-	return container.NewBorder(nil, nil, container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left), nil, widgets.SlimCard(why))
+	return container.NewBorder(
+		nil,
+		nil,
+		container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left),
+		nil,
+		widgets.SlimCard(why),
+	)
 }
 
 func controls(l *lab.Lab) fyne.CanvasObject {
@@ -50,12 +62,19 @@ func controls(l *lab.Lab) fyne.CanvasObject {
 	}
 	blur := widget.NewSlider(0, lab.MaxBlur)
 	blur.OnChanged = func(radius float64) { l.Blur(int(radius)) }
-	return widgets.Column(6,
+	return widgets.Column(
+		6,
 		widgets.Row(6, widgets.Grow(widgets.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance)),
 			button("Let an intent lapse", l.Lapse), button("Replay", l.Replay), button("Forge", l.Forge)),
 		widgets.Row(6, button("Revoke", l.Revoke), button("New ticket", l.Renew), button("Skew the clock", l.SkewClock),
 			widget.NewCheck("Turn it back", l.TurnClockBack)),
-		widgets.Row(6, widget.NewCheck("Cover the lens", l.Cover), widgets.Body("   Blur it").Unwrapped(), widgets.Grow(blur)))
+		widgets.Row(
+			6,
+			widget.NewCheck("Cover the lens", l.Cover),
+			widgets.Body("   Blur it").Unwrapped(),
+			widgets.Grow(blur),
+		),
+	)
 }
 
 // explain words the lease's state, with the gate's own reason for it.

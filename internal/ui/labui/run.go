@@ -22,8 +22,13 @@ func Run(ctx context.Context, options Options) error {
 	if options.RealPhone {
 		size = fyne.NewSize(1040, 860)
 	}
-	err = workstationui.Show(ctx, "Pulse QR lab", size, func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
-		return content(ctx, window, l, options)
-	})
+	err = workstationui.Show(
+		ctx,
+		"Pulse QR lab",
+		size,
+		func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+			return content(ctx, window, l, options)
+		},
+	)
 	return errors.Join(err, l.Close())
 }

@@ -22,7 +22,7 @@ import (
 type Display struct {
 	Terminal bool   `help:"Draw in this terminal, and open no window. The default without a display."`
 	Camera   string `placeholder:"ID|PATH" help:"A camera's id, or a picture file or folder to watch in its place."`
-	Screen   string `type:"path" placeholder:"FILE" help:"In the terminal mode, also keep the code on show in this PNG file."`
+	Screen   string `type:"path" placeholder:"FILE" help:"Draw in the terminal, and keep the code in this PNG file."`
 }
 
 // WantsWindow reports whether the app should open its window, in a build that has one.
@@ -61,7 +61,8 @@ var release, commit string
 func Version() string {
 	name, revision := "development build", "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok {
-		if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" }); i >= 0 {
+		isRevision := func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" }
+		if i := slices.IndexFunc(info.Settings, isRevision); i >= 0 {
 			revision = info.Settings[i].Value
 		}
 	}

@@ -10,8 +10,8 @@ import (
 // Part is one part of a running app. It returns when ctx ends, if not before.
 type Part func(ctx context.Context) error
 
-// Together runs front on this goroutine, as a window needs, and the rest beside
-// it. The rest outlive front, which ends with ctx or when one of them fails.
+// Together runs front on this goroutine, as a window needs, and the rest beside it.
+// front is stopped when ctx ends or one of the rest fails. The rest are stopped only once front has returned.
 func Together(ctx context.Context, front Part, rest ...Part) error {
 	behind, stop := context.WithCancel(context.Background())
 	group, behind := errgroup.WithContext(behind)

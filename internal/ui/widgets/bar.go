@@ -41,7 +41,11 @@ func (b *Bar) Set(tone Tone, part, whole float64) {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Bar) CreateRenderer() fyne.WidgetRenderer {
-	r := &barRenderer{bar: b, track: &canvas.Rectangle{CornerRadius: barHeight / 2}, level: &canvas.Rectangle{CornerRadius: barHeight / 2}}
+	r := &barRenderer{
+		bar:   b,
+		track: &canvas.Rectangle{CornerRadius: barHeight / 2},
+		level: &canvas.Rectangle{CornerRadius: barHeight / 2},
+	}
 	r.WidgetRenderer = widget.NewSimpleRenderer(container.NewWithoutLayout(r.track, r.level))
 	r.Refresh()
 	return r

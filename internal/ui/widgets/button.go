@@ -84,7 +84,11 @@ func passKey(from fyne.CanvasObject, key *fyne.KeyEvent) bool {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	r := &buttonRenderer{WidgetRenderer: b.Button.CreateRenderer(), button: b, ring: &canvas.Rectangle{StrokeWidth: 2, CornerRadius: 10}}
+	r := &buttonRenderer{
+		WidgetRenderer: b.Button.CreateRenderer(),
+		button:         b,
+		ring:           &canvas.Rectangle{StrokeWidth: 2, CornerRadius: 10},
+	}
 	r.paint()
 	return r
 }

@@ -27,7 +27,7 @@ func (d *dark) CreateRenderer() fyne.WidgetRenderer {
 
 type darkRenderer struct{ fyne.WidgetRenderer }
 
-// Destroy comes after that minute, in the midst of Fyne's cleaning. Only setting the theme frees fonts.
+// Destroy is called after that minute, while Fyne cleans its caches. Only setting the theme again frees fonts.
 func (darkRenderer) Destroy() {
 	settings := fyne.CurrentApp().Settings()
 	go fyne.Do(func() { settings.SetTheme(settings.Theme()) })

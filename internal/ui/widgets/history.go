@@ -96,7 +96,8 @@ func (h *History[T]) record(row int) (record T, err error) {
 	start := index / pageSize * pageSize
 	page, ok := h.pages[start]
 	if !ok {
-		if page, err = h.read(start+1, min(start+pageSize, h.count)); err != nil {
+		page, err = h.read(start+1, min(start+pageSize, h.count))
+		if err != nil {
 			return record, err
 		}
 		if len(h.pages) == pagesKept {
@@ -127,12 +128,13 @@ func (r *historyRow) CreateRenderer() fyne.WidgetRenderer {
 }
 
 func (r *historyRow) set(s Summary) {
-	// Measuring text is what costs, and no row has room for more.
+	// Measuring text is slow, so cut off first what no row has room for.
 	clip := func(text string) string {
 		const most = 160
 		count := 0
 		for at := range text {
-			if count++; count > most {
+			count++
+			if count > most {
 				return text[:at] + "…"
 			}
 		}

@@ -82,7 +82,11 @@ func (r *panelRenderer) paint() {
 	if p.tinted {
 		fill.A = 0x20
 		if p.fill == theme.ColorNameWarning {
-			fill = color.NRGBA{R: 0xff, G: 0xb0, A: 0x2c} // the light theme's brown thins to gray
+			fill = color.NRGBA{
+				R: 0xff,
+				G: 0xb0,
+				A: 0x2c,
+			} // amber, since the light theme's brown turns gray when thinned
 		}
 	}
 	r.back.FillColor = fill

@@ -35,7 +35,11 @@ func NewReader(margin float32, head fyne.CanvasObject, lines []payload.Line, bat
 
 // Below is how much lies under the lower edge. It is not known until the Reader has a size.
 func (r *Reader) Below() (height float32, known bool) {
-	return max(0, r.Scroll.Content.MinSize().Height-r.Scroll.Offset.Y-r.Size().Height), r.Size().Height > 0 && r.Size().Width > 0
+	return max(
+			0,
+			r.Scroll.Content.MinSize().Height-r.Scroll.Offset.Y-r.Size().Height,
+		), r.Size().Height > 0 &&
+			r.Size().Width > 0
 }
 
 // ScrollBy moves down by a distance, or up if it is negative, as far as there is content.

@@ -142,7 +142,12 @@ func (s *sheet) object(r row) fyne.CanvasObject {
 		rule.Move(r.at)
 		return rule
 	}
-	text := &canvas.Text{Text: r.text, TextSize: r.face.size, TextStyle: r.face.style, Color: theme.ColorForWidget(r.face.color, s)}
+	text := &canvas.Text{
+		Text:      r.text,
+		TextSize:  r.face.size,
+		TextStyle: r.face.style,
+		Color:     theme.ColorForWidget(r.face.color, s),
+	}
 	// Letters that join can be wider than their sum. Such a row shrinks, and is never cut.
 	room := s.width - r.at.X
 	if width := fyne.MeasureText(strings.TrimRight(r.text, " "), text.TextSize, text.TextStyle).Width; width > room {

@@ -35,15 +35,29 @@ func luminance(c color.Color) float64 {
 func TestTextHasContrastInBothThemes(t *testing.T) {
 	open(t, func() fyne.CanvasObject { return widgets.Body("") })
 	pairs := [][2]fyne.ThemeColorName{
-		{theme.ColorNameForegroundOnPrimary, theme.ColorNamePrimary}, {theme.ColorNameForegroundOnError, theme.ColorNameError},
-		{theme.ColorNameForeground, theme.ColorNameButton}, {theme.ColorNamePlaceHolder, theme.ColorNameInputBackground},
+		{
+			theme.ColorNameForegroundOnPrimary,
+			theme.ColorNamePrimary,
+		}, {theme.ColorNameForegroundOnError, theme.ColorNameError},
+		{
+			theme.ColorNameForeground,
+			theme.ColorNameButton,
+		}, {theme.ColorNamePlaceHolder, theme.ColorNameInputBackground},
 	}
 	for tone := widgets.Plain; tone <= widgets.Bad; tone++ {
-		pairs = append(pairs, [2]fyne.ThemeColorName{tone.Color(), widgets.ColorSurface}, [2]fyne.ThemeColorName{tone.Color(), theme.ColorNameBackground})
+		pairs = append(
+			pairs,
+			[2]fyne.ThemeColorName{tone.Color(), widgets.ColorSurface},
+			[2]fyne.ThemeColorName{tone.Color(), theme.ColorNameBackground},
+		)
 	}
 	for _, variant := range []fyne.ThemeVariant{theme.VariantLight, theme.VariantDark} {
 		for _, pair := range pairs {
-			a, b := luminance(widgets.Theme().Color(pair[0], variant)), luminance(widgets.Theme().Color(pair[1], variant))
+			a, b := luminance(
+				widgets.Theme().Color(pair[0], variant),
+			), luminance(
+				widgets.Theme().Color(pair[1], variant),
+			)
 			if ratio := (max(a, b) + 0.05) / (min(a, b) + 0.05); ratio < 4.5 {
 				t.Errorf("variant %d: %s on %s has a contrast of %.2f", variant, pair[0], pair[1], ratio)
 			}
@@ -59,11 +73,13 @@ func TestColumnFollowsItsObjects(t *testing.T) {
 	})
 	line := second.Position().Y
 	first.Set(strings.Repeat("many words ", 20))
-	if w.Drain(); second.Position().Y < 3*line {
+	w.Drain()
+	if second.Position().Y < 3*line {
 		t.Errorf("the second text is at %v, under a first that has wrapped", second.Position().Y)
 	}
 	first.Hide()
-	if w.Drain(); second.Position().Y != 0 {
+	w.Drain()
+	if second.Position().Y != 0 {
 		t.Errorf("the second text is at %v, though the first is hidden", second.Position().Y)
 	}
 }
@@ -80,7 +96,9 @@ func TestHistoryReadsOnlyWhatIsInView(t *testing.T) {
 				numbers, read = append(numbers, n), read+1
 			}
 			return numbers, nil
-		}, func(n int64) widgets.Summary { return widgets.Summary{Title: fmt.Sprintf("#%d#", n)} }, func(n int64) { opened = n })
+		}, func(n int64) widgets.Summary {
+			return widgets.Summary{Title: fmt.Sprintf("#%d#", n)}
+		}, func(n int64) { opened = n })
 		return list
 	})
 	list.SetCount(100_000)

@@ -21,7 +21,8 @@ type glyph struct {
 	style fyne.TextStyle
 }
 
-// advances are in ems. Fyne's own wrapping measures a line again for each row, which takes minutes at 64 KiB.
+// advances are the letters' widths, in ems.
+// Fyne's own wrapping measures a line again for each row, which takes minutes at 64 KiB.
 var advances = map[glyph]float32{}
 
 func advance(char rune, style fyne.TextStyle) float32 {
@@ -47,9 +48,10 @@ func (f *face) wrap(line string, room float32) (rows []string) {
 			rows = append(rows, line[start:word])
 			start, used = word, used-beforeWord+f.indent
 		}
-		if used += width; char == ' ' {
+		used += width
+		if char == ' ' {
 			word, beforeWord = at+1, used
-			// Spaces may not hang out of sight, bar one.
+			// Only one space may hang past the row's edge, so that a run of them stays visible.
 			if used > room && word < len(line) {
 				rows = append(rows, line[start:word])
 				start, used = word, f.indent

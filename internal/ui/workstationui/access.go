@@ -37,13 +37,15 @@ func (p newPassphrase) with(use func(passphrase string) error) func() error {
 }
 
 func (u *ui) welcomeSheet() *sheet {
-	name, passphrase := u.newInput("Name this workstation", "As your phone will show it"), u.askNewPassphrase("Choose a passphrase")
+	name := u.newInput("Name this workstation", "As your phone will show it")
+	passphrase := u.askNewPassphrase("Choose a passphrase")
 	host, _ := os.Hostname()
 	name.entry.Text, _, _ = strings.Cut(host, ".")
 	var recoveryKey string
 	return u.newForm(form{
 		root: true, title: "Welcome to Pulse QR", action: "Continue",
-		intro:  "This app keeps the credentials that your agents and scripts must not hold. It acts only after you approve on your phone.",
+		intro: "This app keeps the credentials that your agents and scripts must not hold. " +
+			"It acts only after you approve on your phone.",
 		fields: []fyne.CanvasObject{name, passphrase.first, passphrase.again},
 		links:  []fyne.CanvasObject{link("Restore a backup…", func() { u.open(u.restoreSheet()) })},
 		prepare: func() func() error {
@@ -92,20 +94,20 @@ func (u *ui) unlockSheet() *sheet {
 			link("Forgot the passphrase?", func() { u.open(u.forgottenSheet()) }),
 			link("Restore a backup…", func() { u.open(u.restoreSheet()) }),
 		},
-		prepare: with(secret, u.w.Unlock),
+		prepare: withInput(secret, u.w.Unlock),
 	})
 }
 
-// with is the preparation of a form with one input.
-func with(only *input, use func(string) error) func() func() error {
+// withInput is the prepare function of a form that has one input.
+func withInput(only *input, use func(string) error) func() func() error {
 	return func() func() error {
 		text := only.text()
 		return func() error { return use(text) }
 	}
 }
 
-// just is the preparation of a form with no input.
-func just(work func() error) func() func() error { return func() func() error { return work } }
+// withoutInput is the prepare function of a form that has none.
+func withoutInput(work func() error) func() func() error { return func() func() error { return work } }
 
 func (u *ui) forgottenSheet() *sheet {
 	return u.passphraseSheet("Forgot the passphrase?",

@@ -30,14 +30,18 @@ func (u *ui) backupSheet() *sheet {
 	var path string
 	return u.newForm(form{
 		title: "Back up", action: "Write the backup", fields: []fyne.CanvasObject{file, secret},
-		intro: "The file holds keys, secrets, delegates, routes and history. Today's passphrase, or the recovery key, opens it. Keep it off this computer.",
+		intro: "The file holds keys, secrets, delegates, routes and history. Today's passphrase, " +
+			"or the recovery key, opens it. Keep it off this computer.",
 		prepare: func() func() error {
 			secret := secret.text()
 			path = pathOf(file.text())
 			return func() error {
 				to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 				if err != nil {
-					return fmt.Errorf("cannot make the file (%w); give a new name in a folder that you can write to", err)
+					return fmt.Errorf(
+						"cannot make the file (%w); give a new name in a folder that you can write to",
+						err,
+					)
 				}
 				if err := errors.Join(u.w.Backup(to, secret), to.Sync(), to.Close()); err != nil {
 					return errors.Join(err, os.Remove(path))
@@ -61,8 +65,10 @@ func (u *ui) restoreSheet() *sheet {
 	}))
 	secret := u.newSecretInput("Its passphrase, or the recovery key", "")
 	return u.newForm(form{
-		title: "Restore a backup", action: "End every ticket, and restore", danger: true, fields: []fyne.CanvasObject{file, secret},
-		intro: "A backup cannot know what was spent or revoked since, so every ticket ends and you pair the phone again. " +
+		title: "Restore a backup", action: "End every ticket, and restore", danger: true,
+		fields: []fyne.CanvasObject{file, secret},
+		intro: "A backup cannot know what was spent or revoked since, " +
+			"so every ticket ends and you pair the phone again. " +
 			"Anything that is here now is set aside, not deleted.",
 		prepare: func() func() error {
 			path, secret := pathOf(file.text()), secret.text()

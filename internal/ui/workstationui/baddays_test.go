@@ -48,7 +48,8 @@ func TestForgottenPassphrase(t *testing.T) {
 	d := ready(t)
 	d.Shortcut(fyne.KeyL)
 	d.Sees("Demo workstation is locked")
-	if d.Shortcut("4"); d.Shows("History") {
+	d.Shortcut("4")
+	if d.Shows("History") {
 		t.Error("a locked window shows its history")
 	}
 	d.Type("a wrong guess\n")
@@ -109,7 +110,8 @@ func TestWrongClockIsResetOnlyOnPurpose(t *testing.T) {
 	d.Key(fyne.KeyReturn)
 	d.Sees("This computer's clock says")
 	d.Key(fyne.KeyReturn)
-	if d.Sees("The clock has gone back"); d.view().Delegates[0].Lease == nil {
+	d.Sees("The clock has gone back")
+	if d.view().Delegates[0].Lease == nil {
 		t.Fatal("a second Enter ended the ticket")
 	}
 	d.Tap("Mend the clock…")
@@ -129,7 +131,8 @@ func TestDelegatesAndSecrets(t *testing.T) {
 	d.Sees("build-bot", key.String())
 	d.Tap("Remove…")
 	d.Tap("Remove the delegate")
-	if d.Sees("Delegates and their tickets"); len(d.view().Delegates) != 1 {
+	d.Sees("Delegates and their tickets")
+	if len(d.view().Delegates) != 1 {
 		t.Errorf("the delegates are %+v", d.view().Delegates)
 	}
 

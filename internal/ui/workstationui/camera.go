@@ -39,8 +39,8 @@ func newCameraCard(u *ui) *cameraCard {
 	c := &cameraCard{
 		ui: u, preview: qrview.NewPreview(true), frame: &canvas.Rectangle{}, progress: widgets.NewBar(),
 		heading: widgets.Strong(""), advice: widgets.Caption(""), offText: widgets.Body("").Toned(widgets.Muted),
-		turnOn:  widgets.NewButton("Scan a revoke", theme.MediaVideoIcon(), u.watch(true)),
-		turnOff: widgets.NewButton("Off", nil, u.watch(false)),
+		turnOn:  widgets.NewButton("Scan a revoke", theme.MediaVideoIcon(), u.listen(true)),
+		turnOff: widgets.NewButton("Off", nil, u.listen(false)),
 	}
 	c.picture = widgets.Fill(theme.ColorNameBackground, container.New(sized{c.frame}, c.preview))
 	c.controls = widgets.Row(8, u.cameraPicker("Camera"), c.turnOff)
@@ -48,7 +48,8 @@ func newCameraCard(u *ui) *cameraCard {
 	c.off = widgets.Row(widgets.Gap, widgets.Grow(c.offText), c.turnOn)
 	c.content = widgets.SlimCard(widgets.Column(0, c.on, c.off))
 	widgets.Follow(u.ctx, &u.w.Watcher.Sights, func(sight watcher.Sight) {
-		if c.sight = sight; u.sheet == nil && u.tab == nowTab || sight.Preview == nil {
+		c.sight = sight
+		if u.sheet == nil && u.tab == nowTab || sight.Preview == nil {
 			c.preview.SetSight(sight)
 			c.update(u.view)
 		}
@@ -59,8 +60,8 @@ func newCameraCard(u *ui) *cameraCard {
 // fit sizes the preview for the side of the page that it is in.
 func (c *cameraCard) fit(side fyne.Size) {
 	c.side = side
-	// While pairing or enrolling there is little else to show, and someone is aiming for the first time.
-	stacked := c.view.Act == nil && (c.view.Phase == workstation.Pairing || c.view.Proposal != nil) && side.Height >= 620
+	// The preview is large for a pairing or a proposal: little else needs room, and the user is new to aiming.
+	stacked := c.view.ExpectsCode() && c.view.Act == nil && side.Height >= 620
 	height := float32(int(max(min(side.Height*0.21, side.Width*0.29), 100)))
 	size := fyne.NewSize(height*16/9, height)
 	if stacked {
@@ -71,9 +72,12 @@ func (c *cameraCard) fit(side fyne.Size) {
 	}
 	c.frame.SetMinSize(size)
 	if stacked {
-		c.on.Objects = []fyne.CanvasObject{widgets.Column(8, c.picture, widgets.Row(widgets.Gap, widgets.Grow(c.words), c.controls))}
+		c.on.Objects = []fyne.CanvasObject{
+			widgets.Column(8, c.picture, widgets.Row(widgets.Gap, widgets.Grow(c.words), c.controls)),
+		}
 	} else {
-		c.on.Objects = []fyne.CanvasObject{widgets.Row(widgets.Gap, c.picture, widgets.Grow(widgets.Column(6, c.words, c.controls)))}
+		beside := widgets.Grow(widgets.Column(6, c.words, c.controls))
+		c.on.Objects = []fyne.CanvasObject{widgets.Row(widgets.Gap, c.picture, beside)}
 	}
 	c.on.Refresh()
 }
@@ -82,8 +86,8 @@ func (c *cameraCard) update(v workstation.View) {
 	c.fit(c.side)
 	widgets.Show(c.on, v.CameraOn)
 	widgets.Show(c.off, !v.CameraOn)
-	widgets.Show(c.turnOn, c.paired())
-	widgets.Show(c.turnOff, v.Act == nil && v.Proposal == nil && v.Phase != workstation.Pairing)
+	widgets.Show(c.turnOn, c.view.Paired())
+	widgets.Show(c.turnOff, !v.ExpectsCode())
 	widgets.Show(c.picture, c.sight.Err == nil)
 	widgets.Show(c.progress, v.Need > 0)
 	c.progress.Set(widgets.Accent, float64(v.Have), float64(v.Need))
@@ -96,7 +100,14 @@ func (c *cameraCard) update(v workstation.View) {
 	case notice != "":
 		tone, heading, advice = widgets.Bad, cmp.Or(string(v.Verdict.State), "Not accepted"), notice
 	case v.Need > 0:
-		heading, advice = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need), cmp.Or(s.Advice.String(), "Hold the phone still.")
+		heading, advice = fmt.Sprintf(
+			"Read %d of %d frames",
+			v.Have,
+			v.Need,
+		), cmp.Or(
+			s.Advice.String(),
+			"Hold the phone still.",
+		)
 	case s.Err != nil:
 		tone, heading = widgets.Bad, "The camera is not working"
 		advice = widgets.Problem(s.Err) + " Or use a USB scanner that types."
@@ -118,11 +129,11 @@ type sized struct{ frame fyne.CanvasObject }
 func (s sized) MinSize([]fyne.CanvasObject) fyne.Size            { return s.frame.MinSize() }
 func (sized) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
 
-// watch keeps the camera on for a code that the workstation does not expect, or stops doing so.
-func (u *ui) watch(on bool) func() {
+// listen keeps the camera on for a code that the workstation does not expect, or stops doing so.
+func (u *ui) listen(on bool) func() {
 	return func() {
 		if on {
-			u.outdated = u.view.Result
+			u.dismissed = u.view.Result
 		}
 		u.doNow(func() error { return u.w.Look(on) })
 	}
@@ -137,12 +148,15 @@ func (u *ui) cameraPicker(label string) *widgets.Button {
 			devices, err = u.Cameras()
 			return err
 		}, func(err error) {
-			u.header.problem.SetError(err)
+			u.showError(err)
 			menu := fyne.NewMenu("")
 			for _, d := range append([]camera.Device{{Name: "The best one found"}}, devices...) {
-				menu.Items = append(menu.Items, &fyne.MenuItem{Label: d.Name, Checked: d.ID == u.view.Camera, Action: func() {
-					u.do(func() error { return u.w.SetCamera(d.ID) })
-				}})
+				menu.Items = append(
+					menu.Items,
+					&fyne.MenuItem{Label: d.Name, Checked: d.ID == u.view.Camera, Action: func() {
+						u.do(func() error { return u.w.SetCamera(d.ID) })
+					}},
+				)
 			}
 			u.dropDown(button, menu)
 		})

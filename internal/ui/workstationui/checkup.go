@@ -33,24 +33,30 @@ func newCheckupPage(u *ui) *page {
 		}, again)
 		u.draw()
 	}
-	p := u.listPage("Check-up", "The camera, the clock, permissions and the separation of users, with the fix for each.", again,
+	p := u.listPage(
+		"Check-up",
+		"The camera, the clock, permissions and the separation of users, with the fix for each.",
+		again,
 		func(workstation.View) any { return findings },
 		func(workstation.View) (cards []fyne.CanvasObject) {
 			if findings == nil {
-				return []fyne.CanvasObject{widgets.NewBanner().Set(widgets.Accent, "Checking. The camera is on for a moment.")}
+				return []fyne.CanvasObject{
+					widgets.NewBanner().Set(widgets.Accent, "Checking. The camera is on for a moment."),
+				}
 			}
 			for _, f := range *findings {
 				cards = append(cards, findingCard(f))
 			}
 			return cards
-		})
+		},
+	)
 	p.enter = again.OnTapped
 	return p
 }
 
 func (u *ui) check() []doctor.Finding {
 	subject := doctor.Subject{Dir: u.w.Dir()}
-	sight := u.glance()
+	sight := u.tryCamera()
 	subject.Status = operator.StatusOf(u.w.Views.Get(), sight)
 	if sight.Preview == nil && sight.Err == nil {
 		subject.Status.Camera.Error = "It gives no picture. Check that nothing else is using it."
@@ -61,8 +67,9 @@ func (u *ui) check() []doctor.Finding {
 	return doctor.Check(u.ctx, subject)
 }
 
-// glance tries the camera through the gate's own eye, so that a request never finds it busy.
-func (u *ui) glance() (sight watcher.Sight) {
+// tryCamera gets a picture through the workstation's own watcher. Opening the camera
+// a second time would leave it busy for a request.
+func (u *ui) tryCamera() (sight watcher.Sight) {
 	if !u.w.Views.Get().CameraOn && u.w.Look(true) == nil {
 		defer u.w.Look(false) //nolint:errcheck // it fails only if locked, which also turns the camera off
 	}
@@ -86,7 +93,8 @@ func findingCard(f doctor.Finding) fyne.CanvasObject {
 	}
 	column := widgets.Column(8, setting(f.Topic, widgets.Reason(f.Detail), badge))
 	if f.Fix != "" {
-		column.Add(widgets.Well(widgets.Pad(widgets.Tight, widgets.Field("To fix it", payload.EscapeMessage(f.Fix)))))
+		fix := widgets.Field("To fix it", payload.EscapeMessage(f.FixBy(means)))
+		column.Add(widgets.Well(widgets.Pad(widgets.Tight, fix)))
 	}
 	return widgets.SlimCard(column)
 }

@@ -6,25 +6,24 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
-	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// drainTick moves the window's bar between views.
+// drainTick is how often the bar of the pulse's five seconds moves between views.
 const drainTick = 100 * time.Millisecond
 
 // gateCard shows one lease: its state, its five-second window and what it has left.
 type gateCard struct {
 	*ui
-	content       fyne.CanvasObject
-	state, mode   *widgets.Note
-	window, spent *widgets.Text
-	bar           *widgets.Bar
-	ticking       bool
+	content           fyne.CanvasObject
+	state, mode       *widgets.Note
+	window, remaining *widgets.Text
+	bar               *widgets.Bar
+	ticking           bool
 	// delegate and route are those that last asked.
 	delegate, route string
 }
@@ -32,54 +31,47 @@ type gateCard struct {
 func newGateCard(u *ui) *gateCard {
 	g := &gateCard{
 		ui: u, state: widgets.NewBadge(), mode: widgets.NewBadge(),
-		window: widgets.Caption("").Unwrapped(), spent: widgets.Caption(""), bar: widgets.NewBar(),
+		window: widgets.Caption("").Unwrapped(), remaining: widgets.Caption(""), bar: widgets.NewBar(),
 	}
-	g.content = widgets.SlimCard(widgets.Column(8, widgets.Row(8, g.state, g.mode, widgets.Grow(), g.window), g.bar, g.spent))
+	badges := widgets.Row(8, g.state, g.mode, widgets.Grow(), g.window)
+	g.content = widgets.SlimCard(widgets.Column(8, badges, g.bar, g.remaining))
 	return g
 }
 
-// lease is that of the delegate that last asked, or else the first there is.
-func (g *gateCard) lease() (name string, lease *gate.Lease) {
+// follow picks the delegate that last asked, or else the first that has a ticket.
+func (g *gateCard) follow() (picked workstation.DelegateView) {
 	if act := g.view.Act; act != nil {
 		g.delegate, g.route = act.Delegate, act.Form.Route
 	} else if result := g.view.Result; result != nil && result.Entry.Delegate != "" {
 		g.delegate = result.Entry.Delegate
 	}
 	for _, d := range g.view.Delegates {
-		if d.Lease != nil && (lease == nil || d.Name == g.delegate) {
-			name, lease = d.Name, d.Lease
+		if d.Lease != nil && (picked.Lease == nil || d.Name == g.delegate) {
+			picked = d
 		}
 	}
-	return name, lease
+	return picked
 }
 
 func (g *gateCard) update() {
-	name, lease := g.lease()
-	widgets.Show(g.content, lease != nil && g.paired() && (g.view.Proposal == nil || g.view.Act != nil))
-	if lease == nil {
+	d := g.follow()
+	v := g.view
+	v.Now = g.now() // the pulse's window drains between views
+	ticket := v.TicketOf(d)
+	widgets.Show(g.content, ticket != nil && v.Paired() && (v.Proposal == nil || v.Act != nil))
+	if ticket == nil {
 		return
 	}
-	now := g.now()
-	state := lease.State(now)
-	g.state.Set(stateTone(state), string(state))
-	g.mode.Set(widgets.Muted, modeOf(lease))
-	g.spent.Set(g.left(name, lease))
+	g.state.Set(stateTone(ticket.State), string(ticket.State))
+	g.mode.Set(widgets.Muted, heartbeat.Mode(ticket.Heartbeat))
+	g.remaining.Set(remaining(d.Name, ticket, g.route))
 
-	var left pulse.Millis
-	if p := lease.Pulse; p != nil && p.Session == lease.Session && lease.Over(now) == nil && !p.Failing() {
-		left = min(max(p.Deadline()-now, 0), pulse.Window)
+	left, words := d.PulseWindow(v.Now)
+	if left > 0 {
+		words += fmt.Sprintf(" · %.1f s", left.Duration().Seconds())
 	}
-	switch seconds := left.Duration().Seconds(); {
-	case lease.Over(now) != nil:
-		g.window.Set("Needs a new ticket")
-	case left == 0:
-		g.window.Set("No fresh pulse")
-	case lease.PulseUsed:
-		g.window.Set(fmt.Sprintf("Pulse used · %.1f s", seconds))
-	default:
-		g.window.Set(fmt.Sprintf("Window open · %.1f s", seconds))
-	}
-	g.bar.Set(stateTone(state), float64(left), float64(pulse.Window))
+	g.window.Set(words)
+	g.bar.Set(stateTone(ticket.State), float64(left), float64(pulse.Window))
 	if left > 0 && !g.ticking {
 		g.ticking = true
 		time.AfterFunc(drainTick, func() {
@@ -93,30 +85,15 @@ func (g *gateCard) update() {
 	}
 }
 
-func (g *gateCard) left(name string, lease *gate.Lease) string {
-	ticket := lease.Terms.Ticket
-	text := name + " has "
-	grant, ok := ticket.Scope.Find(g.route)
-	if !ok && len(ticket.Scope) > 0 {
-		grant = ticket.Scope[0]
+func remaining(delegate string, ticket *workstation.TicketView, route string) string {
+	if ticket.Ended {
+		return "The ticket of " + delegate + " can never act again."
 	}
-	if form, _ := formOf(g.view, grant); form.HasAmount() {
-		text += form.FormatAmount(lease.Spent.Left(grant)) + " on " + grant.Route + " and "
+	text := delegate + " has "
+	if budget := ticket.Budget(route); budget.LeftText != "" {
+		text += budget.LeftText + " on " + budget.Route + " and "
 	}
-	if lease.Over(g.view.Now) != nil {
-		return "The ticket of " + name + " can never act again."
-	}
-	return text + widgets.Count(ticket.MaxUses-lease.Spent.Uses, "use") + " left."
-}
-
-// formOf finds a grant's route, unless that has changed since the ticket was granted.
-func formOf(v workstation.View, grant pulse.Grant) (payload.Form, bool) {
-	for _, r := range v.Routes {
-		if r.Form.Route == grant.Route && r.Form.Hash() == grant.RouteHash {
-			return r.Form, true
-		}
-	}
-	return payload.Form{}, false
+	return text + widgets.Count(ticket.UsesLeft, "use") + " left."
 }
 
 // stateTone is calm for SILENT and USED, where a lease rests between acts.
@@ -128,11 +105,4 @@ func stateTone(state pulse.State) widgets.Tone {
 		return widgets.Accent
 	}
 	return widgets.OutcomeTone(outcome.Outcome(state))
-}
-
-func modeOf(lease *gate.Lease) string {
-	if lease.Terms.Policy.Heartbeat.Required() {
-		return "HEARTBEAT"
-	}
-	return "PULSE ONLY"
 }

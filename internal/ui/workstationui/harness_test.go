@@ -70,5 +70,11 @@ func (d desk) link(done func(workstation.View, phone.View) bool) {
 }
 
 func (d desk) writeRoute(name, text string) {
-	d.ok(os.WriteFile(filepath.Join(d.rig.Workstation.Dir(), workstation.RoutesFolder, name+".toml"), []byte(text), 0o600))
+	d.ok(
+		os.WriteFile(
+			filepath.Join(d.rig.Workstation.Dir(), workstation.RoutesFolder, name+".toml"),
+			[]byte(text),
+			0o600,
+		),
+	)
 }

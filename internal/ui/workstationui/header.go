@@ -33,25 +33,29 @@ func newHeader(u *ui) *header {
 		button := widgets.NewButton(t.name, nil, func() { u.turnTo(i) }).As(widget.LowImportance)
 		line := widgets.Fill(theme.ColorNamePrimary, strut(0, 3))
 		h.tabs, h.underline = append(h.tabs, button), append(h.underline, line)
-		row.Add(container.NewStack(container.New(layout.NewCustomPaddedLayout(7, 7, 0, 0), button), container.NewBorder(nil, line, nil, nil)))
+		padded := container.New(layout.NewCustomPaddedLayout(7, 7, 0, 0), button)
+		row.Add(container.NewStack(padded, container.NewBorder(nil, line, nil, nil)))
 	}
 	// Resume is elsewhere, so that a double click on Stop stays stopped.
 	h.stop = widgets.NewButton("Stop", theme.MediaStopIcon(), func() { u.do(u.w.Stop) }).As(widget.DangerImportance)
 	h.stopped = widgets.NewBanner(widgets.NewButton("Resume", nil, func() { u.do(u.w.Resume) }))
 	lock := widgets.NewButton("Lock", nil, func() { u.do(u.w.Lock) })
-	h.bar = widgets.Column(0, widgets.Fill(widgets.ColorSurface, container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin),
-		widgets.Row(10, widgets.Logo(28), widgets.Grow(h.name), row, strut(widgets.Gap, 0), lock, h.stop))), widget.NewSeparator())
+	items := widgets.Row(10, widgets.Logo(28), widgets.Grow(h.name), row, strut(widgets.Gap, 0), lock, h.stop)
+	inset := container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin), items)
+	h.bar = widgets.Column(0, widgets.Fill(widgets.ColorSurface, inset), widget.NewSeparator())
 
 	h.mendClock = widgets.NewButton("Mend the clock…", nil, func() { u.open(u.clockSheet()) })
-	h.waiting = widgets.NewBanner(widgets.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance))
+	h.waiting = widgets.NewBanner(
+		widgets.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance),
+	)
 	h.fault, h.sameUser = widgets.NewBanner(h.mendClock), widgets.NewBanner()
-	h.problem = widgets.NewBanner(widgets.NewButton("Dismiss", nil, func() { h.problem.SetError(nil) }))
+	h.problem = widgets.NewBanner(widgets.NewButton("Dismiss", nil, func() { u.showError(nil) }))
 	h.content = widgets.Column(0, h.bar, container.New(banners{}, h.waiting, h.stopped, h.fault, h.sameUser, h.problem))
 	return h
 }
 
 func (h *header) update(v workstation.View) {
-	widgets.Show(h.bar, h.unlocked() && (h.sheet == nil || !h.sheet.alone))
+	widgets.Show(h.bar, h.view.Unlocked() && (h.sheet == nil || !h.sheet.alone))
 	h.name.Set(widgets.Legible(v.Name))
 	for i, line := range h.underline {
 		widgets.Show(line, i == h.tab)
@@ -71,8 +75,8 @@ func (h *header) update(v workstation.View) {
 	} else if v.Fault != "" && !v.WrongClock {
 		fault = "The gate refuses every request. " + widgets.Reason(v.Fault)
 	}
-	if v.AllowSameUser && h.unlocked() {
-		sameUser = "Delegates that run as this OS user may use real routes. They could take the credentials."
+	if v.AllowSameUser && h.view.Unlocked() {
+		sameUser = workstation.SameUserWarning
 	}
 	h.waiting.Set(widgets.Accent, waiting)
 	h.stopped.Set(widgets.Warn, stopped)

@@ -24,7 +24,7 @@ func (u *ui) shortcuts() []shortcut {
 	return []shortcut{
 		{fyne.KeyPeriod, "Stop the gate", func() { u.do(u.w.Stop) }},
 		{fyne.KeyL, "Lock", func() { u.do(u.w.Lock) }},
-		{fyne.KeyK, "Turn the camera on, as for a revoke", u.watch(true)},
+		{fyne.KeyK, "Turn the camera on, as for a revoke", u.listen(true)},
 		{fyne.KeyT, "Get or renew a ticket", u.chooseTicket},
 		{fyne.KeyP, "Ask for a practice payment", u.practise},
 		{fyne.KeyReturn, "Confirm that the pairing codes match", func() {
@@ -44,11 +44,14 @@ func (u *ui) takeKeys() {
 		all = append(all, shortcut{key: fyne.KeyName(strconv.Itoa(i + 1)), do: func() { u.turnTo(i) }})
 	}
 	for _, s := range all {
-		c.AddShortcut(&desktop.CustomShortcut{KeyName: s.key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) {
-			if u.header.bar.Visible() {
-				s.do()
-			}
-		})
+		c.AddShortcut(
+			&desktop.CustomShortcut{KeyName: s.key, Modifier: fyne.KeyModifierShortcutDefault},
+			func(fyne.Shortcut) {
+				if u.header.bar.Visible() {
+					s.do()
+				}
+			},
+		)
 	}
 }
 
@@ -69,7 +72,7 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 	case u.sheet != nil && key.Name == fyne.KeyEscape:
 		u.sheet.cancel()
 	case key.Name == fyne.KeyEscape:
-		u.header.problem.SetError(nil)
+		u.showError(nil)
 		u.turnTo(nowTab)
 	case enter && u.tab == nowTab && u.next != nil:
 		u.next()
@@ -82,10 +85,11 @@ func (u *ui) scanned(text string) {
 	const shortestCode = 40 // anything shorter was typed by a person
 	switch {
 	case qrwire.Ours(text):
-		u.header.problem.SetError(nil)
+		u.showError(nil)
 		go u.w.Receive(text)
 	case len(text) >= shortestCode:
-		u.header.problem.SetError(errors.New("that was not a Pulse QR code. If it was the phone's, set the scanner to this computer's keyboard layout"))
+		u.showError(errors.New("that was not a Pulse QR code. " +
+			"If it was the phone's, set the scanner to this computer's keyboard layout"))
 	}
 }
 
@@ -159,7 +163,10 @@ func (u *ui) scroll(key fyne.KeyName) {
 	}
 	const line = 48
 	screen := scroll.Size().Height - line
-	if by := map[fyne.KeyName]float32{fyne.KeyUp: line, fyne.KeyDown: -line, fyne.KeyPageUp: screen, fyne.KeyPageDown: -screen}[key]; by != 0 {
+	distances := map[fyne.KeyName]float32{
+		fyne.KeyUp: line, fyne.KeyDown: -line, fyne.KeyPageUp: screen, fyne.KeyPageDown: -screen,
+	}
+	if by := distances[key]; by != 0 {
 		scroll.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.NewDelta(0, by)})
 	}
 }

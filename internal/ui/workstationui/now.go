@@ -32,15 +32,25 @@ type nowPage struct {
 
 func newNowPage(u *ui) *page {
 	p := &nowPage{
-		ui: u, code: qrview.NewCode(), blank: widgets.NewSlot(), status: widgets.NewBadge(), clock: widgets.Caption("").Unwrapped(),
-		task: widgets.NewSlot(), hint: widgets.Caption(""), actions: widgets.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
+		ui: u, code: qrview.NewCode(), blank: widgets.NewSlot(),
+		status: widgets.NewBadge(), clock: widgets.Caption("").Unwrapped(),
+		task: widgets.NewSlot(), hint: widgets.Caption(""), actions: widgets.NewSlot(),
+		gate: newGateCard(u), camera: newCameraCard(u),
 	}
 	p.withdraw = widgets.NewButton("Withdraw", nil, func() {
 		if u.practice != nil {
 			u.practice.withdraw()
 		}
 	})
-	task := widgets.Card(widgets.Column(10, widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw), widgets.Grow(p.task), p.hint, p.actions))
+	task := widgets.Card(
+		widgets.Column(
+			10,
+			widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw),
+			widgets.Grow(p.task),
+			p.hint,
+			p.actions,
+		),
+	)
 	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
 	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
 	p.page = &page{content: widgets.Pad(margin, content), update: p.update}
@@ -48,14 +58,17 @@ func newNowPage(u *ui) *page {
 }
 
 func (p *nowPage) update(v workstation.View) {
-	if v.Result == p.outdated {
+	if v.Result == p.dismissed {
 		v.Result = nil
 	}
 	t := p.taskOf(v)
 	p.next, p.confirm = nil, nil
 	if len(t.actions) > 0 && t.actions[0].primary {
-		if p.next = t.actions[0].do; v.PairingCode != "" {
-			p.next, p.confirm = nil, p.next
+		// Plain Enter must never confirm a pairing: a scanner types it too.
+		if v.PairingCode != "" {
+			p.confirm = t.actions[0].do
+		} else {
+			p.next = t.actions[0].do
 		}
 	}
 
@@ -136,7 +149,7 @@ func (b blank) build() fyne.CanvasObject {
 	return widgets.Card(widgets.Middle(380, column))
 }
 
-// stage gives the code the largest square that leaves the side readable.
+// stage lays out the Now page: the code gets the largest square that leaves the column beside it readable.
 type stage struct{ camera *cameraCard }
 
 const leastSide = 436

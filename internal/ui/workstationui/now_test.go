@@ -59,7 +59,8 @@ func TestOnlyThePracticePaymentCanBeWithdrawn(t *testing.T) {
 	}
 	d.rig.Advance(time.Minute)
 	d.rig.Ask("pay", "to=Bo", "amount=1")
-	if d.Sees("local asks for 1.00 USD"); d.Shows("Withdraw") {
+	d.Sees("local asks for 1.00 USD")
+	if d.Shows("Withdraw") {
 		t.Error("a delegate's request has a Withdraw button")
 	}
 }
@@ -159,7 +160,8 @@ func TestADelegatesTextStaysText(t *testing.T) {
 	d.Key(fyne.KeyReturn)
 	d.Sees("Request id", memo)
 	d.Key(fyne.KeyEscape)
-	if d.Sees("signed receipts"); strings.ContainsAny(widgetstest.Words(d.Content()), "\u202e\x1b") {
+	d.Sees("signed receipts")
+	if strings.ContainsAny(widgetstest.Words(d.Content()), "\u202e\x1b") {
 		t.Error("a control character is drawn")
 	}
 }
@@ -170,12 +172,16 @@ func TestTheCodeIsLargeAndWholeInAnyWindow(t *testing.T) {
 	d.Sees("local asks for")
 	d.ok(d.rig.Workstation.AllowSameUser(true, d.rig.RecoveryKey))
 	d.Sees("They could take the credentials")
-	for size, least := range map[fyne.Size]float32{d.Content().MinSize(): 330, {Width: 1120, Height: 720}: 570, {Width: 1920, Height: 1080}: 930} {
+	leastSides := map[fyne.Size]float32{
+		d.Content().MinSize(): 330, {Width: 1120, Height: 720}: 570, {Width: 1920, Height: 1080}: 930,
+	}
+	for size, least := range leastSides {
 		d.Resize(size)
 		d.Drain()
 		code := widgetstest.All[*qrview.Code](d.Content())[0]
 		end := fyne.CurrentApp().Driver().AbsolutePositionForObject(code).Add(code.Size())
-		if side := min(code.Size().Width, code.Size().Height); side < least || end.X > size.Width || end.Y > size.Height {
+		if side := min(code.Size().Width, code.Size().Height); side < least || end.X > size.Width ||
+			end.Y > size.Height {
 			t.Errorf("in %v the code is %v, and ends at %v", size, code.Size(), end)
 		}
 	}
@@ -212,13 +218,15 @@ func (blankCamera) Next(ctx context.Context) (*image.Gray, error) {
 func TestABusyCameraIsNamedAndAnotherCanBePicked(t *testing.T) {
 	var opened atomic.Int32
 	d := unpaired(t, rig.Options{Workstation: workstation.Config{OpenCamera: func(id string) (camera.Source, error) {
-		if opened.Add(1); id != "usb-2" {
+		opened.Add(1)
+		if id != "usb-2" {
 			return nil, fmt.Errorf("%w; close it", camera.ErrBusy)
 		}
 		return blankCamera{}, nil
 	}}})
 	go d.rig.Workstation.Watcher.Run(t.Context())
-	if d.Sees("The camera is off"); opened.Load() > 0 {
+	d.Sees("The camera is off")
+	if opened.Load() > 0 {
 		t.Error("the camera was opened for nothing")
 	}
 	d.Shortcut("5")

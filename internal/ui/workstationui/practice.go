@@ -6,10 +6,11 @@ import (
 	"errors"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
-	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // practice is the window's own request, while it is under way.
@@ -20,7 +21,8 @@ type practice struct {
 
 // practise asks as a delegate would, with simulated money.
 func (u *ui) practise() {
-	if u.turnTo(nowTab); u.practice != nil {
+	u.turnTo(nowTab)
+	if u.practice != nil {
 		return
 	}
 	ctx, withdraw := context.WithCancel(u.ctx)
@@ -32,16 +34,26 @@ func (u *ui) practise() {
 		if err != nil {
 			return err
 		}
-		ask := rig.NewAsk(key, route.Pay, "to=Ada's Bakery", "amount=12.50", "memo=Practice. No real money moves.")
-		// A request that gets its turn shows its own outcome.
-		taken := false
-		ask.ID, ask.SharesUser, ask.Progress = id, true, func(string, workstation.Stage) { taken = true }
-		if reply := u.w.Request(ctx, ask); !taken && reply.Outcome != outcome.Allow {
+		// A request that was queued shows its outcome by itself. One that was refused at once needs a banner.
+		queued := false
+		reply := u.w.Request(ctx, workstation.Ask{
+			Delegate: key.Public(), SharesUser: true, ID: id, Route: route.Pay,
+			Args: []payload.Arg{
+				{Name: "to", Value: "Ada's Bakery"},
+				{Name: "amount", Value: "12.50"},
+				{Name: "memo", Value: "Practice. No real money moves."},
+			},
+			Sign: func(_ context.Context, challenge pulse.Challenge) (pulse.Request, error) {
+				return pulse.SignRequest(key, challenge)
+			},
+			Progress: func(string, workstation.Stage) { queued = true },
+		})
+		if !queued && reply.Outcome != outcome.Allow {
 			return errors.New(reply.Reason)
 		}
 		return nil
 	}, func(err error) {
 		u.practice = nil
-		u.header.problem.SetError(err)
+		u.showError(err)
 	})
 }

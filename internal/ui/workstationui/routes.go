@@ -33,12 +33,29 @@ func newRoutesPage(u *ui) *page {
 				cards = append(cards, u.routeCard(r, v.Secrets))
 			}
 			return append(cards,
-				widgets.Card(widgets.Column(8, widgets.Heading("Add a route"),
-					widgets.Body("Each route is a file in "+payload.EscapeMessage(filepath.Join(u.w.Dir(), workstation.RoutesFolder))+
-						". Start from a template:").Toned(widgets.Muted),
-					u.command("pulse-qr-agent route new --help"))),
-				widgets.Card(widgets.Column(8, widgets.Heading("Signing key"),
-					widgets.Body("Whoever checks the signing routes' signatures needs this public key.").Toned(widgets.Muted), u.command(v.SigningKey))))
+				widgets.Card(widgets.Column(
+					8,
+					widgets.Heading("Add a route"),
+					widgets.Body(
+						"Each route is a file in "+payload.EscapeMessage(
+							filepath.Join(u.w.Dir(), workstation.RoutesFolder),
+						)+
+							". Start from a template:",
+					).Toned(
+						widgets.Muted,
+					),
+					u.copyable("pulse-qr-agent route new --help"),
+				)),
+				widgets.Card(widgets.Column(
+					8,
+					widgets.Heading("Signing key"),
+					widgets.Body(
+						"Whoever checks the signing routes' signatures needs this public key.",
+					).Toned(
+						widgets.Muted,
+					),
+					u.copyable(v.SigningKey),
+				)))
 		})
 	p.enter = reload
 	return p
@@ -61,7 +78,8 @@ func (u *ui) routeCard(r workstation.RouteView, secrets []string) fyne.CanvasObj
 	}
 	column.Add(widgets.Body(r.Form.Route + " " + r.Form.Usage()).Mono())
 	// A missing secret has its own row below.
-	if r.Problem != "" && !slices.ContainsFunc(r.Secrets, func(name string) bool { return !slices.Contains(secrets, name) }) {
+	if r.Problem != "" &&
+		!slices.ContainsFunc(r.Secrets, func(name string) bool { return !slices.Contains(secrets, name) }) {
 		column.Add(widgets.NewBanner().Set(widgets.Warn, widgets.Reason(r.Problem)))
 	}
 	for _, name := range r.Secrets {
@@ -84,7 +102,7 @@ func (u *ui) secretSheet(name string) *sheet {
 		title: "Set " + name, action: "Seal the secret", fields: []fyne.CanvasObject{value},
 		intro: "It is sealed with this workstation's keys, and given only to the routes that name it. " +
 			"For a value of several lines, use: pulse-qr-agent secret set",
-		prepare: with(value, func(value string) error { return u.w.SetSecret(name, []byte(value)) }),
+		prepare: withInput(value, func(value string) error { return u.w.SetSecret(name, []byte(value)) }),
 	})
 }
 
@@ -92,12 +110,12 @@ func (u *ui) removeSecretSheet(name string) *sheet {
 	return u.newForm(form{
 		title: "Remove " + name + "?", action: "Remove the secret", danger: true,
 		intro:   "The routes that name it refuse every request until it is set again.",
-		prepare: just(func() error { return u.w.SetSecret(name, nil) }),
+		prepare: withoutInput(func() error { return u.w.SetSecret(name, nil) }),
 	})
 }
 
-// command is a text to take elsewhere, with a button that copies it.
-func (u *ui) command(text string) fyne.CanvasObject {
+// copyable is a text to take elsewhere, with a button that copies it.
+func (u *ui) copyable(text string) fyne.CanvasObject {
 	copyIt := widgets.NewButton("Copy", nil, nil).As(widget.LowImportance)
 	copyIt.OnTapped = func() {
 		fyne.CurrentApp().Clipboard().SetContent(text)

@@ -15,17 +15,29 @@ import (
 
 // Run shows the workstation until its window is closed or ctx ends. Call it on the main goroutine.
 func Run(ctx context.Context, w *workstation.Workstation) error {
-	return Show(ctx, "Pulse QR", fyne.NewSize(1120, 720), func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
-		return Content(ctx, window, w, Options{})
-	})
+	return Show(
+		ctx,
+		"Pulse QR",
+		fyne.NewSize(1120, 720),
+		func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
+			return Content(ctx, window, w, Options{})
+		},
+	)
 }
 
 // Show is Run for any content, whose context ends with the window.
-func Show(ctx context.Context, title string, size fyne.Size, content func(context.Context, fyne.Window) fyne.CanvasObject) error {
+func Show(
+	ctx context.Context,
+	title string,
+	size fyne.Size,
+	content func(context.Context, fyne.Window) fyne.CanvasObject,
+) error {
 	open, closed := context.WithCancel(ctx)
 	defer closed()
 	// Without this migration, Fyne reads a stack trace at each refresh to check its goroutine.
-	app.SetMetadata(fyne.AppMetadata{ID: "io.github.pulseqr.agent", Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
+	app.SetMetadata(
+		fyne.AppMetadata{ID: "io.github.pulseqr.agent", Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}},
+	)
 	a := app.New()
 	widgets.Apply(a)
 	applyAppearance(a)

@@ -14,32 +14,58 @@ import (
 
 func newSettingsPage(u *ui) *page {
 	return u.listPage("Settings", "This workstation keeps its state in "+payload.EscapeMessage(u.w.Dir()), nil,
-		func(v workstation.View) any { return [3]any{u.paired(), v.AllowSameUser, v.Camera} },
+		func(v workstation.View) any { return [3]any{u.view.Paired(), v.AllowSameUser, v.Camera} },
 		func(v workstation.View) []fyne.CanvasObject {
 			opens := func(label string, sheet func() *sheet) *widgets.Button {
 				return widgets.NewButton(label, nil, func() { u.open(sheet()) })
 			}
 			lost, clock := opens("Replace the phone…", u.lostPhoneSheet), opens("Reset the clock…", u.clockSheet)
-			widgets.Enable(lost, u.paired())
-			widgets.Enable(clock, u.paired())
-			sameUser := setting("Delegates that run as this OS user", "They get only the practice route, since they could take the credentials.",
-				opens("Allow real routes…", u.sameUserSheet))
+			widgets.Enable(lost, u.view.Paired())
+			widgets.Enable(clock, u.view.Paired())
+			sameUser := setting(
+				"Delegates that run as this OS user",
+				"They get only the practice route, since they could take the credentials.",
+				opens("Allow real routes…", u.sameUserSheet),
+			)
 			if v.AllowSameUser {
-				sameUser = setting("Delegates that run as this OS user", "They may use real routes, and could take the credentials.",
-					widgets.NewButton("Practice only", nil, func() { u.do(func() error { return u.w.AllowSameUser(false, "") }) }))
+				sameUser = setting(
+					"Delegates that run as this OS user",
+					"They may use real routes, and could take the credentials.",
+					widgets.NewButton(
+						"Practice only",
+						nil,
+						func() { u.do(func() error { return u.w.AllowSameUser(false, "") }) },
+					),
+				)
 			}
 			camera := "The best one found."
 			if v.Camera != "" {
 				camera = payload.EscapeMessage(v.Camera) + "."
 			}
 			return []fyne.CanvasObject{
-				section("This window",
-					setting("Camera", camera+" It is on only while it is needed or asked for.", u.cameraPicker("Choose")),
-					setting("Appearance", "Codes are dark on light in either theme.", u.appearancePicker())),
-				section("Keys",
-					setting("Passphrase", "If you have forgotten it, the recovery key will do.", opens("Change…", u.changePassphraseSheet)),
-					setting("Backup", "One sealed file with keys, routes, secrets and history. To restore one, lock first.", opens("Back up…", u.backupSheet)),
-					sameUser),
+				section(
+					"This window",
+					setting(
+						"Camera",
+						camera+" It is on only while it is needed or asked for.",
+						u.cameraPicker("Choose"),
+					),
+					setting("Appearance", "Codes are dark on light in either theme.", u.appearancePicker()),
+				),
+				section(
+					"Keys",
+					setting(
+						"Passphrase",
+						"If you have forgotten it, the recovery key will do.",
+						opens("Change…", u.changePassphraseSheet),
+					),
+					setting(
+						"Backup",
+						"One sealed file with keys, routes, secrets and history. To restore one, lock first.",
+						opens("Back up…", u.backupSheet),
+					),
+					sameUser,
+				),
 				section("Bad days",
 					setting("Lost or new phone", "Ends every ticket. Delegates, routes and history stay.", lost),
 					setting("Wrong clock", "For a clock that was once set far ahead. Ends every ticket.", clock)),
@@ -60,7 +86,11 @@ func section(title string, rows ...fyne.CanvasObject) fyne.CanvasObject {
 }
 
 func setting(name, text string, control fyne.CanvasObject) fyne.CanvasObject {
-	return widgets.Row(widgets.Wide, widgets.Grow(widgets.Column(0, widgets.Strong(name), widgets.Body(text).Toned(widgets.Muted))), control)
+	return widgets.Row(
+		widgets.Wide,
+		widgets.Grow(widgets.Column(0, widgets.Strong(name), widgets.Body(text).Toned(widgets.Muted))),
+		control,
+	)
 }
 
 // modifier is the name of the key that shortcuts take.
@@ -74,7 +104,13 @@ func modifier() string {
 func (u *ui) keyHelp() fyne.CanvasObject {
 	column := widgets.Column(6)
 	add := func(what, keys string) {
-		column.Add(widgets.Row(widgets.Gap, widgets.Grow(widgets.Body(what)), widgets.Body(keys).Mono().Toned(widgets.Muted).Unwrapped()))
+		column.Add(
+			widgets.Row(
+				widgets.Gap,
+				widgets.Grow(widgets.Body(what)),
+				widgets.Body(keys).Mono().Toned(widgets.Muted).Unwrapped(),
+			),
+		)
 	}
 	add("Take the highlighted step", "Enter")
 	add("Go back", "Esc")
@@ -125,10 +161,11 @@ func (u *ui) appearancePicker() fyne.CanvasObject {
 func (u *ui) lostPhoneSheet() *sheet {
 	secret := u.newSecretInput("Passphrase, or the recovery key", "")
 	return u.newForm(form{
-		title: "Replace the phone", action: "End every ticket, and unpair", danger: true, fields: []fyne.CanvasObject{secret},
+		title: "Replace the phone", action: "End every ticket, and unpair", danger: true,
+		fields: []fyne.CanvasObject{secret},
 		intro: "The old phone can then approve nothing here. Delegates, routes, secrets and history stay. " +
 			"Next you pair the new phone, and it grants new tickets.",
-		prepare: with(secret, u.w.Unpair),
+		prepare: withInput(secret, u.w.Unpair),
 		done:    func() { u.doNow(u.w.StartPairing) },
 	})
 }
@@ -139,10 +176,14 @@ func (u *ui) clockSheet() *sheet {
 		intro: "The gate never lets time run backwards, or an old approval could count again.",
 		fields: []fyne.CanvasObject{
 			widgets.Well(widgets.Pad(8, widgets.Field("This computer's clock says", when(u.now())))),
-			widgets.Body("If that is wrong, set the clock in the system's settings. The gate then carries on by itself, and nothing is lost."),
-			widgets.Body("If it is right, the clock was once ahead. Reset the gate to the present: every ticket ends for good, and the phone grants new ones."),
+			widgets.Body(
+				"If that is wrong, set the clock in the system's settings. The gate then carries on by itself, " +
+					"and nothing is lost.",
+			),
+			widgets.Body("If it is right, the clock was once ahead. Reset the gate to the present: " +
+				"every ticket ends for good, and the phone grants new ones."),
 		},
-		prepare: just(u.w.ResetClock),
+		prepare: withoutInput(u.w.ResetClock),
 		done:    func() { u.turnTo(nowTab) },
 	})
 }
@@ -151,8 +192,9 @@ func (u *ui) sameUserSheet() *sheet {
 	secret := u.newSecretInput("Passphrase", "")
 	return u.newForm(form{
 		title: "Allow real routes?", action: "Accept the risk", danger: true, fields: []fyne.CanvasObject{secret},
-		intro: "A delegate that runs as this OS user, or as root, could take the credentials and act without any approval. " +
+		intro: "A delegate that runs as this OS user, or as root, " +
+			"could take the credentials and act without any approval. " +
 			"It is safer to run it as a user of its own.",
-		prepare: with(secret, func(secret string) error { return u.w.AllowSameUser(true, secret) }),
+		prepare: withInput(secret, func(secret string) error { return u.w.AllowSameUser(true, secret) }),
 	})
 }

@@ -16,8 +16,12 @@ type sheet struct {
 	first   fyne.Focusable
 	// submit is for Enter, and cancel for Escape.
 	submit, cancel func()
-	// held keeps the sheet through a change of phase; alone hides the tabs.
-	held, alone, readOnly bool
+	// held keeps the sheet open, whatever else happens, until its own action closes it.
+	held bool
+	// alone hides the tabs.
+	alone bool
+	// readOnly lets a new request replace the sheet, since nothing typed can be lost.
+	readOnly bool
 }
 
 func (u *ui) open(s *sheet) {
@@ -32,10 +36,12 @@ func (u *ui) closeSheet() {
 	u.draw()
 }
 
-// focusSoon waits a turn, as the first sheet is drawn before the window has its content.
+// focusSoon focuses a sheet's first input. The very first sheet is built before the window
+// has its content, so its focus waits for Fyne's next turn.
 func (u *ui) focusSoon(s *sheet) {
 	focus := func() {
-		if u.window.Canvas().Unfocus(); u.sheet == s && s.first != nil {
+		u.window.Canvas().Unfocus()
+		if u.sheet == s && s.first != nil {
 			u.window.Canvas().Focus(s.first)
 		}
 	}
@@ -64,7 +70,7 @@ type form struct {
 
 func (u *ui) newForm(f form) *sheet {
 	s := &sheet{cancel: func() {}, alone: f.root}
-	s.first = wire(f.fields, s)
+	s.first = submitOnEnter(f.fields, s)
 	problem := widgets.NewBanner()
 	action := widgets.NewButton(f.action, nil, func() { s.submit() }).As(widget.HighImportance)
 	if f.danger {
@@ -86,12 +92,14 @@ func (u *ui) newForm(f form) *sheet {
 		widgets.Go(f.prepare(), func(err error) {
 			working, s.held = false, wasHeld
 			action.Set(f.action, nil)
-			if problem.SetError(err); err != nil {
+			problem.Set(widgets.Bad, explain(err))
+			if err != nil {
 				u.retry(s)
 				return
 			}
 			u.sheet = nil
-			if u.show(u.w.Views.Get()); f.done != nil {
+			u.show(u.w.Views.Get())
+			if f.done != nil {
 				f.done()
 			}
 		}, action)
@@ -141,8 +149,8 @@ func firstEmpty(fields []fyne.CanvasObject) *entry {
 	return nil
 }
 
-// wire makes Enter submit from any entry, and returns the input to start in.
-func wire(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
+// submitOnEnter makes Enter submit from any entry, and returns the input to start in.
+func submitOnEnter(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
 	for _, field := range fields {
 		switch field := field.(type) {
 		case *input:

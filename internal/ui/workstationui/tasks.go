@@ -2,7 +2,7 @@ package workstationui
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -13,7 +13,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
 // A task is what the Now page asks of the operator. It is built anew when its key changes.
@@ -22,7 +21,7 @@ type task struct {
 	tone   widgets.Tone
 	status string
 	build  func() fyne.CanvasObject
-	// act follows what build gives.
+	// act is drawn below what build returns.
 	act     payload.Act
 	actions []action
 	// hint stays in view below a task that may scroll.
@@ -39,7 +38,8 @@ type action struct {
 func buttons(actions []action) fyne.CanvasObject {
 	row := widgets.Row(widgets.Gap)
 	for _, a := range actions {
-		if button := widgets.NewButton(a.label, nil, a.do); a.primary {
+		button := widgets.NewButton(a.label, nil, a.do)
+		if a.primary {
 			row.Add(widgets.Grow(button.As(widget.HighImportance)))
 		} else {
 			row.Add(button)
@@ -48,152 +48,123 @@ func buttons(actions []action) fyne.CanvasObject {
 	return row
 }
 
-// says is a task of a title, a text and any numbered steps.
-func says(tone widgets.Tone, status, title, text string, steps ...string) task {
-	return task{key: title + text, tone: tone, status: status, build: func() fyne.CanvasObject {
-		column := widgets.Column(10, widgets.Title(title))
-		if text != "" {
-			column.Add(widgets.Body(text).Toned(widgets.Muted))
-		}
-		for i, step := range steps {
-			number := widgets.Strong(fmt.Sprintf("%d. ", i+1)).Toned(widgets.Accent).Unwrapped()
-			column.Add(container.NewBorder(nil, nil, number, nil, widgets.Body(step)))
-		}
-		return column
-	}}
+// topicTones colour the status badge. A topic that is not listed takes the accent.
+var topicTones = map[workstation.Topic]widgets.Tone{
+	workstation.TopicStopped:    widgets.Bad,
+	workstation.TopicWrongClock: widgets.Bad,
+	workstation.TopicRenewal:    widgets.Warn,
+	workstation.TopicReady:      widgets.Good,
 }
 
-func (t task) offers(actions ...action) task {
-	t.actions = actions
-	return t
-}
-
+// taskOf lays out the view's prompt.
 func (u *ui) taskOf(v workstation.View) task {
-	cancel := action{label: "Cancel", do: func() { u.do(u.w.Cancel) }}
-	const showIt = "Turn the phone round, and hold its code up to this computer's camera."
-	switch {
-	case v.Phase == workstation.Unpaired:
-		return says(widgets.Accent, "Not paired", "Pair your phone",
-			"The phone is where you read and approve each act. It needs no network: the two talk by QR codes alone.").
-			offers(action{"Start pairing", true, func() { u.do(u.w.StartPairing) }})
-	case v.PairingCode != "":
-		t := says(widgets.Accent, "Pairing", "Do the codes match?",
-			"Compare all six groups with the phone's, then confirm on both. If any differs, another device answered: start again.")
+	prompt := v.Prompt()
+	t := task{
+		key: prompt.Title + prompt.Text, tone: widgets.Accent, status: prompt.Status,
+		build: func() fyne.CanvasObject { return promptColumn(prompt) },
+	}
+	if tone, listed := topicTones[prompt.Topic]; listed {
+		t.tone = tone
+	}
+	for _, offer := range prompt.Offers {
+		label, do := u.buttonFor(offer, prompt, v)
+		t.actions = append(t.actions, action{label: label, primary: offer == prompt.Suggested, do: do})
+	}
+	switch prompt.Topic {
+	case workstation.TopicCompareCodes:
 		t.key, t.hint = v.PairingCode, "From the keyboard, "+modifier()+"Enter confirms."
-		return t.offers(action{"The codes match", true, func() { u.do(func() error { return u.w.ConfirmPairing(v.PairingCode) }) }},
-			action{label: "They differ", do: cancel.do})
-	case v.Phase == workstation.Pairing:
-		return says(widgets.Accent, "Pairing", "Pair your phone", "", "Open Pulse QR on the phone, and point it at this code.", showIt).offers(cancel)
-	case v.Phase == workstation.Stopped:
-		return says(widgets.Bad, "Stopped", "The gate is stopped",
-			"Every request is refused until you resume. Tickets are kept. An act that was already dispatched cannot be undone.").
-			offers(action{"Resume", true, func() { u.do(u.w.Resume) }})
-	case v.WrongClock:
-		return says(widgets.Bad, "Failing closed", "The clock has gone back",
-			"It is earlier than the gate last saw it, so every request is refused. Nothing is lost.").
-			offers(action{"Mend the clock…", true, func() { u.open(u.clockSheet()) }})
-	case v.Act != nil:
-		return actTask(v.Act, v.Stage)
-	case v.Proposal != nil:
-		return says(widgets.Accent, "New ticket", "A ticket for "+v.Proposal.DelegateName,
-			"It lets this delegate ask on these routes: "+routeNames(v.Proposal.Scope)+". Each act still needs your approval.",
-			"Point the phone at this code, and set the limits there.", showIt).offers(cancel)
-	case v.Running > 0 && v.Result == nil:
-		return says(widgets.Accent, "Running", "Approved, and under way", "The outcome will show here, and in History.")
-	case v.Result != nil:
-		return resultTask(v.Result).offers(u.nextStep(v).actions...)
-	case v.CameraOn && v.Stage == "":
-		return says(widgets.Accent, "Scanning", "Show the phone's code", "For a revoke:",
-			"Hold the phone's code up to this computer's camera.", "Point the phone at this screen, so that it can show “acknowledged”.")
-	}
-	return u.nextStep(v)
-}
-
-func actTask(act *workstation.ActView, stage workstation.Stage) task {
-	t := task{key: [2]string{act.Delegate, act.ID}, tone: widgets.Accent, status: "Waiting for the owner", act: act.Act}
-	if stage == workstation.Dispatching {
-		t.tone, t.status = widgets.Good, "Approval read"
-	}
-	t.build = func() fyne.CanvasObject {
-		title := act.Delegate + " is asking"
-		if act.Form.HasAmount() {
-			title = act.Delegate + " asks for " + act.Form.FormatAmount(act.Act.Amount)
+	case workstation.TopicAct:
+		t.key, t.act, t.hint = [2]string{v.Act.Delegate, v.Act.ID}, v.Act.Act, prompt.Text
+		t.build = func() fyne.CanvasObject {
+			route := widgets.Body(v.Act.Form.Route + " · " + widgets.Legible(v.Act.Form.Title))
+			return widgets.Column(0, widgets.Title(prompt.Title), route.Toned(widgets.Muted))
 		}
-		return widgets.Column(0, widgets.Title(title), widgets.Body(act.Form.Route+" · "+widgets.Legible(act.Form.Title)).Toned(widgets.Muted))
+		if v.Stage == workstation.Dispatching {
+			t.tone = widgets.Good
+		}
+	case workstation.TopicResult:
+		t.key, t.tone = v.Result, widgets.OutcomeTone(v.Result.Outcome())
+		t.build = func() fyne.CanvasObject { return resultColumn(*v.Result) }
+	case workstation.TopicReady:
+		t.key = [2]any{t.key, v.Last}
+		t.build = func() fyne.CanvasObject { return u.readyColumn(prompt, v.Last) }
 	}
-	t.hint = "Scan and answer on the phone, then show it to the camera."
 	return t
 }
 
-func resultTask(record *audit.Record) task {
-	return task{key: record, tone: widgets.OutcomeTone(record.Outcome()), status: string(record.Outcome()), build: func() fyne.CanvasObject {
-		column := widgets.Column(8, widgets.Title(headline(*record)))
-		what := subject(*record)
-		if record.Entry.Route == "" && what != "" {
-			what = "For the delegate " + what
-		}
-		for _, line := range []*widgets.Text{widgets.Strong(what), widgets.Body(reason(*record))} {
-			if line.String() != "" {
-				column.Add(line)
-			}
-		}
-		switch record.Outcome() {
-		case outcome.Allow:
-			column.Add(widgets.Caption(allowLimit + " The code is the receipt; scanning it is optional."))
-		case outcome.TicketRevoked:
-			column.Add(widgets.Body("Point the phone at this code, so that it can show “acknowledged”.").Toned(widgets.Muted))
-		case outcome.Enrolled:
-			column.Add(widgets.Body("The delegate may now ask. Each act still needs your approval.").Toned(widgets.Muted))
-		default:
-			column.Add(widgets.Caption("The code is the receipt; scanning it is optional."))
-		}
-		return column
-	}}
+// buttonFor gives an offer its label and its effect.
+func (u *ui) buttonFor(offer workstation.Offer, prompt workstation.Prompt, v workstation.View) (string, func()) {
+	switch offer {
+	case workstation.OfferPair:
+		return "Start pairing", func() { u.do(u.w.StartPairing) }
+	case workstation.OfferCodesMatch:
+		return "The codes match", func() { u.do(func() error { return u.w.ConfirmPairing(v.PairingCode) }) }
+	case workstation.OfferCodesDiffer:
+		return "They differ", func() { u.do(u.w.Cancel) }
+	case workstation.OfferCancel:
+		return "Cancel", func() { u.do(u.w.Cancel) }
+	case workstation.OfferResume:
+		return "Resume", func() { u.do(u.w.Resume) }
+	case workstation.OfferResetClock:
+		return "Mend the clock…", func() { u.open(u.clockSheet()) }
+	case workstation.OfferAddDelegate:
+		return "Add a delegate…", func() { u.open(u.addDelegateSheet()) }
+	case workstation.OfferTicket:
+		return "Get a ticket…", u.chooseTicket
+	case workstation.OfferRenewal:
+		return "Renew the ticket…", func() { u.open(u.ticketSheet(prompt.Delegate)) }
+	case workstation.OfferPractice:
+		return "Try a practice payment", u.practise
+	}
+	panic(fmt.Sprintf("the window has no button for offer %d", offer))
 }
 
-const allowLimit = "ALLOW means that the gate permitted dispatch. It is not legal authority."
-
-// nextStep is the task while nothing is under way: a ticket, a first act, a renewal, or rest.
-func (u *ui) nextStep(v workstation.View) task {
-	if len(v.Delegates) == 0 {
-		return says(widgets.Accent, "Next step", "Add a delegate", "A delegate is an agent or script that may ask for acts.").
-			offers(action{"Add a delegate…", true, func() { u.open(u.addDelegateSheet()) }})
+// promptColumn is a title, a text and any numbered steps.
+func promptColumn(prompt workstation.Prompt) *fyne.Container {
+	column := widgets.Column(10, widgets.Title(prompt.Title))
+	if prompt.Text != "" {
+		column.Add(widgets.Body(prompt.Text).Toned(widgets.Muted))
 	}
-	if !slices.ContainsFunc(v.Delegates, func(d workstation.DelegateView) bool { return usable(d, v) }) {
-		return says(widgets.Accent, "Next step", "Get a ticket", "No delegate has a ticket that it can use, so every request is refused.").
-			offers(action{"Get a ticket…", true, u.chooseTicket})
+	for i, step := range prompt.Steps {
+		number := widgets.Strong(fmt.Sprintf("%d. ", i+1)).Toned(widgets.Accent).Unwrapped()
+		column.Add(container.NewBorder(nil, nil, number, nil, widgets.Body(step)))
 	}
-	for _, d := range v.Delegates {
-		if d.Warning != "" {
-			return says(widgets.Warn, "Running out", "Renew the ticket of "+d.Name, d.Warning).
-				offers(action{"Renew the ticket…", true, func() { u.open(u.ticketSheet(d)) }})
-		}
-	}
-	ready := says(widgets.Good, "Ready", "Ready for requests", "")
-	ready.key, ready.build = [2]any{ready.key, v.Last}, func() fyne.CanvasObject {
-		column := widgets.Column(10, widgets.Title("Ready for requests"))
-		if !u.NoSocket {
-			column.Add(widgets.Body("This window comes forward when a delegate asks. To ask from a terminal:").Toned(widgets.Muted))
-			column.Add(u.command("pulse-qr-agent request pay to=Cab amount=5"))
-		}
-		if last := v.Last; last != nil {
-			column.Add(widgets.Column(2, strut(0, widgets.Tight), widgets.Caption("Latest, "+when(last.Receipt.IssuedAt)),
-				widgets.Strong(headline(*last)), widgets.Body(joined(subject(*last), reason(*last)))))
-		}
-		return column
-	}
-	for _, d := range v.Delegates {
-		if !usable(d, v) || d.Name != "local" {
-			continue
-		}
-		if _, practice := d.Lease.Terms.Ticket.Scope.Find(route.Pay); practice {
-			first := d.Lease.Spent.Uses == 0
-			return ready.offers(action{"Try a practice payment", first, u.practise})
-		}
-	}
-	return ready
+	return column
 }
 
-func usable(d workstation.DelegateView, v workstation.View) bool {
-	return d.Lease != nil && d.Lease.Over(v.Now) == nil && !d.Lease.Spent.Exhausted(d.Lease.Terms.Ticket)
+func resultColumn(record audit.Record) fyne.CanvasObject {
+	words := workstation.DescribeRecord(record)
+	subject := words.Subject
+	if record.Entry.Route == "" && subject != "" {
+		subject = "For the delegate " + subject
+	}
+	next := widgets.Caption(strings.TrimSpace(words.Caveat + " " + words.Next))
+	if record.Outcome() == outcome.TicketRevoked || record.Outcome() == outcome.Enrolled {
+		next = widgets.Body(words.Next).Toned(widgets.Muted)
+	}
+	column := widgets.Column(8, widgets.Title(words.Headline))
+	for _, line := range []*widgets.Text{widgets.Strong(subject), widgets.Body(widgets.Reason(words.Reason)), next} {
+		if line.String() != "" {
+			column.Add(line)
+		}
+	}
+	return column
+}
+
+func (u *ui) readyColumn(prompt workstation.Prompt, last *audit.Record) fyne.CanvasObject {
+	column := promptColumn(prompt)
+	if !u.NoSocket {
+		const intro = "This window comes forward when a delegate asks. To ask from a terminal:"
+		column.Add(widgets.Body(intro).Toned(widgets.Muted))
+		column.Add(u.copyable("pulse-qr-agent request pay to=Cab amount=5"))
+	}
+	if last != nil {
+		words := workstation.DescribeRecord(*last)
+		column.Add(widgets.Column(2,
+			strut(0, widgets.Tight),
+			widgets.Caption("Latest, "+when(last.Receipt.IssuedAt)),
+			widgets.Strong(words.Headline),
+			widgets.Body(workstation.Dotted(words.Subject, widgets.Reason(words.Reason)))))
+	}
+	return column
 }

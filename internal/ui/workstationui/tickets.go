@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
@@ -22,10 +22,15 @@ const (
 )
 
 // listPage is a page of cards under a title. They are built anew when what key returns has changed.
-func (u *ui) listPage(title, intro string, action fyne.CanvasObject, key func(workstation.View) any, cards func(workstation.View) []fyne.CanvasObject) *page {
+func (u *ui) listPage(
+	title, intro string,
+	action fyne.CanvasObject,
+	key func(workstation.View) any,
+	cards func(workstation.View) []fyne.CanvasObject,
+) *page {
 	slot := widgets.NewSlot()
 	scroll := widgets.Page(pageWidth, widgets.Column(16, pageHeading(title, intro, action), slot))
-	// Keys may spell addresses, which stay unique only while the view that they came from is kept.
+	// A key may hold addresses from its view. Keeping that view keeps Go from reusing them.
 	shown := new(workstation.View)
 	return &page{content: scroll, scroll: scroll, update: func(v workstation.View) {
 		if u.fill(slot, key(v), func() fyne.CanvasObject { return widgets.Column(widgets.Gap, cards(v)...) }) {
@@ -36,7 +41,10 @@ func (u *ui) listPage(title, intro string, action fyne.CanvasObject, key func(wo
 }
 
 func pageHeading(title, intro string, action fyne.CanvasObject) fyne.CanvasObject {
-	row := widgets.Row(widgets.Wide, widgets.Grow(widgets.Column(2, widgets.Title(title), widgets.Body(intro).Toned(widgets.Muted))))
+	row := widgets.Row(
+		widgets.Wide,
+		widgets.Grow(widgets.Column(2, widgets.Title(title), widgets.Body(intro).Toned(widgets.Muted))),
+	)
 	if action != nil {
 		row.Add(action)
 	}
@@ -45,11 +53,14 @@ func pageHeading(title, intro string, action fyne.CanvasObject) fyne.CanvasObjec
 
 func newTicketsPage(u *ui) *page {
 	add := widgets.NewButton("Add a delegate…", theme.ContentAddIcon(), func() { u.open(u.addDelegateSheet()) })
-	return u.listPage("Delegates and their tickets", "A delegate is an agent or script. Its ticket says what it may ask for, and how much.", add,
+	return u.listPage(
+		"Delegates and their tickets",
+		"A delegate is an agent or script. Its ticket says what it may ask for, and how much.",
+		add,
 		func(v workstation.View) any {
 			key := string(v.Phase) + routesKey(v)
 			for _, d := range v.Delegates {
-				key += fmt.Sprintf("%s %p %s %s\n", d.Name, d.Lease, d.Warning, standing(d, v))
+				key += fmt.Sprintf("%s %p %s %s\n", d.Name, d.Lease, d.Warning, v.Standing(d))
 			}
 			return key
 		},
@@ -57,60 +68,61 @@ func newTicketsPage(u *ui) *page {
 			for _, d := range v.Delegates {
 				cards = append(cards, u.delegateCard(d, v))
 			}
-			return append(cards, widgets.Caption("To revoke a ticket, choose it on the phone, then press “Scan a revoke” under Now. "+
+			return append(cards, widgets.Caption("To revoke a ticket, choose it on the phone, "+
+				"then press “Scan a revoke” under Now. "+
 				"Neither PULSE ONLY nor a heartbeat proves that a person is holding the phone."))
-		})
-}
-
-func standing(d workstation.DelegateView, v workstation.View) string {
-	switch {
-	case d.Lease == nil:
-		return "No ticket"
-	case d.Lease.Over(v.Now) != nil:
-		return string(gate.StateOf(d.Lease.Over(v.Now)))
-	case !usable(d, v):
-		return string(pulse.Used)
-	}
-	return widgets.Span((d.Lease.Terms.Ticket.ExpiresAt - v.Now).Duration()) + " left"
+		},
+	)
 }
 
 func (u *ui) delegateCard(d workstation.DelegateView, v workstation.View) fyne.CanvasObject {
-	renew := widgets.NewButton("Get a ticket…", nil, func() { u.open(u.ticketSheet(d)) }).As(widget.HighImportance)
+	label, importance, tone := "Get a ticket…", widget.HighImportance, widgets.Warn
+	if v.CanAsk(d) {
+		label = "Renew or change…"
+		if d.Warning == "" {
+			importance, tone = widget.MediumImportance, widgets.Good
+		}
+	}
+	renew := widgets.NewButton(label, nil, func() { u.open(u.ticketSheet(d)) }).As(importance)
 	widgets.Enable(renew, v.Phase == workstation.Ready)
-	badges := widgets.Row(8, widgets.Heading(d.Name).Unwrapped(), widgets.NewBadge().Set(widgets.Warn, standing(d, v)))
-	column := widgets.Column(widgets.Gap, widgets.Row(8, widgets.Grow(badges), renew, widgets.NewButton("Remove…", nil, func() { u.open(u.removeSheet(d.Name)) })))
-	if usable(d, v) {
-		if renew.Text = "Renew or change…"; d.Warning == "" {
-			renew.As(widget.MediumImportance)
-			badges.Objects[1] = widgets.NewBadge().Set(widgets.Good, standing(d, v))
-		}
-		badges.Add(widgets.NewBadge().Set(widgets.Muted, modeOf(d.Lease)))
-		ticket, spent := d.Lease.Terms.Ticket, d.Lease.Spent
+	remove := widgets.NewButton("Remove…", nil, func() { u.open(u.removeSheet(d.Name)) })
+	badges := widgets.Row(8, widgets.Heading(d.Name).Unwrapped(), widgets.NewBadge().Set(tone, v.Standing(d)))
+	column := widgets.Column(widgets.Gap, widgets.Row(8, widgets.Grow(badges), renew, remove))
+	if v.CanAsk(d) {
+		ticket := v.TicketOf(d)
+		badges.Add(widgets.NewBadge().Set(widgets.Muted, heartbeat.Mode(ticket.Heartbeat)))
 		column.Add(widgets.NewBanner().Set(widgets.Warn, d.Warning))
-		column.Add(meter("Uses", fmt.Sprintf("%d of %d left", ticket.MaxUses-spent.Uses, ticket.MaxUses), ticket.MaxUses-spent.Uses, ticket.MaxUses))
-		for _, grant := range ticket.Scope {
-			switch form, same := formOf(v, grant); {
-			case !same:
-				column.Add(widgets.NewBanner().Set(widgets.Warn, "The route "+grant.Route+" has changed or is gone, so this ticket no longer covers it."))
-			case form.HasAmount():
-				left := spent.Left(grant)
-				column.Add(meter(grant.Route, form.FormatAmount(left)+" of "+form.FormatAmount(grant.MaxAmount)+" left", left, grant.MaxAmount))
-			default:
-				column.Add(widgets.Row(8, widgets.Grow(widgets.Strong(grant.Route)), widgets.Body("No amount").Toned(widgets.Muted).Unwrapped()))
-			}
+		uses := fmt.Sprintf("%d of %d left", ticket.UsesLeft, ticket.MaxUses)
+		column.Add(meter("Uses", uses, ticket.UsesLeft, ticket.MaxUses))
+		for _, budget := range ticket.Budgets {
+			column.Add(budgetRow(budget))
 		}
-		if d.Lease.Terms.Policy.Heartbeat.Required() {
-			column.Add(widgets.Caption("A borrowed watch can pass, and a compromised device can make up readings."))
+		if ticket.Heartbeat {
+			column.Add(widgets.Caption(heartbeat.Caveat))
 		}
 	}
 	column.Add(widgets.Caption("Public key " + d.Key.String()))
 	return widgets.Card(column)
 }
 
+func budgetRow(b workstation.BudgetView) fyne.CanvasObject {
+	switch {
+	case b.Outdated:
+		return widgets.NewBanner().Set(widgets.Warn, "The route "+b.Route+" is "+b.Words()+".")
+	case b.LeftText == "":
+		return figureRow(b.Route, "No amount")
+	}
+	return meter(b.Route, b.LeftText+" of "+b.TotalText+" left", b.Left, b.Total)
+}
+
+func figureRow(label, figure string) fyne.CanvasObject {
+	return widgets.Row(8, widgets.Grow(widgets.Strong(label)), widgets.Body(figure).Toned(widgets.Muted).Unwrapped())
+}
+
 func meter(label, figure string, left, whole int64) fyne.CanvasObject {
 	bar := widgets.NewBar()
 	bar.Set(widgets.Accent, float64(left), float64(whole))
-	return widgets.Column(widgets.Tight, widgets.Row(8, widgets.Grow(widgets.Strong(label)), widgets.Body(figure).Toned(widgets.Muted).Unwrapped()), bar)
+	return widgets.Column(widgets.Tight, figureRow(label, figure), bar)
 }
 
 // chooseTicket skips the choice of delegate if there is only one.
@@ -133,11 +145,13 @@ func (u *ui) ticketSheet(d workstation.DelegateView) *sheet {
 			_, had = d.Lease.Terms.Ticket.Scope.Find(r.Form.Route)
 		}
 		c := u.newCheck(r.Form.Route, had)
-		checks, fields = append(checks, c), append(fields, widgets.Row(8, c, widgets.Grow(widgets.Body(r.Form.Title).Toned(widgets.Muted))))
+		checks = append(checks, c)
+		fields = append(fields, widgets.Row(8, c, widgets.Grow(widgets.Body(r.Form.Title).Toned(widgets.Muted))))
 	}
 	return u.newForm(form{
 		title: "A ticket for " + d.Name, action: "Show it to the phone",
-		intro:  "Choose the routes to propose. The owner sets budgets, lifetime and heartbeat on the phone. A new ticket replaces the old one.",
+		intro: "Choose the routes to propose. The owner sets budgets, lifetime and heartbeat on the phone. " +
+			"A new ticket replaces the old one.",
 		fields: []fyne.CanvasObject{widgets.Column(0, fields...)},
 		prepare: func() func() error {
 			var names []string
@@ -158,17 +172,20 @@ func (u *ui) ticketSheet(d workstation.DelegateView) *sheet {
 }
 
 func (u *ui) addDelegateSheet() *sheet {
-	name, key := u.newInput("Name", "As the phone will show it, such as build-bot"), u.newInput("Public key", "64 letters and digits")
+	name := u.newInput("Name", "As the phone will show it, such as build-bot")
+	key := u.newInput("Public key", "64 letters and digits")
 	return u.newForm(form{
 		title: "Add a delegate", action: "Add the delegate",
-		intro:  "Run the agent or script as an OS user of its own, so that it cannot read the credentials. As that user, this prints its public key:",
-		fields: []fyne.CanvasObject{u.command("pulse-qr-agent key"), name, key},
+		intro: "Run the agent or script as an OS user of its own, so that it cannot read the credentials. " +
+			"As that user, this prints its public key:",
+		fields: []fyne.CanvasObject{u.copyable("pulse-qr-agent key"), name, key},
 		prepare: func() func() error {
 			name, typed := name.text(), strings.ToLower(strings.Join(strings.Fields(key.text()), ""))
 			return func() error {
 				var key pulse.PublicKey
 				if key.UnmarshalText([]byte(typed)) != nil {
-					return errors.New("a public key is 64 characters, 0 to 9 and a to f; paste the one that the command printed")
+					return errors.New("a public key is 64 characters, 0 to 9 and a to f; " +
+						"paste the one that the command printed")
 				}
 				return u.w.AddDelegate(name, key)
 			}
@@ -180,7 +197,8 @@ func (u *ui) addDelegateSheet() *sheet {
 func (u *ui) removeSheet(name string) *sheet {
 	return u.newForm(form{
 		title: "Remove " + name + "?", action: "Remove the delegate", danger: true,
-		intro:   "Its waiting and future requests are refused. Its history stays. If you add it again, it needs a new ticket.",
-		prepare: just(func() error { return u.w.RemoveDelegate(name) }),
+		intro: "Its waiting and future requests are refused. Its history stays. If you add it again, " +
+			"it needs a new ticket.",
+		prepare: withoutInput(func() error { return u.w.RemoveDelegate(name) }),
 	})
 }

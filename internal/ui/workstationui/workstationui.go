@@ -63,8 +63,8 @@ type ui struct {
 
 	view     workstation.View
 	viewedAt time.Time
-	// outdated is a result that the operator has moved on from.
-	outdated *audit.Record
+	// dismissed is a result that the operator has moved on from.
+	dismissed *audit.Record
 
 	header *header
 	body   *widgets.Slot
@@ -88,41 +88,44 @@ func Content(ctx context.Context, window fyne.Window, w *workstation.Workstation
 	if options.Cameras == nil {
 		options.Cameras = camera.Devices
 	}
-	u := &ui{Options: options, ctx: ctx, window: window, w: w, body: widgets.NewSlot(), pages: map[int]*page{}, title: window.Title()}
+	u := &ui{
+		Options: options,
+		ctx:     ctx,
+		window:  window,
+		w:       w,
+		body:    widgets.NewSlot(),
+		pages:   map[int]*page{},
+		title:   window.Title(),
+	}
 	u.header = newHeader(u)
 	u.takeKeys()
 	widgets.Follow(ctx, &w.Views, u.show)
-	return container.New(atLeast{Size: fyne.NewSize(864, 480)}, widgets.Column(0, u.header.content, widgets.Grow(u.body)))
+	return container.New(
+		atLeast{Size: fyne.NewSize(864, 480)},
+		widgets.Column(0, u.header.content, widgets.Grow(u.body)),
+	)
 }
 
 func (u *ui) show(v workstation.View) {
-	wasUnlocked := u.unlocked()
+	wasUnlocked := u.view.Unlocked()
 	if v.Now != u.view.Now {
 		u.viewedAt = time.Now()
 	}
 	u.view = v
-	if u.unlocked() != wasUnlocked {
+	if u.view.Unlocked() != wasUnlocked {
 		u.tab = nowTab
 		if u.sheet != nil && !u.sheet.held {
 			u.sheet = nil
 		}
 	}
 	if v.Act != nil || v.Proposal != nil {
-		u.outdated = v.Result
+		u.dismissed = v.Result
 	}
 	u.announce(v.Act)
 	u.draw()
 }
 
-func (u *ui) unlocked() bool {
-	return u.view.Phase != "" && u.view.Phase != workstation.NotSetUp && u.view.Phase != workstation.Locked
-}
-
-func (u *ui) paired() bool {
-	return u.view.Phase == workstation.Ready || u.view.Phase == workstation.Stopped
-}
-
-// now carries the gate's clock on between views.
+// now is the gate's clock: the view's time, plus what has passed since.
 func (u *ui) now() pulse.Millis {
 	return u.view.Now + pulse.Millis(time.Since(u.viewedAt).Milliseconds())
 }
@@ -156,7 +159,8 @@ func (u *ui) draw() {
 	}
 }
 
-// fill sets a slot. A button that is gone must not keep the focus, or Enter would still press it.
+// fill sets a slot, and reports whether its content changed. A button that is gone
+// must not keep the focus, or Enter would still press it.
 func (u *ui) fill(slot *widgets.Slot, key any, build func() fyne.CanvasObject) bool {
 	changed := slot.Set(key, build)
 	if _, onButton := u.window.Canvas().Focused().(*widgets.Button); changed && onButton {
@@ -166,7 +170,7 @@ func (u *ui) fill(slot *widgets.Slot, key any, build func() fyne.CanvasObject) b
 }
 
 func (u *ui) turnTo(tab int) {
-	if u.sheet == nil || !u.sheet.held && u.unlocked() {
+	if u.sheet == nil || !u.sheet.held && u.view.Unlocked() {
 		u.tab, u.sheet = tab, nil
 		u.draw()
 	}
@@ -181,7 +185,8 @@ func (u *ui) announce(act *workstation.ActView) {
 	if id == u.announced {
 		return
 	}
-	if u.announced = id; act == nil {
+	u.announced = id
+	if act == nil {
 		u.window.SetTitle(u.title)
 		return
 	}
@@ -190,15 +195,15 @@ func (u *ui) announce(act *workstation.ActView) {
 	if u.sheet == nil || u.sheet.readOnly {
 		u.tab, u.sheet = nowTab, nil
 	}
-	// Notifications may be read as markup, and are kept: they get names alone, never the act.
+	// The desktop stores notifications and may read them as markup, so they get names and never the act.
 	go fyne.CurrentApp().SendNotification(fyne.NewNotification("A request is waiting",
 		act.Delegate+" asks to use "+act.Form.Route+". Read it on your phone."))
 }
 
 // do runs one of the workstation's methods, and shows its error under the header.
 func (u *ui) do(work func() error) {
-	u.header.problem.SetError(nil)
-	widgets.Go(work, u.header.problem.SetError)
+	u.showError(nil)
+	widgets.Go(work, u.showError)
 }
 
 // doNow is do for work whose effect shows on the Now page.

@@ -15,6 +15,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -28,12 +29,46 @@ const (
 	Problem Level = "problem"
 )
 
-// Finding is the result of one check. Fix is empty if all is well.
+// Finding is the result of one check.
 type Finding struct {
 	Topic  string `json:"topic"`
 	Level  Level  `json:"level"`
 	Detail string `json:"detail"`
-	Fix    string `json:"fix,omitzero"`
+	// Fix is worded for a terminal. It is empty if all is well.
+	Fix string `json:"fix,omitzero"`
+
+	advice string
+	step   remedy.Step
+}
+
+// FixBy words the fix for a front end. means gives its way to take a step, as in "with the Resume button".
+func (f Finding) FixBy(means func(remedy.Step) string) string {
+	if f.step.Action == remedy.None {
+		return f.advice
+	}
+	return f.advice + " " + means(f.step)
+}
+
+// A result is a Finding without its topic. If it has a step, its advice stops short of the means to take it.
+type result struct {
+	level          Level
+	detail, advice string
+	step           remedy.Step
+}
+
+func good(detail string) result    { return result{level: OK, detail: detail} }
+func warning(detail string) result { return result{level: Warning, detail: detail} }
+func problem(detail string) result { return result{level: Problem, detail: detail} }
+
+func (r result) fix(advice string, action remedy.Action) result {
+	r.advice, r.step = advice, remedy.Step{Action: action}
+	return r
+}
+
+func (r result) about(topic string) Finding {
+	f := Finding{Topic: topic, Level: r.level, Detail: r.detail, advice: r.advice, step: r.step}
+	f.Fix = f.FixBy(func(step remedy.Step) string { return "with: " + step.Shell() })
+	return f
 }
 
 // Subject is the workstation to check.
@@ -48,31 +83,45 @@ type Subject struct {
 
 // Check may take a few seconds, since it tries the camera.
 func Check(ctx context.Context, s Subject) []Finding {
-	return []Finding{s.state(), s.camera(ctx), s.clock(time.Now()), s.permissions(), s.users(), s.routes()}
+	return []Finding{
+		s.state().about("State"),
+		s.camera(ctx).about("Camera"),
+		s.clock(time.Now()).about("Clock"),
+		s.permissions().about("Permissions"),
+		s.users().about("Users"),
+		s.routes().about("Routes"),
+	}
 }
 
-func (s Subject) state() Finding {
+func (s Subject) state() result {
 	switch phase := s.Status.Phase; {
 	case phase == workstation.NotSetUp:
-		return Finding{"State", Problem, "There are no keys in " + s.Dir + ".", "Run: pulse-qr-agent init"}
+		return problem("There are no keys in "+s.Dir+".").fix("Make them", remedy.SetUp)
 	case s.Status.Fault != "" && !s.Status.WrongClock:
-		return Finding{"State", Problem, s.Status.Fault, "Do as that says. If it names no step, check that the disk is writable and not full."}
+		return problem(s.Status.Fault).
+			fix("Do as that says. If it names no step, check that the disk is writable and not full.", remedy.None)
 	case phase == workstation.Unpaired:
-		return Finding{"State", Warning, "No phone is paired.", "Run: pulse-qr-agent pair"}
+		return warning("No phone is paired.").fix("Pair one", remedy.Pair)
 	case phase == workstation.Stopped:
-		return Finding{"State", Warning, "The gate is stopped.", "Run: pulse-qr-agent resume"}
-	case phase == workstation.Locked || phase == operator.NotRunning:
-		return Finding{"State", Warning, "The gate is " + strings.ReplaceAll(string(phase), "-", " ") + ", so it refuses requests.", "Start pulse-qr-agent, and unlock it."}
+		return warning("The gate is stopped.").fix("Resume it", remedy.Resume)
+	case phase == workstation.Locked:
+		return warning("The gate is locked, so it refuses requests.").fix("Unlock it", remedy.Unlock)
+	case phase == operator.NotRunning:
+		return warning("The gate is not running, so it refuses requests.").fix("Start and unlock it", remedy.Start)
 	}
-	return Finding{"State", OK, "The gate is unlocked and paired.", ""}
+	return good("The gate is unlocked and paired.")
 }
 
-func (s Subject) camera(ctx context.Context) Finding {
-	const fix = "Do as that says, pick another with: pulse-qr-agent camera, or use a USB scanner that types."
-	if c := s.Status.Camera; c.Error != "" {
-		return Finding{"Camera", Problem, c.Error, fix}
-	} else if c.On {
-		return Finding{"Camera", OK, "The gate is using it now.", ""}
+func (s Subject) camera(ctx context.Context) result {
+	broken := func(detail string) result {
+		return problem(detail).
+			fix("Do as that says, use a USB scanner that types, or pick another camera", remedy.ChooseCamera)
+	}
+	switch inUse := s.Status.Camera; {
+	case inUse.Error != "":
+		return broken(inUse.Error)
+	case inUse.On:
+		return good("The gate is using it now.")
 	}
 	open := s.OpenCamera
 	if open == nil {
@@ -80,62 +129,65 @@ func (s Subject) camera(ctx context.Context) Finding {
 	}
 	source, err := open(s.Status.Camera.ID)
 	if err != nil {
-		return Finding{"Camera", Problem, err.Error(), fix}
+		return broken(err.Error())
 	}
 	defer source.Close()
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	frame, err := source.Next(ctx)
 	if err != nil {
-		return Finding{"Camera", Problem, "It opens, but gives no picture: " + err.Error(), fix}
+		return broken("It opens, but gives no picture: " + err.Error())
 	}
 	detail := fmt.Sprintf("It gives %d by %d pictures.", frame.Rect.Dx(), frame.Rect.Dy())
 	if min(frame.Rect.Dx(), frame.Rect.Dy()) < 480 {
-		return Finding{"Camera", Warning, detail, "Use a camera of at least 640 by 480, or hold the phone close."}
+		return warning(detail).fix("Use a camera of at least 640 by 480, or hold the phone close.", remedy.None)
 	}
-	return Finding{"Camera", OK, detail, ""}
+	return good(detail)
 }
 
-func (s Subject) clock(now time.Time) Finding {
-	const fix = "Set the clock right. If it is right now and was once ahead, run: pulse-qr-agent reset-clock (it ends every ticket)."
+func (s Subject) clock(now time.Time) result {
+	const advice = "Set the clock right. If it is right now and was once ahead, end every ticket and reset the gate"
 	switch last := s.Status.Last; {
 	case s.Status.WrongClock:
-		return Finding{"Clock", Problem, s.Status.Fault, fix}
+		return problem(s.Status.Fault).fix(advice, remedy.ResetClock)
 	case last != nil && now.Before(last.Time):
-		return Finding{"Clock", Problem, fmt.Sprintf("It is %v behind the log's last entry.", last.Time.Sub(now).Round(time.Second)), fix}
+		behind := last.Time.Sub(now).Round(time.Second)
+		return problem(fmt.Sprintf("It is %v behind the log's last entry.", behind)).fix(advice, remedy.ResetClock)
 	}
-	return Finding{"Clock", OK, "It says " + now.Format(time.DateTime) + ", and has not gone back. It need not agree with the phone's.", ""}
+	return good("It says " + now.Format(time.DateTime) + ", and has not gone back. It need not agree with the phone's.")
 }
 
-func (s Subject) permissions() Finding {
+func (s Subject) permissions() result {
 	if runtime.GOOS == "windows" {
-		return Finding{"Permissions", Warning, "Access lists are not checked on Windows.", "Keep " + s.Dir + " inside your own profile."}
+		return warning("Access lists are not checked on Windows.").
+			fix("Keep "+s.Dir+" inside your own profile.", remedy.None)
 	}
 	for _, name := range []string{"", statedir.Keys, statedir.Database} {
 		path := filepath.Join(s.Dir, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
-			return Finding{"Permissions", Problem, "Other users have access to " + path + ".", "Run: chmod -R go-rwx " + s.Dir}
+			return problem("Other users have access to "+path+".").fix("Run: chmod -R go-rwx "+s.Dir, remedy.None)
 		}
 	}
-	return Finding{"Permissions", OK, "Only this user can enter the state folder.", ""}
+	return good("Only this user can enter the state folder.")
 }
 
-func (s Subject) users() Finding {
-	const separate = "pulse-qr-agent delegate add NAME --user USER"
-	elsewhere := slices.ContainsFunc(s.Status.Delegates, func(d operator.Delegate) bool { return d.Key != s.OwnDelegate })
+func (s Subject) users() result {
+	hasOwnUser := func(d operator.Delegate) bool { return d.Key != s.OwnDelegate }
 	switch {
 	case s.Status.AllowSameUser:
-		return Finding{"Users", Problem, "Delegates that run as the gate's own user may use real routes, and could take the credentials.",
-			"Run: pulse-qr-agent same-user deny, and then: " + separate}
-	case !elsewhere:
-		return Finding{"Users", Warning, "No delegate has a user of its own, so only the practice route can be asked for.", "Run: " + separate}
+		return problem(workstation.SameUserWarning).
+			fix("Give each delegate a user of its own, and close real routes to this one", remedy.DenySameUser)
+	case !slices.ContainsFunc(s.Status.Delegates, hasOwnUser):
+		return warning("No delegate has a user of its own, so only the practice route can be asked for.").
+			fix("Add one", remedy.AddDelegateUser)
 	case os.Geteuid() == 0:
-		return Finding{"Users", Warning, "The gate runs as root, and so will every route's program.", "Run it as an ordinary user."}
+		return warning("The gate runs as root, and so will every route's program.").
+			fix("Run it as an ordinary user.", remedy.None)
 	}
-	return Finding{"Users", OK, "Real routes are refused to any delegate that runs as the gate's user or as root.", ""}
+	return good("Real routes are refused to any delegate that runs as the gate's user or as root.")
 }
 
-func (s Subject) routes() Finding {
+func (s Subject) routes() result {
 	problems := slices.Clone(s.Status.RouteProblems)
 	for _, r := range s.Status.Routes {
 		if r.Problem != "" {
@@ -144,9 +196,9 @@ func (s Subject) routes() Finding {
 	}
 	switch {
 	case len(problems) > 0:
-		return Finding{"Routes", Problem, strings.Join(problems, "; "), "Mend each, and run: pulse-qr-agent route check"}
+		return problem(strings.Join(problems, "; ")).fix("Mend each, and check them", remedy.CheckRoutes)
 	case len(s.Status.Routes) == 0:
-		return Finding{"Routes", Warning, "They are not loaded until the gate is unlocked.", "Run: pulse-qr-agent route check"}
+		return warning("They are not loaded until the gate is unlocked.").fix("Check them", remedy.CheckRoutes)
 	}
-	return Finding{"Routes", OK, fmt.Sprintf("All %d are ready.", len(s.Status.Routes)), ""}
+	return good(fmt.Sprintf("All %d are ready.", len(s.Status.Routes)))
 }

@@ -73,7 +73,9 @@ func notAnInspection(cause error) Verdict {
 }
 
 // A misspelt, missing or null "revoked" must not read as false, nor "now" as 1970.
-var required = []string{"schema", "issuerPublicKey", "executor", "ticket", "policy", "session", "now", "highWater", "revoked", "used"}
+var required = []string{
+	"schema", "issuerPublicKey", "executor", "ticket", "policy", "session", "now", "highWater", "revoked", "used",
+}
 
 func parse(line []byte) (gate.Inspection, error) {
 	var in struct {
@@ -87,13 +89,16 @@ func parse(line []byte) (gate.Inspection, error) {
 	}
 	var members map[string]jsontext.Value
 	err := json.Unmarshal(line, &members)
-	missing := slices.IndexFunc(required, func(name string) bool { return members[name] == nil || members[name].Kind() == 'n' })
+	missing := slices.IndexFunc(required, func(name string) bool {
+		return members[name] == nil || members[name].Kind() == 'n' // absent or null
+	})
 	switch {
 	case missing >= 0:
 		err = fmt.Errorf("it needs %s", required[missing])
 	case in.Schema != gate.InspectSchema:
 		err = fmt.Errorf("its schema must be %s", gate.InspectSchema)
-	case members["now"][0] == '-' || members["highWater"][0] == '-' || max(int64(in.Now), in.HighWater) > pulse.MaxInteger:
+	case members["now"][0] == '-' || members["highWater"][0] == '-',
+		max(int64(in.Now), in.HighWater) > pulse.MaxInteger:
 		err = errors.New("now and highWater must be plain digits, from 0 to 2^53-1")
 	}
 	return in.Inspection, err

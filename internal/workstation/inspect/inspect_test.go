@@ -29,7 +29,9 @@ func TestIndependentVectorsAsWindowsSavesThem(t *testing.T) {
 	for _, line := range lines {
 		var want struct{ Name, Expect string }
 		var got Verdict
-		if json.Unmarshal([]byte(line), &want) != nil || verdicts.Decode(&got) != nil || string(got.State) != want.Expect || got.Reason == "" {
+		if json.Unmarshal([]byte(line), &want) != nil || verdicts.Decode(&got) != nil ||
+			string(got.State) != want.Expect ||
+			got.Reason == "" {
 			t.Errorf("%s: got %+v, want %s", want.Name, got, want.Expect)
 		}
 	}
@@ -37,11 +39,13 @@ func TestIndependentVectorsAsWindowsSavesThem(t *testing.T) {
 
 func TestABadLineIsForgedAndSpoilsNoOther(t *testing.T) {
 	live := vectors(t)[0]
-	for _, line := range []string{"{", "null", "[]", "\xff", strings.Repeat("[", 1<<20), live + strings.Repeat(" ", 2*MaxLineBytes)} {
+	tooDeep, tooLong := strings.Repeat("[", 1<<20), live+strings.Repeat(" ", 2*MaxLineBytes)
+	for _, line := range []string{"{", "null", "[]", "\xff", tooDeep, tooLong} {
 		var out bytes.Buffer
 		err := Lines(strings.NewReader(line+"\n"+live), &out)
 		verdicts := strings.SplitAfter(out.String(), "\n")
-		if err != nil || len(verdicts) != 3 || !strings.Contains(verdicts[0], "FORGED") || !strings.Contains(verdicts[1], "LIVE") {
+		if err != nil || len(verdicts) != 3 || !strings.Contains(verdicts[0], "FORGED") ||
+			!strings.Contains(verdicts[1], "LIVE") {
 			t.Errorf("%.40q: %q, %v", line, verdicts, err)
 		}
 	}
@@ -63,7 +67,8 @@ func FuzzLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
 		verdict := judge(line)
-		if verdict.Reason == "" || !utf8.ValidString(verdict.Reason) || verdict.State == pulse.Live && !signed[pulseOf(line)] {
+		if verdict.Reason == "" || !utf8.ValidString(verdict.Reason) ||
+			verdict.State == pulse.Live && !signed[pulseOf(line)] {
 			t.Fatalf("%+v", verdict)
 		}
 	})

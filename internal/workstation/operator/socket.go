@@ -12,19 +12,47 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 )
 
-const (
-	watch           Verb = "watch"
-	maxCommandBytes      = 1 << 20
-)
+const maxRequestBytes = 1 << 20
 
 // ErrNotRunning means that no app has the state folder open.
-var ErrNotRunning = errors.New("the workstation app is not running; start it with: pulse-qr-agent")
+var ErrNotRunning = remedy.New("the workstation app is not running", remedy.Start)
 
+const restartIt = "restart it, so that both are the same release"
+
+// A request is all that a connection sends: one command, or the wish to watch.
+type request struct {
+	Command Command
+	Watch   bool
+}
+
+// An answer follows a command, and each change while watching.
 type answer struct {
 	Status Status
-	Error  string
+	// Error is the reason why the command failed, and Step its remedy if it has one.
+	Error string
+	Step  remedy.Step
+}
+
+func answerOf(status Status, err error) answer {
+	reply := answer{Status: status}
+	if err != nil {
+		reply.Error, reply.Step = remedy.Split(err)
+	}
+	return reply
+}
+
+func (a answer) err() error {
+	switch {
+	case a.Error == "":
+		return nil
+	case a.Step.Action == remedy.None:
+		return errors.New(a.Error)
+	}
+	return remedy.Add(errors.New(a.Error), a.Step.Action, a.Step.Subject)
 }
 
 func socketPath(dir string) string { return filepath.Join(dir, "operator.sock") }
@@ -37,7 +65,8 @@ func Serve(ctx context.Context, local Local) error {
 	}
 	listener, err := net.Listen("unix", path)
 	if err != nil {
-		return fmt.Errorf("cannot open the operator's socket; if its path is over 100 bytes, use a shorter --state: %w", err)
+		const hint = "if its path is over 100 bytes, use a shorter --state"
+		return fmt.Errorf("cannot open the operator's socket; %s: %w", hint, err)
 	}
 	if err := os.Chmod(path, 0o600); err != nil {
 		return errors.Join(err, listener.Close())
@@ -64,25 +93,22 @@ func Serve(ctx context.Context, local Local) error {
 func serve(ctx context.Context, conn net.Conn, local Local) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	var command Command
-	if gob.NewDecoder(io.LimitReader(conn, maxCommandBytes)).Decode(&command) != nil {
-		return
-	}
+	var asked request
+	err := gob.NewDecoder(io.LimitReader(conn, maxRequestBytes)).Decode(&asked)
+	// A failed write needs no handling here: the other end reports a missing answer.
 	answers := gob.NewEncoder(conn)
-	if command.Verb == watch {
+	switch {
+	case err == nil && asked.Watch:
 		for status := range local.Watch(ctx) {
 			if answers.Encode(answer{Status: status}) != nil {
 				return
 			}
 		}
-		return
+	case err == nil && asked.Command != nil:
+		_ = answers.Encode(answerOf(local.Do(asked.Command)))
+	default:
+		_ = answers.Encode(answer{Error: "the running app does not know this command; " + restartIt})
 	}
-	status, err := local.Do(command)
-	reply := answer{Status: status}
-	if err != nil {
-		reply.Error = err.Error()
-	}
-	_ = answers.Encode(reply) // the caller reports a missing answer
 }
 
 // Remote is the Console of the app that has this state folder open.
@@ -90,31 +116,30 @@ type Remote string
 
 // Do runs a command in the running app.
 func (r Remote) Do(command Command) (Status, error) {
-	conn, err := r.send(command)
+	conn, err := r.send(request{Command: command})
 	if err != nil {
 		return Status{Phase: NotRunning}, err
 	}
 	defer conn.Close()
 	var reply answer
 	if err := gob.NewDecoder(conn).Decode(&reply); err != nil {
-		return Status{}, fmt.Errorf("the workstation app did not answer: %w", err)
+		const hint = "if you have just upgraded, " + restartIt
+		return Status{}, fmt.Errorf("the workstation app did not answer: %w; %s", err, hint)
 	}
-	if reply.Error != "" {
-		return reply.Status, errors.New(reply.Error)
-	}
-	return reply.Status, nil
+	return reply.Status, reply.err()
 }
 
 // Watch follows the running app.
 func (r Remote) Watch(ctx context.Context) iter.Seq[Status] {
 	return func(yield func(Status) bool) {
-		conn, err := r.send(Command{Verb: watch})
+		conn, err := r.send(request{Watch: true})
 		if err != nil {
 			return
 		}
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() { conn.Close() })()
-		for answers := gob.NewDecoder(conn); ; {
+		answers := gob.NewDecoder(conn)
+		for {
 			var reply answer
 			if answers.Decode(&reply) != nil || !yield(reply.Status) {
 				return
@@ -123,7 +148,7 @@ func (r Remote) Watch(ctx context.Context) iter.Seq[Status] {
 	}
 }
 
-func (r Remote) send(command Command) (net.Conn, error) {
+func (r Remote) send(asked request) (net.Conn, error) {
 	conn, err := net.Dial("unix", socketPath(string(r)))
 	switch {
 	case errors.Is(err, fs.ErrPermission):
@@ -131,7 +156,7 @@ func (r Remote) send(command Command) (net.Conn, error) {
 	case err != nil:
 		return nil, ErrNotRunning
 	}
-	if err := gob.NewEncoder(conn).Encode(command); err != nil {
+	if err := gob.NewEncoder(conn).Encode(asked); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

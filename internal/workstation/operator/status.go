@@ -3,9 +3,7 @@ package operator
 import (
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
-	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -23,7 +21,7 @@ type Status struct {
 	Owner      pulse.PublicKey   `json:"owner,omitzero"`
 	Fault      string            `json:"fault,omitzero"`
 	WrongClock bool              `json:"wrongClock,omitzero"`
-	// State is the gate's word on the last code scanned, and Notice its reason while that is fresh.
+	// State is the gate's verdict on the last code scanned. Notice is its reason, for a few seconds.
 	State     pulse.State `json:"state,omitzero"`
 	ScannedAt time.Time   `json:"scannedAt,omitzero"`
 	Notice    string      `json:"notice,omitzero"`
@@ -43,6 +41,9 @@ type Status struct {
 	Secrets       []string   `json:"secrets,omitempty"`
 
 	Frame Frame `json:"frame,omitzero"`
+
+	// Topic is what a screen leads with.
+	Topic workstation.Topic `json:"-"`
 }
 
 // Frame is the code on show, without its timing.
@@ -109,7 +110,7 @@ type Ticket struct {
 	Warning   string      `json:"warning,omitzero"`
 }
 
-// Budget is one route of a ticket, in minor units. Shown words what is left.
+// Budget is one route of a ticket, in minor units. Shown says what is left, in words.
 type Budget struct {
 	Route string `json:"route"`
 	Total int64  `json:"total"`
@@ -123,15 +124,16 @@ type Route struct {
 	Problem string `json:"problem,omitzero"`
 }
 
-// StatusOf words a view and what the camera sees.
+// StatusOf copies a view, and what the camera sees, into the form that crosses the socket.
 func StatusOf(v workstation.View, sight watcher.Sight) Status {
 	s := Status{
-		Phase: v.Phase, Name: v.Name, Executor: v.Executor, Owner: v.Owner, Fault: v.Fault, WrongClock: v.WrongClock,
+		Phase: v.Phase, Name: v.Name, Executor: v.Executor, Owner: v.Owner,
+		Fault: v.Fault, WrongClock: v.WrongClock,
 		State: v.Verdict.State, Notice: v.Notice,
 		Camera:      Camera{ID: v.Camera, On: sight.On, Advice: sight.Advice.String(), Have: v.Have, Need: v.Need},
 		PairingCode: v.PairingCode, Queued: v.Queued, Running: v.Running,
 		AllowSameUser: v.AllowSameUser, RouteProblems: v.RouteProblems, Secrets: v.Secrets,
-		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White},
+		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White}, Topic: v.Prompt().Topic,
 	}
 	if v.Verdict.At != 0 {
 		s.ScannedAt = v.Verdict.At.Time()
@@ -154,36 +156,26 @@ func StatusOf(v workstation.View, sight watcher.Sight) Status {
 	if r := v.Last; r != nil {
 		s.Last = &Record{r.Receipt.Sequence, r.Receipt.IssuedAt.Time(), r.Outcome(), r.Summary()}
 	}
-	forms := map[pulse.Hash]payload.Form{}
 	for _, r := range v.Routes {
-		s.Routes = append(s.Routes, Route{r.Form.Route, r.Problem})
-		forms[r.Form.Hash()] = r.Form
+		s.Routes = append(s.Routes, Route{Name: r.Form.Route, Problem: r.Problem})
 	}
 	for _, d := range v.Delegates {
-		delegate := Delegate{Name: d.Name, Key: d.Key}
-		if d.Lease != nil {
-			delegate.Ticket = ticketOf(*d.Lease, forms, v.Now)
-			delegate.Ticket.Warning = d.Warning
-		}
-		s.Delegates = append(s.Delegates, delegate)
+		s.Delegates = append(s.Delegates, Delegate{Name: d.Name, Key: d.Key, Ticket: ticketOf(v, d)})
 	}
 	return s
 }
 
-func ticketOf(lease gate.Lease, forms map[pulse.Hash]payload.Form, now pulse.Millis) *Ticket {
-	signed := lease.Terms.Ticket
-	ticket := &Ticket{
-		Hash: lease.Terms.Policy.TicketHash, State: lease.State(now), Heartbeat: lease.Terms.Policy.Heartbeat.Required(),
-		UsesLeft: signed.MaxUses - lease.Spent.Uses, ExpiresAt: signed.ExpiresAt.Time(),
+func ticketOf(v workstation.View, d workstation.DelegateView) *Ticket {
+	t := v.TicketOf(d)
+	if t == nil {
+		return nil
 	}
-	for _, grant := range signed.Scope {
-		budget := Budget{Route: grant.Route, Total: grant.MaxAmount, Left: lease.Spent.Left(grant)}
-		if form, current := forms[grant.RouteHash]; !current {
-			budget.Shown = "changed or gone, so it needs a new ticket"
-		} else if form.HasAmount() {
-			budget.Shown = form.FormatAmount(budget.Left) + " left"
-		}
-		ticket.Budgets = append(ticket.Budgets, budget)
+	ticket := &Ticket{
+		Hash: t.Hash, State: t.State, Heartbeat: t.Heartbeat,
+		UsesLeft: t.UsesLeft, ExpiresAt: t.ExpiresAt, Warning: d.Warning,
+	}
+	for _, b := range t.Budgets {
+		ticket.Budgets = append(ticket.Budgets, Budget{Route: b.Route, Total: b.Total, Left: b.Left, Shown: b.Words()})
 	}
 	return ticket
 }

@@ -23,6 +23,11 @@ const (
 	SeparateUsers
 	CheckRoutes
 	SetSecret // the secret's name
+	Start
+	ChooseCamera
+	ResetClock
+	AddDelegateUser
+	DenySameUser
 )
 
 // Step is an action, and what to apply it to.
@@ -31,25 +36,37 @@ type Step struct {
 	Subject string
 }
 
-// commandWords word each action for someone at a terminal.
-var commandWords = map[Action]string{
-	SetUp:         "open its window, or run: pulse-qr-agent init",
-	Unlock:        "unlock it in its window, or run: pulse-qr-agent unlock",
-	Pair:          "pair one in the window, or run: pulse-qr-agent pair",
-	Unpair:        "to replace it, first run: pulse-qr-agent unpair",
-	Resume:        "they resume it in its window, or with: pulse-qr-agent resume",
-	ProposeTicket: "the operator proposes a ticket with: pulse-qr-agent ticket SUBJECT",
-	AddDelegate:   "the operator adds it with: pulse-qr-agent delegate add NAME --public-key SUBJECT",
-	SeparateUsers: "run it as another user (pulse-qr-agent delegate add NAME --user USER), " +
-		"or accept the risk with: pulse-qr-agent same-user allow",
-	CheckRoutes: "the operator finds it with: pulse-qr-agent route check",
-	SetSecret:   "the operator sets it with `pulse-qr-agent secret set SUBJECT`",
+const addDelegateUser = "pulse-qr-agent delegate add NAME --user USER"
+
+// terminalWords give each action's shell command, and the words that lead up to it in an error.
+var terminalWords = map[Action]struct{ lead, command string }{
+	Start:           {"start it with", "pulse-qr-agent"},
+	SetUp:           {"open its window, or run", "pulse-qr-agent init"},
+	Unlock:          {"unlock it in its window, or run", "pulse-qr-agent unlock"},
+	Pair:            {"pair one in the window, or run", "pulse-qr-agent pair"},
+	Unpair:          {"to replace it, first run", "pulse-qr-agent unpair"},
+	Resume:          {"they resume it in its window, or with", "pulse-qr-agent resume"},
+	ProposeTicket:   {"the operator proposes a ticket with", "pulse-qr-agent ticket"},
+	AddDelegate:     {"the operator adds it with", "pulse-qr-agent delegate add NAME --public-key"},
+	CheckRoutes:     {"the operator finds it with", "pulse-qr-agent route check"},
+	SetSecret:       {"the operator sets it with", "pulse-qr-agent secret set"},
+	ChooseCamera:    {"choose another with", "pulse-qr-agent camera"},
+	ResetClock:      {"end every ticket and reset it with", "pulse-qr-agent reset-clock"},
+	AddDelegateUser: {"add one with", addDelegateUser},
+	DenySameUser:    {"refuse them with", "pulse-qr-agent same-user deny"},
+	SeparateUsers: {
+		"run it as another user (" + addDelegateUser + "), or accept the risk with",
+		"pulse-qr-agent same-user allow",
+	},
+}
+
+// Shell is the command line that takes the step.
+func (s Step) Shell() string {
+	return strings.TrimSpace(terminalWords[s.Action].command + " " + s.Subject)
 }
 
 // Command words the step for a terminal, a delegate or the log.
-func (s Step) Command() string {
-	return strings.Replace(commandWords[s.Action], "SUBJECT", s.Subject, 1)
-}
+func (s Step) Command() string { return terminalWords[s.Action].lead + ": " + s.Shell() }
 
 // Error is a reason, and the step that removes it.
 type Error struct {
@@ -75,5 +92,6 @@ func Split(err error) (reason string, step Step) {
 	if !ok {
 		return err.Error(), Step{}
 	}
+	// Wrappers have added their words around the found error's own, and those words stay.
 	return strings.Replace(err.Error(), found.Error(), found.Reason.Error(), 1), found.Step
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -29,7 +30,7 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 		},
 		Draw: workstationPage, Mirror: mirror,
 		Obey: func(shown operator.Status, words []string) error {
-			command, err := operatorCommand(shown, words)
+			command, err := commandOf(shown, words)
 			if err == nil {
 				_, err = console.Do(command)
 			}
@@ -38,20 +39,26 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 	}.Run(ctx, quit)
 }
 
-func operatorCommand(shown operator.Status, words []string) (operator.Command, error) {
-	switch verb := operator.Verb(strings.ToLower(words[0])); {
+// bareCommands are the words that need no more after them.
+var bareCommands = map[string]operator.Command{
+	"pair": operator.Pair{}, "ticket": operator.Propose{}, "listen": operator.Listen{},
+	"stop": operator.Stop{}, "resume": operator.Resume{}, "cancel": operator.Cancel{}, "no": operator.Cancel{},
+}
+
+// commandOf reads a typed line. shown is the status that was on the screen when it was typed.
+func commandOf(shown operator.Status, words []string) (operator.Command, error) {
+	verb := strings.ToLower(words[0])
+	switch {
 	case qrwire.Ours(words[0]):
-		return operator.Command{Verb: operator.Typed, Name: words[0]}, nil
+		return operator.EnterCode{Text: words[0]}, nil
 	case terminal.IsYes(words[0]) && shown.PairingCode != "":
-		return operator.Command{Verb: operator.Confirm, Name: shown.PairingCode}, nil
-	case verb == "no":
-		return operator.Command{Verb: operator.Cancel}, nil
-	case verb == operator.Propose && len(words) > 1:
-		return operator.Command{Verb: verb, Name: words[1], Routes: words[2:]}, nil
-	case verb == operator.Propose, verb == operator.Pair, verb == operator.Cancel, verb == operator.Stop, verb == operator.Resume, verb == operator.Listen:
-		return operator.Command{Verb: verb}, nil
+		return operator.ConfirmPairing{Code: shown.PairingCode}, nil
+	case verb == "ticket" && len(words) > 1:
+		return operator.Propose{Delegate: words[1], Routes: words[2:]}, nil
+	case bareCommands[verb] != nil:
+		return bareCommands[verb], nil
 	}
-	return operator.Command{}, errors.New("type one of: pair, ticket [DELEGATE [ROUTE...]], listen, stop, resume, cancel, quit")
+	return nil, errors.New("type one of: pair, ticket [DELEGATE [ROUTE...]], listen, stop, resume, cancel, quit")
 }
 
 func workstationPage(s operator.Status) terminal.Page {
@@ -59,27 +66,29 @@ func workstationPage(s operator.Status) terminal.Page {
 	pg.Say("Pulse QR: %s (%s)", s.Name, s.Phase)
 	pg.Warn(s.Fault)
 	pg.Warn(s.Camera.Error)
-	switch {
-	case s.Phase == workstation.NotSetUp:
+	switch s.Topic {
+	case workstation.TopicSetUp:
 		pg.Warn(workstation.ErrNotSetUp.Error())
-	case s.Phase == workstation.Locked:
+	case workstation.TopicLocked:
 		pg.Say("Requests are refused until you run: pulse-qr-agent unlock")
-	case s.Phase == workstation.Unpaired:
+	case workstation.TopicUnpaired:
 		pg.Say("No phone is paired. Open Pulse QR on the phone, and type: pair")
-	case s.PairingCode != "":
-		pg.Say("Does the phone show this same code?\n\n    %s\n\nType yes if all six groups match, and no if not.", s.PairingCode)
-	case s.Phase == workstation.Pairing:
+	case workstation.TopicCompareCodes:
+		pg.Say("Does the phone show this same code?\n\n    %s\n\nType yes if all six groups match, and no if not.",
+			s.PairingCode)
+	case workstation.TopicPairing:
 		pg.Say("Scan this code with the phone, then show the phone's code to the camera.")
-	case s.Act != nil:
+	case workstation.TopicAct:
 		pg.Say("WAITING FOR THE OWNER: %s asks for %s (%s)", s.Act.Delegate, s.Act.Route, s.Act.Title)
 		var fields terminal.Page
 		for _, field := range s.Act.Fields {
 			fields.Field(field.Label, field.Text)
 		}
 		pg.Details(fields.Body)
-		pg.Footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, terminal.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
-	case s.ProposedFor != "":
-		pg.Say("A ticket for %s: scan this code with the phone, grant it there, then show the phone's code to the camera.", s.ProposedFor)
+		pg.Footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, heartbeat.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
+	case workstation.TopicProposal:
+		pg.Say("A ticket for %s: scan this code with the phone, grant it there, "+
+			"then show the phone's code to the camera.", s.ProposedFor)
 	default:
 		pg.Details(overview(s))
 		pg.Footer = "ticket, listen, stop, resume, quit "
@@ -101,7 +110,8 @@ func Describe(s operator.Status) string {
 	pg.Warn(s.Fault)
 	pg.Warn(s.Camera.Error)
 	if s.Act != nil {
-		pg.Say("Waiting for the owner: %s asks for %s, %d s left; %d more queued", s.Act.Delegate, s.Act.Route, s.Act.SecondsLeft, s.Queued)
+		pg.Say("Waiting for the owner: %s asks for %s, %d s left; %d more queued",
+			s.Act.Delegate, s.Act.Route, s.Act.SecondsLeft, s.Queued)
 	}
 	pg.Body = append(pg.Body, overview(s)...)
 	if len(s.Routes) > 0 {
@@ -124,9 +134,21 @@ func overview(s operator.Status) []string {
 			pg.Say("Delegate %s: no ticket in use", d.Name)
 			continue
 		}
-		pg.Say("Delegate %s: %s, %s, %d uses left, until %s. %s", d.Name, t.State, terminal.Mode(t.Heartbeat), t.UsesLeft, t.ExpiresAt.Local().Format(time.DateTime), t.Warning)
+		pg.Say(
+			"Delegate %s: %s, %s, %d uses left, until %s. %s",
+			d.Name,
+			t.State,
+			heartbeat.Mode(t.Heartbeat),
+			t.UsesLeft,
+			t.ExpiresAt.Local().Format(time.DateTime),
+			t.Warning,
+		)
 		for _, budget := range t.Budgets {
-			pg.Say("  %s", strings.TrimSuffix(budget.Route+": "+budget.Shown, ": "))
+			if budget.Shown == "" {
+				pg.Say("  %s", budget.Route)
+			} else {
+				pg.Say("  %s: %s", budget.Route, budget.Shown)
+			}
 		}
 	}
 	for _, r := range s.Routes {
@@ -138,7 +160,7 @@ func overview(s operator.Status) []string {
 		pg.Warn(problem)
 	}
 	if s.AllowSameUser {
-		pg.Say("! Delegates that run as the gate's own OS user may use real routes, and could take the credentials.")
+		pg.Say("! %s", workstation.SameUserWarning)
 	}
 	return pg.Body
 }

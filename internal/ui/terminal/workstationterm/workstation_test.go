@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -17,7 +18,7 @@ func TestALongActGivesWayToItsCodeAndToWarnings(t *testing.T) {
 	field := operator.Field{Label: "to", Text: strings.Repeat("x", 74)}
 	pg := workstationPage(operator.Status{
 		Frame: operator.Frame{Text: frame.Text, Level: frame.Level}, Notice: "approve again",
-		Act: &operator.Act{Fields: slices.Repeat([]operator.Field{field}, 100)},
+		Topic: workstation.TopicAct, Act: &operator.Act{Fields: slices.Repeat([]operator.Field{field}, 100)},
 	})
 	text := pg.Fitted(80, 40)
 	for _, wanted := range []string{"WAITING", "  to: x", "more lines", "approve again", "█"} {

@@ -1,0 +1,28 @@
+package workstationui
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
+)
+
+func TestAnErrorNamesAButtonAndNoCommand(t *testing.T) {
+	err := fmt.Errorf("cannot ask: %w", remedy.Add(errors.New("it has no ticket"), remedy.ProposeTicket, "local"))
+	const want = "Cannot ask: it has no ticket; propose a ticket with “Get a ticket…” under Tickets."
+	if got := explain(err); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheCheckUpNamesButtonsAndNoCommand(t *testing.T) {
+	d := unpaired(t, rig.Options{})
+	go d.rig.Workstation.Watcher.Run(t.Context())
+	d.Shortcut("5")
+	d.Sees("Pair one with “Start pairing” under Now")
+	if d.Shows("pulse-qr-agent") {
+		t.Error("a fix names a shell command")
+	}
+}

@@ -1,0 +1,101 @@
+package workstation
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// RecordView is a log record in words for the operator.
+type RecordView struct {
+	// Headline is the outcome, and Subject who asked for what. Both are safe to show.
+	Headline, Subject string
+	// Reason may quote a delegate: escape it to show it.
+	Reason string
+	// Caveat keeps the outcome from being read as more than it is.
+	Caveat string
+	// Next says what the operator can do with the record's code while that is on show.
+	Next string
+}
+
+var recordHeadlines = map[outcome.Outcome]string{
+	outcome.Allow:         "Approved and done",
+	outcome.Failed:        "Approved, but it failed",
+	outcome.Unknown:       "The outcome is unknown",
+	outcome.Revoked:       "Refused: ticket revoked",
+	outcome.Expired:       "Refused: ticket expired",
+	outcome.Forged:        "Refused: not authentic",
+	outcome.Silent:        "No approval in time",
+	outcome.Used:          "Refused: used up",
+	outcome.Denied:        "Denied by the owner",
+	outcome.Withdrawn:     "Withdrawn",
+	outcome.Refused:       "Refused",
+	outcome.Busy:          "Refused: too many requests",
+	outcome.Stopped:       "Stopped",
+	outcome.Error:         "Nothing ran: an error",
+	outcome.Paired:        "A phone was paired",
+	outcome.Enrolled:      "Ticket granted",
+	outcome.TicketRevoked: "Ticket revoked",
+	outcome.TicketsEnded:  "Every ticket was ended",
+	outcome.Configured:    "A setting was changed",
+}
+
+// DescribeRecord words a record.
+func DescribeRecord(r audit.Record) RecordView {
+	e := r.Entry
+	words := RecordView{
+		Headline: cmp.Or(recordHeadlines[r.Outcome()], payload.Escape(r.Receipt.Outcome)),
+		Subject:  payload.Escape(Dotted(e.Delegate, e.Route, e.Amount)),
+		Reason:   e.Reason,
+		Next:     "The code is the receipt; scanning it is optional.",
+	}
+	switch r.Outcome() {
+	case outcome.Allow:
+		words.Caveat = "ALLOW means that the gate permitted dispatch. It is not legal authority."
+	case outcome.Unknown:
+		words.Caveat = "It may have taken effect, and it is never run again. " +
+			"The delegate can find out with the reconcile command."
+	case outcome.Denied:
+		words.Reason = "The owner said no, and nothing ran." // the logged reason speaks to the delegate
+	case outcome.TicketRevoked:
+		words.Next = "Point the phone at this code, so that it can show “acknowledged”."
+	case outcome.Enrolled:
+		words.Next = "The delegate may now ask. Each act still needs your approval."
+	}
+	return words
+}
+
+// LoggedAct parses a logged act by its route as that is now. It fails if the two no longer agree.
+func (v View) LoggedAct(e audit.Entry) (act payload.Act, ok bool) {
+	for _, r := range v.Routes {
+		if r.Form.Route == e.Route {
+			act, err := r.Form.Parse([]byte(e.Payload))
+			return act, err == nil && (!r.Form.HasAmount() || r.Form.FormatAmount(act.Amount) == e.Amount)
+		}
+	}
+	return payload.Act{}, false
+}
+
+// Dotted joins the parts that are not empty, as in "local · pay".
+func Dotted(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
+
+// ScopeNames lists the routes of a ticket or a proposal.
+func ScopeNames(scope pulse.Scope) string {
+	var names []string
+	for _, grant := range scope {
+		names = append(names, grant.Route)
+	}
+	return strings.Join(names, ", ")
+}
