@@ -5,25 +5,20 @@ package route
 import (
 	"io/fs"
 	"os"
+	"sync"
 	"syscall"
 )
 
-func baseEnv() map[string]string {
-	return map[string]string{"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
-}
-
-// ownGroup lets a timeout reach the program's children, and keeps the program
-// away from the operator's terminal and its Ctrl-C.
-func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
-
-func killGroup(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
+// rootUser owns "/". In a user namespace, that is not user 0.
+var rootUser = sync.OnceValue(func() uint32 {
+	var root syscall.Stat_t
+	_ = syscall.Stat("/", &root)
+	return root.Uid
+})
 
 func othersCanWrite(info fs.FileInfo) bool {
 	stat := info.Sys().(*syscall.Stat_t)
-	// In a user namespace, root's files show under another number.
-	var root syscall.Stat_t
-	_ = syscall.Stat("/", &root)
-	if stat.Uid != 0 && stat.Uid != root.Uid && int(stat.Uid) != os.Geteuid() {
+	if stat.Uid != 0 && stat.Uid != rootUser() && int(stat.Uid) != os.Geteuid() {
 		return true
 	}
 	if info.Mode()&fs.ModeSymlink != 0 || info.IsDir() && info.Mode()&fs.ModeSticky != 0 {

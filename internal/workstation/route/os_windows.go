@@ -2,23 +2,10 @@ package route
 
 import (
 	"io/fs"
-	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/windows"
 )
-
-func baseEnv() map[string]string {
-	root := os.Getenv("SystemRoot")
-	return map[string]string{"SystemRoot": root, "PATH": root + `\System32;` + root}
-}
-
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
-}
-
-func killGroup(p *os.Process) { _ = p.Kill() }
 
 // Access lists are not read: the operator must keep routes in their own folders.
 func othersCanWrite(fs.FileInfo) bool { return false }

@@ -4,17 +4,37 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
-	"time"
 )
 
 // pin is a file whose bytes are part of a route's hash.
 type pin struct {
 	path string
 	sum  [32]byte
+}
+
+// Pin makes a file's bytes part of the route's hash. No act runs once they have changed.
+func (f *File) Pin(path string) error {
+	r := f.route
+	if slices.ContainsFunc(r.pins, func(pinned pin) bool { return pinned.path == path }) {
+		return nil
+	}
+	if err := checkPrivate(path); err != nil {
+		return err
+	}
+	sum, err := hashFile(path)
+	if err != nil {
+		return err
+	}
+	pinned := pin{path, sum}
+	r.pins = append(r.pins, pinned)
+	r.observations = append(r.observations, func() bool {
+		return checkPrivate(path) == nil && pinned.unchanged() == nil
+	})
+	return nil
 }
 
 func (p pin) unchanged() error {
@@ -29,24 +49,22 @@ func (p pin) unchanged() error {
 var hashed sync.Map // path to hashedFile
 
 type hashedFile struct {
-	info fs.FileInfo
-	sum  [32]byte
+	stamp Stamp
+	sum   [32]byte
 }
 
 // hashFile reads a file only if it may have changed since the last call.
 func hashFile(path string) (sum [32]byte, err error) {
-	now := time.Now()
+	if entry, ok := hashed.Load(path); ok && entry.(hashedFile).stamp.Unchanged() {
+		return entry.(hashedFile).sum, nil
+	}
+	stamp := StampOf(path)
 	info, err := os.Stat(path)
 	if err != nil {
 		return sum, err
 	}
 	if !info.Mode().IsRegular() {
 		return sum, fmt.Errorf("%s is not a file", path)
-	}
-	if entry, ok := hashed.Load(path); ok {
-		if last := entry.(hashedFile); os.SameFile(last.info, info) && last.info.Size() == info.Size() && changeTime(last.info).Equal(changeTime(info)) {
-			return last.sum, nil
-		}
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -58,12 +76,7 @@ func hashFile(path string) (sum [32]byte, err error) {
 		return sum, err
 	}
 	hash.Sum(sum[:0])
-	// A second write within one tick of the file system's clock leaves no
-	// trace, so a file that has only just changed is read again next time.
-	const coarsestTick = 2 * time.Second
-	if now.Sub(changeTime(info)).Abs() > coarsestTick {
-		hashed.Store(path, hashedFile{info, sum})
-	}
+	hashed.Store(path, hashedFile{stamp, sum})
 	return sum, nil
 }
 
@@ -81,7 +94,8 @@ func checkPrivate(path string) error {
 				return err
 			}
 			if othersCanWrite(info) {
-				return fmt.Errorf("another user can change %s, and so the route: give it to root or the gate's user, and run chmod go-w on it", path)
+				return fmt.Errorf("another user can change %s, and so the route: "+
+					"give it to root or the gate's user, and run chmod go-w on it", path)
 			}
 		}
 	}

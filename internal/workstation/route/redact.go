@@ -37,28 +37,31 @@ func spellings(secrets map[string]string) []string {
 	return slices.DeleteFunc(slices.Compact(all), func(s string) bool { return s == "" })
 }
 
-// capture keeps the start of a stream, and enough beyond it to recognise a
+// Capture keeps the start of a stream, and enough beyond it to recognise a
 // secret that the limit would cut in two.
-type capture struct {
+type Capture struct {
 	hidden []string
 	room   int
 	kept   []byte
 }
 
-func newCapture(hidden []string) *capture {
-	c := &capture{hidden: hidden, room: MaxOutput + 1}
+// NewCapture returns a writer for output that may hold these secrets.
+func NewCapture(secrets map[string]string) *Capture {
+	hidden := spellings(secrets)
+	c := &Capture{hidden: hidden, room: MaxOutput + 1}
 	for _, text := range hidden {
 		c.room = max(c.room, MaxOutput+len(text))
 	}
 	return c
 }
 
-func (c *capture) Write(p []byte) (int, error) {
+func (c *Capture) Write(p []byte) (int, error) {
 	c.kept = append(c.kept, p[:min(len(p), c.room-len(c.kept))]...)
 	return len(p), nil
 }
 
-func (c *capture) redacted() []byte {
+// Redacted returns the first MaxOutput bytes, with "[secret]" in place of each secret.
+func (c *Capture) Redacted() []byte {
 	secret := make([]bool, len(c.kept))
 	for _, text := range c.hidden {
 		for at, marked := 0, 0; ; at++ {

@@ -26,7 +26,7 @@ type source struct {
 }
 
 func readSource(path string) (source, error) {
-	if !isFile(path) {
+	if !IsFile(path) {
 		return source{}, fmt.Errorf("%s: there is no such route file", path)
 	}
 	file, err := os.Open(path)
@@ -34,7 +34,8 @@ func readSource(path string) (source, error) {
 		return source{}, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSourceBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxSourceBytes+1))
 	if err == nil && len(text) > maxSourceBytes {
 		err = fmt.Errorf("%s: a route file has at most %d KiB", path, maxSourceBytes>>10)
 	}
@@ -44,6 +45,15 @@ func readSource(path string) (source, error) {
 
 var wrongType = regexp.MustCompile(`cannot decode TOML (\w+) into .* of type (\S+)`)
 
+// typeWords say what the Go type of a setting looks like in a route file.
+var typeWords = map[string]string{
+	"string":   `"text in quotes"`,
+	"[]string": `a list such as ["a", "b"]`,
+	"bool":     "true or false",
+	"[]int":    "a list such as [1, 2]",
+}
+
+// decode refuses unknown settings, and words the decoder's errors for an operator.
 func (s source) decode(into any) error {
 	err := toml.NewDecoder(bytes.NewReader(s.text)).DisallowUnknownFields().Decode(into)
 	var unknown *toml.StrictMissingError
@@ -51,19 +61,20 @@ func (s source) decode(into any) error {
 	switch {
 	case errors.As(err, &unknown):
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s:%d: %s is not a setting: check its spelling, and that the route's own settings come before the first [[field]]",
+		return fmt.Errorf("%s:%d: %s is not a setting: check its spelling, "+
+			"and that the route's own settings come before the first [[field]]",
 			s.path, line, payload.Quote(strings.Join(unknown.Errors[0].Key(), ".")))
 	case errors.As(err, &bad):
 		line, _ := bad.Position()
 		message := strings.TrimPrefix(bad.Error(), "toml: ")
 		if m := wrongType.FindStringSubmatch(message); m != nil {
-			wanted := map[string]string{"string": `"text in quotes"`, "[]string": `a list such as ["a", "b"]`, "bool": "true or false", "[]int": "a list such as [1, 2]"}
-			if want, ok := wanted[m[2]]; ok {
+			if want, ok := typeWords[m[2]]; ok {
 				message = fmt.Sprintf("expected %s here, not this %s", want, m[1])
 			}
 		}
 		lines := append(strings.Split(string(s.text), "\n"), "")
-		return fmt.Errorf("%s:%d: %s, in %s", s.path, line, payload.EscapeMessage(message), payload.Quote(lines[line-1]))
+		culprit := payload.Quote(lines[line-1])
+		return fmt.Errorf("%s:%d: %s, in %s", s.path, line, payload.EscapeMessage(message), culprit)
 	case err != nil:
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
@@ -80,6 +91,7 @@ func (s source) at(key string, err error) error {
 	return fmt.Errorf("%s:%d: %w", s.path, max(lines[key], 1), err)
 }
 
+// lines maps each key in the file, in lower case and with list indexes, to its line.
 func (s source) lines() map[string]int {
 	lines, count := map[string]int{}, map[string]int{}
 	var parser unstable.Parser
@@ -121,7 +133,8 @@ func (s source) lines() map[string]int {
 			continue
 		}
 		name, last := keyOf("", node)
-		if table = name; node.Kind == unstable.ArrayTable {
+		table = name
+		if node.Kind == unstable.ArrayTable {
 			table = fmt.Sprint(name, ".", count[name])
 			count[name]++
 		}

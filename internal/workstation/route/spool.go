@@ -90,7 +90,9 @@ func (s *stagedFile) fill(from io.Reader, limit int64) error {
 			if free, err := freeBytes(s.dir); err != nil || free < reserve {
 				return errors.Join(errors.New("the gate's disk is nearly full: the operator must make room"), err)
 			}
-			if n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, step), make([]byte, 256<<10)); err != nil || n < step {
+			// Hiding the file's ReadFrom makes the copy use this larger buffer.
+			n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, step), make([]byte, 256<<10))
+			if err != nil || n < step {
 				return err
 			}
 		}
@@ -98,10 +100,19 @@ func (s *stagedFile) fill(from io.Reader, limit int64) error {
 	if err != nil {
 		return err
 	}
-	if s.FileInfo = *info; s.Size > limit {
+	s.FileInfo = *info
+	if s.Size > limit {
 		return fmt.Errorf("the route takes at most %d bytes", limit)
 	}
 	return file.Close()
+}
+
+// Path returns where the copy for a field is, or "" if there is none.
+func (f Files) Path(field string) string {
+	if staged, ok := f.byField[field]; ok {
+		return staged.path()
+	}
+	return ""
 }
 
 // Close removes the copies. It may be called more than once.

@@ -1,8 +1,9 @@
 //go:build unix
 
-package route
+package program_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
+	. "github.com/pulse-qr/pulse-qr/internal/workstation/route/routetest"
 )
 
 func TestAMistakeNamesItsLine(t *testing.T) {
@@ -32,7 +35,8 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{echo + "\n[[line]]\nname = 'f'\ntype = 'file'", ":5: a line of a batch cannot"},
 		{echo + "field = [\n{name = 'a'},\n{name = 'b', max = -1}]", ":4: max is out of range"},
 		{echo + "currency = 'EURO'", ":2: \"EURO\" is not an ISO"},
-		{echo + "currency = 'EUR'\nbudget = '1.000'" + to + "type = 'money'", ":3: budget \"1.000\" could be read two ways"},
+		{echo + "currency = 'EUR'\nbudget = '1.000'" + to + "type = 'money'",
+			":3: budget \"1.000\" could be read two ways"},
 		{echo + "currency = 'EUR'" + to + "type = 'money'\noptional = true", "not optional"},
 		{echo + "secrets = ['A',\n'PATH']", ":3: PATH is already"},
 		{echo + "[env]\nFIELD_TO = 'x'", ":3: \"FIELD_TO\" cannot name"},
@@ -43,13 +47,14 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{"program = 'sh'\nargs = ['-ec', 'echo {to}']" + to, ":2: {to} would be run as code"},
 		{"program = 'env'\nargs = ['bash', '-o', 'pipefail', '-c', 'echo {to}']" + to, ":2: {to} would be run as code"},
 		{"program = 'env'\nargs = ['A={to}', 'nice', '-n', '5', '{to}']" + to, ":2: {to} would choose the program"},
-		{"program = 'env'\nargs = ['ssh', 'host', 'deploy', '{to}']" + to, ":2: this program hands its arguments to a shell"},
-		{strings.Repeat("#\n", maxSourceBytes), "at most 64 KiB"},
+		{"program = 'env'\nargs = ['ssh', 'host', 'deploy', '{to}']" + to,
+			":2: this program hands its arguments to a shell"},
+		{strings.Repeat("#\n", 64<<10), "at most 64 KiB"},
 	} {
 		dir := t.TempDir()
-		write(t, dir, "bad.toml", c.text)
-		write(t, dir, "good.toml", echo)
-		routes, problems := Load(dir, nil)
+		Write(t, dir, "bad.toml", c.text)
+		Write(t, dir, "good.toml", echo)
+		routes, problems := catalog.New(dir, nil).All()
 		if len(routes) != 2 || len(problems) != 1 || !strings.Contains(problems[0].Error(), c.want) {
 			t.Errorf("%.80q: want %q, got %v", c.text, c.want, problems)
 		}
@@ -58,17 +63,24 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 
 func TestHashCoversMeaningOnly(t *testing.T) {
 	const base = "program = 'echo'\nargs = ['a', 'b']\n"
-	hash := func(text string) [32]byte { return must(LoadFile(write(t, t.TempDir(), "r.toml", text))).Form.Hash() }
-	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(base))
-	for _, same := range []string{"\ufeff# note\r\nARGS = [\"a\",\"b\"]\r\nprogram='echo'", utf16, base + "timeout = 60\ndescription = 'x'\ntitle = '\u00a0r\u200d'"} {
+	hash := func(text string) [32]byte {
+		return Must(catalog.LoadFile(Write(t, t.TempDir(), "r.toml", text))).Form.Hash()
+	}
+	utf16 := Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(base))
+	for _, same := range []string{
+		"\ufeff# note\r\nARGS = [\"a\",\"b\"]\r\nprogram='echo'",
+		utf16,
+		base + "timeout = 60\ndescription = 'x'\ntitle = '\u00a0r\u200d'",
+	} {
 		if hash(same) != hash(base) {
 			t.Errorf("%q has another hash", same)
 		}
 	}
 	seen := [][32]byte{hash(base)}
 	for _, other := range []string{
-		"program = 'echo'\nargs = ['a b']", "program = 'printf'\nargs = ['a', 'b']", base + "timeout = 5", base + "secrets = ['A']",
-		base + "env = {A = ''}", base + "title = 'T'", base + "reconcile = ['echo']", base + "unknown_exits = [1]", base + "field = [{name = 'a'}]",
+		"program = 'echo'\nargs = ['a b']", "program = 'printf'\nargs = ['a', 'b']",
+		base + "timeout = 5", base + "secrets = ['A']", base + "env = {A = ''}", base + "title = 'T'",
+		base + "reconcile = ['echo']", base + "unknown_exits = [1]", base + "field = [{name = 'a'}]",
 	} {
 		if slices.Contains(seen, hash(other)) {
 			t.Errorf("%q has the hash of another route", other)
@@ -77,10 +89,33 @@ func TestHashCoversMeaningOnly(t *testing.T) {
 	}
 }
 
+// Stored tickets hold routes' hashes, so no release may change one.
+func TestHashIsStable(t *testing.T) {
+	dir := t.TempDir()
+	Write(t, dir, "tool", "one")
+	Write(t, dir, "lib", "two")
+	r := Must(catalog.LoadFile(Write(t, dir, "r.toml", `program = './tool'
+args = ['{to}', '{amount}']
+stdin = 'to'
+reconcile = ['./tool', '{idempotency_key}']
+pin = ['lib']
+env = {B = '2', A = '1'}
+secrets = ['Z', 'Y']
+timeout = '5m'
+unknown_exits = [28]
+currency = 'EUR'
+field = [{name = 'to'}, {name = 'amount', type = 'money'}]
+`)))
+	const want = "67c0ca654d7b28d552a5ee681f226b0492d9004ac1a57f3b03cfe974c2609fb5"
+	if got := fmt.Sprintf("%x", r.Form.Hash()); got != want {
+		t.Errorf("the hash is now %s", got)
+	}
+}
+
 func TestWhatIsPinned(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"run.sh", "lib.sh"} {
-		write(t, dir, name, "#!/usr/bin/env sh\n")
+		Write(t, dir, name, "#!/usr/bin/env sh\n")
 	}
 	if err := os.WriteFile(filepath.Join(dir, "ledger.txt"), nil, 0o600); err != nil {
 		t.Fatal(err)
@@ -95,7 +130,7 @@ func TestWhatIsPinned(t *testing.T) {
 		"program = 'env'\nargs = ['./run.sh']":                              "env run.sh sh",
 	} {
 		var names []string
-		for _, path := range must(LoadFile(write(t, dir, "r.toml", text))).Pinned() {
+		for _, path := range Must(catalog.LoadFile(Write(t, dir, "r.toml", text))).Pinned() {
 			names = append(names, filepath.Base(path))
 		}
 		if got := strings.Join(names, " "); got != want {
@@ -110,19 +145,20 @@ func TestAFileOthersCanWriteIsRefused(t *testing.T) {
 		if err := os.Chmod(filepath.Join(filepath.Dir(r.Path), name), 0o777); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := LoadFile(r.Path); err == nil || !strings.Contains(err.Error(), "another user can change") {
+		if _, err := catalog.LoadFile(r.Path); err == nil || !strings.Contains(err.Error(), "another user can change") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
 
 func FuzzLoadFile(f *testing.F) {
-	f.Add("program = 'sh'\nargs = ['-c', 'true', 'sh', '{a}']\ncurrency = 'USD'\n[[field]]\nname = 'a'\ntype = 'money'\nmax = 1.5\n")
+	f.Add("program = 'sh'\nargs = ['-c', 'true', 'sh', '{a}']\ncurrency = 'USD'\n" +
+		"[[field]]\nname = 'a'\ntype = 'money'\nmax = 1.5\n")
 	f.Add("program = 'echo'\nline = [{name = 'a', type = 'choice', choices = ['x']}]\n[env]\nA = 'b'")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, err := LoadFile(write(t, dir, "r.toml", text)); err == nil {
-			must(payload.ParseForm(r.Form.Encode()))
+		if r, err := catalog.LoadFile(Write(t, dir, "r.toml", text)); err == nil {
+			Must(payload.ParseForm(r.Form.Encode()))
 		}
 	})
 }

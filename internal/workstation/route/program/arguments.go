@@ -1,20 +1,21 @@
-package route
+package program
 
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
 // The common programs that run their arguments.
 var (
-	interpreter = regexp.MustCompile(`(?i)^((ba|da|z|k|c|tc|fi|a|tcl)?sh|python|pypy|perl|ruby|node(js)?|deno|bun|php|lua|[gm]?awk|sed|java|rscript|osascript|expect|pwsh|powershell)[0-9.]*(\.exe)?$`)
+	interpreter = regexp.MustCompile(`(?i)^((ba|da|z|k|c|tc|fi|a|tcl)?sh|python|pypy|perl|ruby|node(js)?|` +
+		`deno|bun|php|lua|[gm]?awk|sed|java|rscript|osascript|expect|pwsh|powershell)[0-9.]*(\.exe)?$`)
 	// A wrapper starts the program that a later argument names.
 	wrapper = regexp.MustCompile(`^(env|sudo|doas|timeout|nice|ionice|nohup|setsid|stdbuf|flock|xargs)$`)
 	// A joiner hands all its arguments to a shell as one line.
@@ -34,17 +35,17 @@ type argumentError struct {
 
 // command checks that no field can become code or an option, marks the fields
 // that begin an argument, and pins all that the command runs.
-func (p *program) command(words []string, form *payload.Form) (*command, *argumentError) {
+func (l loader) command(words []string) (*command, *argumentError) {
 	if placeholder.MatchString(words[0]) {
 		return nil, &argumentError{0, errors.New("a field cannot choose the program")}
 	}
-	path, err := p.pinProgram(words[0])
+	path, err := l.pinProgram(words[0])
 	if err != nil {
 		return nil, &argumentError{0, err}
 	}
-	reader := commandReader{program: p, expects: aProgram}
+	reader := commandReader{loader: l, expects: aProgram}
 	for i, word := range words {
-		fields, err := fieldsIn(word, form)
+		fields, err := fieldsIn(word, l.file.Form)
 		switch {
 		case err != nil:
 		case strings.ContainsRune(word, 0):
@@ -64,7 +65,7 @@ func (p *program) command(words []string, form *payload.Form) (*command, *argume
 
 // commandReader follows what the next word of a command would mean.
 type commandReader struct {
-	*program
+	loader
 	expects  expectation
 	previous string
 }
@@ -79,21 +80,25 @@ const (
 	shellText             // after a joiner
 )
 
+// field checks a word that holds placeholders.
 func (r *commandReader) field(word string, fields []payload.Field) error {
 	name := fields[0].Name
 	switch {
 	case r.expects == aProgram && !assignment.MatchString(word):
 		return fmt.Errorf("{%s} would choose the program", name)
 	case r.expects == aScript, r.expects == moreCode && (word[0] == '-' || codeOption.MatchString(r.previous)):
-		return fmt.Errorf("{%s} would be run as code: pass it after the script, or read $%s%s", name, fieldPrefix, strings.ToUpper(name))
+		return fmt.Errorf("{%s} would be run as code: pass it after the script, or read $%s%s",
+			name, fieldPrefix, strings.ToUpper(name))
 	case r.expects == shellText && slices.ContainsFunc(fields, isFreeText):
-		return errors.New("this program hands its arguments to a shell: give the field a strict pattern or choices, or pass it with stdin")
+		return errors.New("this program hands its arguments to a shell: " +
+			"give the field a strict pattern or choices, or pass it with stdin")
 	case r.expects == moreCode:
 		r.expects = data
 	}
 	return nil
 }
 
+// literal reads a word without placeholders, and pins the program or script that it names.
 func (r *commandReader) literal(word string) error {
 	path := r.abs(word)
 	switch {
@@ -101,23 +106,23 @@ func (r *commandReader) literal(word string) error {
 		return nil
 	case r.expects == aScript || r.expects == moreCode:
 		return r.interpreted(word)
-	case scriptName.MatchString(word) && isFile(path) && r.expects == data:
-		return r.pinFile(path)
+	case scriptName.MatchString(word) && r.isFile(path) && r.expects == data:
+		return r.file.Pin(path)
 	}
 	// An interpreter counts anywhere, as in "docker exec app sh -c ...".
 	name := filepath.Base(word)
-	_, missing := r.find(word)
+	_, notFound := r.find(word)
 	switch {
 	case interpreter.MatchString(name):
 		r.expects = aScript
 	case r.expects == aProgram && joiner.MatchString(name):
 		r.expects = shellText
-	case r.expects != aProgram || missing != nil:
+	case r.expects != aProgram || notFound != nil:
 		return nil
 	case !wrapper.MatchString(name):
 		r.expects = data
 	}
-	if missing != nil {
+	if notFound != nil {
 		return nil
 	}
 	_, err := r.pinProgram(word)
@@ -126,12 +131,13 @@ func (r *commandReader) literal(word string) error {
 
 // interpreted reads one of an interpreter's own arguments that is not an option.
 func (r *commandReader) interpreted(word string) error {
-	switch path := r.abs(word); {
-	case codeOption.MatchString(r.previous) && !isFile(path):
+	path := r.abs(word)
+	switch {
+	case codeOption.MatchString(r.previous) && !r.isFile(path):
 		r.expects = moreCode
-	case r.expects == aScript && isFile(path):
+	case r.expects == aScript && r.isFile(path):
 		r.expects = data
-		return r.pinFile(path)
+		return r.file.Pin(path)
 	case r.expects == moreCode || r.previous == "-m" || strings.ContainsAny(word, " {;"):
 		r.expects = data // past inline code, or at a module or an awk program
 	case scriptName.MatchString(word):
@@ -144,16 +150,11 @@ func isFreeText(f payload.Field) bool {
 	return f.Type == payload.File || f.Pattern == "" && (f.Type == payload.Text || f.Type == payload.Multiline)
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 // fieldsIn returns the fields that an argument uses, and marks in form those
 // that could begin it.
 func fieldsIn(arg string, form *payload.Form) (fields []payload.Field, err error) {
 	for _, at := range placeholder.FindAllStringSubmatchIndex(arg, -1) {
-		if at[2] < 0 || arg[at[2]:at[3]] == idempotencyKey {
+		if at[2] < 0 || arg[at[2]:at[3]] == route.IdempotencyKeyName {
 			continue
 		}
 		name := arg[at[2]:at[3]]
@@ -163,9 +164,11 @@ func fieldsIn(arg string, form *payload.Form) (fields []payload.Field, err error
 		case i < 0:
 			return nil, fmt.Errorf("there is no field %s: declare it, or write {{%[1]s}} for the text {%[1]s}", name)
 		case form.Fields[i].PerLine:
-			return nil, fmt.Errorf("{%s} differs from line to line: the program reads a batch on its standard input", name)
+			return nil, fmt.Errorf("{%s} differs from line to line: "+
+				"the program reads a batch on its standard input", name)
 		case strings.HasPrefix(before, "-") && !strings.Contains(before, "="):
-			return nil, fmt.Errorf("{%s} would be part of an option's name: write --option={%[1]s}, or two arguments", name)
+			return nil, fmt.Errorf("{%s} would be part of an option's name: "+
+				"write --option={%[1]s}, or two arguments", name)
 		case before == "":
 			form.Fields[i].LeadsArgument = true
 		}

@@ -1,0 +1,172 @@
+package route
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+)
+
+const (
+	defaultTimeout = time.Minute
+	maxTimeout     = 24 * time.Hour
+)
+
+// Format is how one kind of route is written in a route file.
+type Format struct {
+	Key string          // the setting or table that marks a file as this kind's, such as "program"
+	New func() Settings // returns empty settings to decode a file into
+
+	// HashesCommon says that the kind itself writes the secrets' names and the
+	// timeout to [File.Digest]. Only programs do, as stored tickets fix their layout.
+	HashesCommon bool
+}
+
+// Settings is a pointer to a struct that embeds [Common] and adds one kind's own settings.
+type Settings interface {
+	// Build checks the kind's own settings, and writes all that they mean to file.Digest.
+	Build(file *File) (Kind, error)
+
+	common() *Common
+}
+
+// Common is the part of a route file that every kind has. A value of type any may be a number or text.
+type Common struct {
+	Title       string
+	Description string
+	Secrets     []string
+	Timeout     any
+
+	Amount   string
+	Currency string
+	Decimals *int64
+	Budget   any
+
+	Field []fieldDefinition
+	Line  []fieldDefinition
+}
+
+func (c *Common) common() *Common { return c }
+
+// File is a route file while it loads, with its common part already read. A
+// kind must look at the disk only through [File.Pin] and [Observe].
+type File struct {
+	Dir     string        // the folder that relative paths start from
+	Form    *payload.Form // a kind may add fields or mark them
+	Secrets []string      // their names, sorted
+	Timeout time.Duration
+	Digest  io.Writer // what is written here becomes part of the route's hash
+
+	source source
+	route  *Route
+}
+
+// At reports a mistake with the line of a key, such as "timeout" or "args.2".
+func (f *File) At(key string, err error) error { return f.source.at(key, err) }
+
+// Observe returns what look finds on disk. The route counts as out of date once look finds something else.
+func Observe[T comparable](file *File, look func() T) T {
+	seen := look()
+	file.route.observations = append(file.route.observations, func() bool { return look() == seen })
+	return seen
+}
+
+// UpToDate reports whether loading the route again would surely give the same route.
+func (r *Route) UpToDate() bool {
+	for _, stillHolds := range r.observations {
+		if !stillHolds() {
+			return false
+		}
+	}
+	return true
+}
+
+// Read loads the file at an absolute path as the route called name. It takes
+// the format whose key the file has, or else the first. A mistake is reported
+// as "path:line: what is wrong".
+func Read(path, name string, formats []Format) (*Route, error) {
+	stamp := StampOf(path) // before reading, so that a write in between is noticed
+	src, err := readSource(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPrivate(path); err != nil {
+		return nil, err
+	}
+	format := formatOf(src, formats)
+	settings := format.New()
+	if err := src.decode(settings); err != nil {
+		return nil, err
+	}
+	common := settings.common()
+	r := &Route{
+		Path:         path,
+		Description:  strings.TrimSpace(common.Description),
+		Secrets:      slices.Compact(slices.Sorted(slices.Values(common.Secrets))),
+		observations: []func() bool{stamp.Unchanged, func() bool { return checkPrivate(path) == nil }},
+	}
+	r.Form, err = common.form(name, src)
+	if err != nil {
+		return nil, err
+	}
+	timeout, err := common.timeout()
+	if err != nil {
+		return nil, src.at("timeout", err)
+	}
+
+	digest := sha256.New()
+	if !format.HashesCommon {
+		fmt.Fprintf(digest, "%q %q %d\n", format.Key, r.Secrets, timeout)
+	}
+	r.Kind, err = settings.Build(&File{
+		Dir: filepath.Dir(path), Form: &r.Form, Secrets: r.Secrets, Timeout: timeout, Digest: digest,
+		source: src, route: r,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The kind may have changed the form.
+	if err := common.check(r.Form, src); err != nil {
+		return nil, err
+	}
+	for _, pin := range r.pins {
+		digest.Write(pin.sum[:])
+	}
+	r.Form.Digest = [32]byte(digest.Sum(nil))
+	return r, nil
+}
+
+func formatOf(src source, formats []Format) Format {
+	keys := map[string]bool{}
+	for key := range src.lines() {
+		topLevel, _, _ := strings.Cut(key, ".")
+		keys[topLevel] = true
+	}
+	for _, format := range formats {
+		if keys[format.Key] {
+			return format
+		}
+	}
+	return formats[0]
+}
+
+func (c *Common) timeout() (time.Duration, error) {
+	if c.Timeout == nil {
+		return defaultTimeout, nil
+	}
+	typed := strings.ToLower(strings.ReplaceAll(text(c.Timeout), " ", ""))
+	if _, isSeconds := c.Timeout.(int64); isSeconds {
+		typed += "s"
+	}
+	timeout, err := time.ParseDuration(typed)
+	if err != nil || timeout <= 0 || timeout > maxTimeout {
+		return 0, errors.New(`the timeout must be a time up to 24 hours, such as "30s" or "5m"`)
+	}
+	return timeout, nil
+}

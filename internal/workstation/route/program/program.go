@@ -1,0 +1,90 @@
+package program
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+)
+
+// fieldPrefix starts the names of the environment variables that hold fields.
+const fieldPrefix = "FIELD_"
+
+// program is what a route file runs, and how.
+type program struct {
+	act, reconcile *command
+	dir            string
+	env            map[string]string
+	timeout        time.Duration
+	unknownExits   []int
+}
+
+// Documents gives the command line, with stand-ins for what is known only at dispatch.
+func (p *program) Documents(act payload.Act) []route.Document {
+	values := map[string]string{route.IdempotencyKeyName: "KEY"}
+	for _, v := range act.Values {
+		values[v.Field.Name] = v.Text
+		if v.File.Name != "" {
+			values[v.Field.Name] = filepath.Join("COPY", v.File.Name)
+		}
+	}
+	return []route.Document{{Title: "The gate would run", Text: fmt.Sprintf("%q", p.act.expand(values))}}
+}
+
+func (p *program) Prepare(call route.Call) (route.Job, error) { return p.newJob(p.act, call) }
+
+func (p *program) CanReconcile() bool { return p.reconcile != nil }
+
+func (p *program) Reconcile(ctx context.Context, call route.Call) (route.Result, error) {
+	job, err := p.newJob(p.reconcile, call)
+	if err != nil {
+		return route.Result{}, err
+	}
+	defer job.Close()
+	if err := job.Dispatch(); err != nil {
+		return route.Result{}, err
+	}
+	// Programs exit 1 or 2 when they crash, which must not read as "not paid".
+	const notDone = 10
+	result := job.Wait(ctx)
+	switch result.ExitCode {
+	case 0:
+		result.Reason = "the route's reconcile command found that the act took effect"
+	case notDone:
+		result.Outcome = outcome.Failed
+		result.Reason = "the route's reconcile command found that the act did not take effect"
+	default:
+		result.Outcome = outcome.Unknown
+		result.Reason = "the route's reconcile command could not tell: " + result.Reason
+	}
+	return result, nil
+}
+
+// variables returns an act's values by placeholder, and its whole environment.
+func (p *program) variables(call route.Call) (values, env map[string]string) {
+	values = map[string]string{route.IdempotencyKeyName: call.IdempotencyKey}
+	env = maps.Clone(p.env)
+	env["PULSE_QR_IDEMPOTENCY_KEY"] = call.IdempotencyKey
+	if call.Form.HasAmount() {
+		env["PULSE_QR_AMOUNT"] = call.Form.Decimal(call.Act.Amount)
+		env["PULSE_QR_AMOUNT_MINOR"] = strconv.FormatInt(call.Act.Amount, 10)
+		env["PULSE_QR_CURRENCY"] = call.Form.Currency
+	}
+	for _, v := range call.Act.Values {
+		name, text := fieldPrefix+strings.ToUpper(v.Field.Name), v.Text
+		if v.Field.Type == payload.File && text != "" {
+			env[name+"_SHA256"] = fmt.Sprintf("%x", v.File.SHA256)
+			text = call.Files.Path(v.Field.Name)
+		}
+		values[v.Field.Name], env[name] = text, text
+	}
+	maps.Copy(env, call.Secrets)
+	return values, env
+}

@@ -1,0 +1,112 @@
+// Package program is the kind of route that runs a pinned program, with no shell in between.
+package program
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+)
+
+// Format reads the route files that have program = "...".
+var Format = route.Format{Key: "program", New: func() route.Settings { return &settings{} }, HashesCommon: true}
+
+type settings struct {
+	route.Common
+
+	Program      string
+	Args         []string
+	Stdin        string
+	Reconcile    []string
+	Pin          []string
+	Env          map[string]string
+	UnknownExits []int `toml:"unknown_exits"`
+}
+
+func (s *settings) Build(file *route.File) (route.Kind, error) {
+	env, err := s.environment(file)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{dir: file.Dir, env: env, timeout: file.Timeout, unknownExits: s.UnknownExits}
+	load := loader{file: file, searchPath: env["PATH"]}
+	if s.Program == "" {
+		return nil, file.At("program", errors.New(`the route needs program = "..." before its first table`))
+	}
+	var mistake *argumentError
+	p.act, mistake = load.command(append([]string{s.Program}, s.Args...))
+	if mistake != nil {
+		if mistake.word == 0 {
+			return nil, file.At("program", mistake.error)
+		}
+		return nil, file.At(fmt.Sprint("args.", mistake.word-1), mistake.error)
+	}
+	if len(s.Reconcile) > 0 {
+		p.reconcile, mistake = load.command(s.Reconcile)
+		if mistake != nil {
+			return nil, file.At(fmt.Sprint("reconcile.", mistake.word), mistake.error)
+		}
+	}
+	if s.Stdin != "" {
+		var ok bool
+		p.act.stdin, ok = file.Form.Field(s.Stdin)
+		if !ok || len(s.Line) > 0 {
+			return nil, file.At("stdin", errors.New("stdin must name a field, in a route without a batch"))
+		}
+	}
+	for i, path := range s.Pin {
+		if err := file.Pin(load.abs(path)); err != nil {
+			return nil, file.At(fmt.Sprint("pin.", i), err)
+		}
+	}
+	s.writeDigest(file, p.act.stdin.Name)
+	return p, nil
+}
+
+// writeDigest must keep its layout, since stored tickets hold hashes made from it.
+func (s *settings) writeDigest(file *route.File, stdinField string) {
+	for _, part := range [][]string{{s.Program, stdinField}, s.Args, s.Reconcile, s.Pin, file.Secrets} {
+		fmt.Fprintf(file.Digest, "%x\n", part)
+	}
+	fmt.Fprintf(file.Digest, "%d %d %x %d\n", len(s.Args), file.Timeout, s.Env, s.UnknownExits)
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func checkVariable(name string) error {
+	if !variableName.MatchString(name) || strings.HasPrefix(name, fieldPrefix) || strings.HasPrefix(name, "PULSE_QR_") {
+		return fmt.Errorf("%s cannot name an environment variable: "+
+			"use letters, digits and _, and leave %s and PULSE_QR_ to the gate", payload.Quote(name), fieldPrefix)
+	}
+	return nil
+}
+
+// environment returns what the program's environment holds for every act.
+func (s *settings) environment(file *route.File) (map[string]string, error) {
+	env := baseEnv()
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		err := checkVariable(name)
+		if strings.ContainsRune(s.Env[name], 0) {
+			err = errors.New("a value cannot hold a NUL character")
+		}
+		if err != nil {
+			return nil, file.At("env."+strings.ToLower(name), err)
+		}
+		env[name] = s.Env[name]
+	}
+	for i, name := range s.Secrets {
+		err := checkVariable(name)
+		if _, taken := env[name]; taken {
+			err = fmt.Errorf("%s is already in the environment: give the secret another name", name)
+		}
+		if err != nil {
+			return nil, file.At(fmt.Sprint("secrets.", i), err)
+		}
+	}
+	return env, nil
+}
