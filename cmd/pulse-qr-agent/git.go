@@ -12,7 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
 )
 
 // answerGit does not return if git has called this program in place of gpg
@@ -86,7 +86,7 @@ func signGitObject(from io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	result, err := gate.Request(launch.Context(), client.Request{
-		Route: route.SignGit, Values: map[string]string{"object": string(object)},
+		Route: signing.GitName, Values: map[string]string{"object": string(object)},
 		Progress: func(stage client.Stage) {
 			if stage == client.Waiting {
 				tellTerminal(stage.Describe())

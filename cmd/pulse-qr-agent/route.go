@@ -15,6 +15,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
 )
 
 type routeCommands struct {
@@ -39,7 +40,7 @@ type routeNewCommand struct {
 
 func (c routeNewCommand) Run(h *home) error {
 	path := h.routeFile(c.Route)
-	if _, err := route.NameOf(path); err != nil {
+	if _, err := catalog.NameOf(path); err != nil {
 		return err
 	}
 	template, err := assets.Routes.ReadFile("routes/" + c.Template + ".toml")
@@ -70,14 +71,14 @@ type routeCheckCommand struct {
 }
 
 func (c routeCheckCommand) Run(h *home) error {
-	routes, problems := route.Load(h.routeFolder(), nil)
+	routes, problems := catalog.New(h.routeFolder(), nil).All()
 	if c.Route == "" {
 		for _, r := range routes {
 			describeRoute(r)
 		}
 		return errors.Join(problems...)
 	}
-	r, err := route.LoadFile(h.routeFile(c.Route))
+	r, err := catalog.LoadFile(h.routeFile(c.Route))
 	if i := slices.IndexFunc(routes, func(r *route.Route) bool { return r.Form.Route == c.Route }); i >= 0 {
 		r, err = routes[i], nil // it may be built in
 	}
@@ -129,8 +130,8 @@ func (c routeCheckCommand) rehearse(r *route.Route) error {
 			fmt.Printf("    %s: %s\n", line.Label, strings.ReplaceAll(line.Text, "\n", "\n      "))
 		}
 	}
-	if words := r.Rehearse(act); words != nil {
-		fmt.Printf("\nThe gate would run:\n    %q\n", words)
+	for _, document := range r.Kind.Documents(act) {
+		fmt.Printf("\n%s:\n    %s\n", document.Title, document.Text)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -111,7 +111,7 @@ func play(ctx context.Context, r *rig.Rig, audience Audience) error {
 		{[]string{"to=An unknown account", "amount=79"}, "revokes the ticket", revoke, outcome.Revoked},
 	} {
 		audience.Say(fmt.Sprintf("\nA script asks: pay %q", scene.fields))
-		pending := r.Ask(route.Pay, scene.fields...)
+		pending := r.Ask(practice.Name, scene.fields...)
 		act, err := r.Review()
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -126,7 +126,7 @@ func play(ctx context.Context, r *rig.Rig, audience Audience) error {
 			return err
 		}
 		err = audience.Ended(Act{
-			reply.Outcome, reply.Reason, route.Pay, scene.fields, string(reply.Output), reply.Receipt,
+			reply.Outcome, reply.Reason, practice.Name, scene.fields, string(reply.Output), reply.Receipt,
 			"light and money", float64(time.Since(tapped).Microseconds()) / 1000,
 		})
 		if err != nil || reply.Outcome != scene.want {

@@ -10,7 +10,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -180,7 +180,7 @@ func (l *Lab) Revoke() {
 // Renew proposes a new practice ticket, which the simulated owner grants.
 func (l *Lab) Renew() {
 	l.try("A new ticket", func(ctx context.Context) error {
-		if err := l.Workstation.Propose(delegate, route.Pay); err != nil {
+		if err := l.Workstation.Propose(delegate, practice.Name); err != nil {
 			return err
 		}
 		l.say("The workstation proposes a ticket. " +

@@ -13,7 +13,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -46,7 +46,7 @@ var payments = [][]string{
 func (l *Lab) ask(ctx context.Context) (*request, error) {
 	var turn int
 	l.change(func(*View) { turn, l.asked = l.asked, l.asked+1 })
-	ask := rig.NewAsk(l.Delegate, route.Pay, payments[turn%len(payments)]...)
+	ask := rig.NewAsk(l.Delegate, practice.Name, payments[turn%len(payments)]...)
 	ask.ID = fmt.Sprintf("lab-%d", turn+1)
 	sign, signed := ask.Sign, make(chan pulse.Challenge, 1)
 	ask.Sign = func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error) {
