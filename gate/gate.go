@@ -35,6 +35,7 @@ type Gate struct {
 	random       io.Reader
 	epoch        int64
 	fences       fences
+	snapshots    snapshots
 	// terms caches Terms by ticket hash, so that a new pulse can be checked without waiting for the
 	// store.
 	terms sync.Map

@@ -103,6 +103,8 @@ type change struct {
 	*transaction.Tx
 	head head
 	now  pulse.Millis
+	// written are the leases that it puts, which become snapshots if it commits.
+	written map[pulse.Hash]snapshot
 }
 
 // update runs step on current state and a clock that has not gone backwards.
@@ -119,8 +121,9 @@ func (g *Gate) update(step func(*change) error) error {
 
 // updateAnyTime is for changes that only take authority away, which a wrong clock must not block.
 func (g *Gate) updateAnyTime(step func(*change) error) error {
-	return g.transactions.Update(func(tx *transaction.Tx) error {
-		c := change{Tx: tx}
+	var c change
+	err := g.transactions.Update(func(tx *transaction.Tx) error {
+		c = change{Tx: tx, written: map[pulse.Hash]snapshot{}}
 		found, err := tx.Get(headKey, &c.head)
 		switch {
 		case err != nil:
@@ -132,12 +135,17 @@ func (g *Gate) updateAnyTime(step func(*change) error) error {
 		}
 		return step(&c)
 	})
+	if err == nil {
+		g.snapshots.keep(c.written)
+	}
+	return err
 }
 
 func (c *change) putHead() { c.Put(headKey, c.head) }
 
 func (c *change) putLease(ticket pulse.Hash, lease Lease) {
 	c.Put(ticketKey(ticket), record{lease, c.head.Epoch})
+	c.written[ticket] = snapshot{lease, c.Revision + 1}
 	c.putHead()
 }
 
@@ -149,6 +157,9 @@ func (g *Gate) lease(c *change, ticket pulse.Hash) (Lease, error) {
 		return Lease{}, err
 	}
 	stored.Session, stored.Ended = c.head.Session, stored.Epoch != c.head.Epoch
+	if found {
+		g.snapshots.keep(map[pulse.Hash]snapshot{ticket: {stored.Lease, c.Revision}})
+	}
 	lease := g.fences.overlay(ticket, stored.Lease)
 	if !found && !lease.Revoked {
 		return Lease{}, errUnknownTicket

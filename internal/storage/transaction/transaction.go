@@ -36,6 +36,9 @@ func New(store Store) *Runner { return &Runner{store: store} }
 
 // Tx is one attempt at a change. Its writes are not visible to its own reads.
 type Tx struct {
+	// Revision counts the commits before this attempt. What it reads is at least that new.
+	Revision uint64
+
 	store  Store
 	writes map[string]any
 }
@@ -84,22 +87,24 @@ func (r *Runner) attempt(turn sync.Locker, step func(*Tx) error) (done bool, err
 		return false, fmt.Errorf("cannot read the stored state: %w", err)
 	}
 	tx := Tx{store: r.store, writes: map[string]any{}}
-	if err := step(&tx); err != nil || len(tx.writes) == 0 {
-		return true, err
-	}
-	var revision uint64
 	if stored != nil {
-		if revision, err = strconv.ParseUint(string(stored), 10, 64); err != nil {
+		tx.Revision, err = strconv.ParseUint(string(stored), 10, 64)
+		if err != nil {
 			return false, fmt.Errorf("the stored revision is damaged: %w", err)
 		}
 	}
-	writes := map[string][]byte{revisionKey: strconv.AppendUint(nil, revision+1, 10)}
+	if err := step(&tx); err != nil || len(tx.writes) == 0 {
+		return true, err
+	}
+	writes := map[string][]byte{revisionKey: strconv.AppendUint(nil, tx.Revision+1, 10)}
 	for key, value := range tx.writes {
-		if writes[key], err = json.Marshal(value); err != nil {
+		writes[key], err = json.Marshal(value)
+		if err != nil {
 			return false, err
 		}
 	}
-	if done, err = r.store.CompareAndSwap(revisionKey, stored, writes); err != nil {
+	done, err = r.store.CompareAndSwap(revisionKey, stored, writes)
+	if err != nil {
 		return false, fmt.Errorf("cannot write the state: %w", err)
 	}
 	return done, nil
