@@ -7,8 +7,8 @@ import (
 	"os/exec"
 
 	"github.com/pulse-qr/pulse-qr/client"
-	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -36,7 +36,7 @@ type delegateAddCommand struct {
 }
 
 func (c *delegateAddCommand) Run(h *home) error {
-	name, err := workstation.DelegateName(c.Name)
+	name, err := settings.DelegateName(c.Name)
 	if err == nil {
 		err = c.findKey()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -27,7 +28,7 @@ type home struct {
 func (h *home) dir() string { return cmp.Or(h.State, statedir.Default("workstation")) }
 
 func (h *home) config() workstation.Config {
-	return workstation.Config{Dir: h.dir(), LocalDelegate: func() (pulse.PublicKey, error) {
+	return workstation.Config{LocalDelegate: func() (pulse.PublicKey, error) {
 		key, err := client.CreateKey(client.DefaultKeyPath())
 		if err != nil {
 			return pulse.PublicKey{}, err
@@ -48,7 +49,7 @@ func (h *home) askOnce() (_ string, err error) {
 
 // opened opens the state folder, still locked, for a command that found no app running.
 func (h *home) opened(use func(*workstation.Workstation) error) error {
-	w, err := workstation.Open(h.config())
+	w, err := diskstore.OpenWorkstation(h.dir(), h.config())
 	if err != nil {
 		return err
 	}

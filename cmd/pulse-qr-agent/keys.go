@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
@@ -75,7 +76,7 @@ func (c *backupCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(workstation.Backup(h.dir(), file, passphrase), file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(backup.Write(h.dir(), file, passphrase), file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(c.File))
 	}
 	return report(nil, "Backed up. Today's passphrase, or the recovery key, opens it.")
@@ -88,7 +89,7 @@ type restoreCommand struct {
 func (c *restoreCommand) Run(h *home) error {
 	passphrase, err := h.askOnce()
 	if err == nil {
-		err = workstation.Restore(h.dir(), c.File, passphrase)
+		err = backup.Restore(h.dir(), c.File, passphrase)
 	}
 	if err == nil {
 		err = h.opened(h.unlock)

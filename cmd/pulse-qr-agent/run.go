@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/workstationterm"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
 
@@ -31,7 +32,7 @@ type runCommand struct {
 func (c *runCommand) Run(h *home) (err error) {
 	config := h.config()
 	config.OpenCamera, config.Throwaway = c.OpenCamera, c.throwaway
-	w, err := workstation.Open(config)
+	w, err := diskstore.OpenWorkstation(h.dir(), config)
 	if err != nil {
 		return err
 	}

@@ -1,86 +1,118 @@
 package workstation
 
 import (
+	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/event"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// dispatch hands an approved act to the gate. That happens off the loop, so a
-// revoke or a failed heartbeat can still be scanned and overtake it.
-func (w *Workstation) dispatch(r *request, approval pulse.Approval) {
-	w.move(r, Dispatching)
-	executor, input := w.gate, w.input(r.payload, r.key)
-	input.Files = r.Files
+// jobs are the acts between approval and receipt. They run outside the loop, so
+// that a revoke or a failed heartbeat can still be scanned, and overtake them.
+type jobs struct {
+	loop    *event.Loop
+	running sync.WaitGroup
+	// When patience ends, the acts that still run are given up as UNKNOWN.
+	patience context.Context
+	giveUp   context.CancelFunc
+}
+
+func newJobs(loop *event.Loop) *jobs {
+	j := &jobs{loop: loop}
+	j.patience, j.giveUp = context.WithCancel(context.Background())
+	return j
+}
+
+// onLoop lets work outside the loop change the state.
+func (j *jobs) onLoop(step func()) {
+	_ = j.loop.Do(func() error {
+		step()
+		return nil
+	})
+}
+
+// finish gives the running acts a moment to end, and waits for their receipts.
+func (j *jobs) finish() {
+	const grace = 5 * time.Second
+	defer j.giveUp()
+	defer time.AfterFunc(grace, j.giveUp).Stop()
+	j.running.Wait()
+}
+
+// dispatch hands an approved act to the gate.
+func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
+	r.moveTo(Dispatching, u.config.Uptime())
+	executor := u.paired.gate
+	input := u.keys.routeInput(r.payload, r.key)
+	input.Files = r.files
 	bundle := gate.Bundle{Challenge: r.challenge, Request: r.signed, Permit: approval.Permit, Revokes: approval.Revokes}
 
-	w.jobs.Go(func() {
-		var job *route.Job
-		refusal := executor.Execute(r.challenge.TicketHash, bundle, r.payload, func(capability *gate.Capability) (err error) {
-			if job, err = r.route.Prepare(input); err != nil {
+	u.jobs.running.Go(func() {
+		var job route.Job
+		refusal := executor.Execute(r.challenge.TicketHash, bundle, r.payload, func(act *gate.Capability) error {
+			prepared, err := r.route.Prepare(input)
+			if err != nil {
 				return err
 			}
-			return capability.Dispatch(func() error {
+			job = prepared
+			return act.Dispatch(func() error {
 				if r.denial.Load() != nil {
 					return errors.New(denied.Reason)
 				}
-				return job.Start()
+				return job.Dispatch()
 			})
 		})
 		if job != nil {
 			defer job.Close()
 		}
-		_ = w.loop.Do(func() error {
-			w.afterGate(r, refusal)
-			return nil
-		})
+		u.jobs.onLoop(func() { u.afterGate(r, refusal) })
 		if refusal == nil {
-			result := job.Wait(w.jobsContext)
-			_ = w.loop.Do(func() error {
-				w.finish(r, replyFrom(result))
-				return nil
-			})
+			result := job.Wait(u.jobs.patience)
+			u.jobs.onLoop(func() { u.finish(r, replyFrom(result)) })
 		}
 	})
 }
 
-func (w *Workstation) input(payload []byte, key string) route.Input {
-	return route.Input{Payload: payload, Secret: w.keys.secret, Signer: w.keys.signer, IdempotencyKey: key}
+func (k *keys) routeInput(payload []byte, idempotencyKey string) route.Input {
+	return route.Input{Payload: payload, Secret: k.secret, Signer: k.signer, IdempotencyKey: idempotencyKey}
 }
 
-func (w *Workstation) afterGate(r *request, refusal error) {
-	var unread error
-	r.entry.Act, unread = gate.Journalled(w.gateStore, r.key)
-	if w.leases[r.challenge.TicketHash] != nil {
-		w.refreshLease(r.challenge.TicketHash)
-	}
+// afterGate takes the gate's answer: nil if the act was started.
+func (u *unlocked) afterGate(r *request, refusal error) {
+	var unreadable error
+	r.entry.Act, unreadable = u.journal.Consumed(r.key)
 	switch {
 	case refusal == nil:
-		w.leaveScreen(r)
-		w.move(r, Running)
+		u.endTurn(r)
+		r.moveTo(Running, u.config.Uptime())
 	case r.denial.Load() != nil:
-		w.finish(r, denied)
-	case r.entry.Act != nil || unread != nil:
-		w.finish(r, replyTo(failure(errors.Join(refusal, errors.New("nothing ran, but the approval is spent; ask again")))))
+		u.finish(r, denied)
+	case r.entry.Act != nil || unreadable != nil:
+		spent := errors.New("nothing ran, but the approval is spent; ask again")
+		u.finish(r, ReplyTo(ownFailure(errors.Join(refusal, spent))))
 	case r.withdrawn:
-		w.finish(r, withdrawn)
+		u.finish(r, withdrawn)
 	default:
 		// Nothing was consumed, so the next pulse may still do.
-		w.verdict = Verdict{State: gate.StateOf(refusal), Reason: refusal.Error(), At: w.now()}
-		w.move(r, Waiting)
+		u.verdict = Verdict{State: gate.StateOf(refusal), Reason: refusal.Error(), At: u.config.now()}
+		r.moveTo(Waiting, u.config.Uptime())
 	}
 }
 
+// replyFrom words a started act's result. Whatever is not plainly a success or a failure is UNKNOWN.
 func replyFrom(result route.Result) Reply {
-	reply := Reply{Outcome: outcome.Unknown, Reason: result.Reason, ExitCode: result.ExitCode, Output: result.Output, Errors: result.Errors}
-	switch result.Outcome {
-	case route.Succeeded:
-		reply.Outcome = outcome.Allow
-	case route.Failed:
-		reply.Outcome = outcome.Failed
+	reply := Reply{
+		Outcome: outcome.Unknown, Reason: result.Reason,
+		ExitCode: result.ExitCode, Output: result.Output, Errors: result.Errors,
+	}
+	if result.Outcome.Dispatched() {
+		reply.Outcome = result.Outcome
 	}
 	return reply
 }

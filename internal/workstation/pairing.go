@@ -2,22 +2,26 @@ package workstation
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // ceremonyLife is how long a pairing or a proposal waits, with the camera on.
 const ceremonyLife = 10 * time.Minute
 
+// pairing is one that is under way.
 type pairing struct {
-	offer *message.Offer
+	offer   *message.Offer
+	subject *display.Subject
 	// answer is the first one scanned. It stays, so the code cannot change under the operator's eyes.
 	answer *message.Answer
 	code   string
@@ -26,27 +30,28 @@ type pairing struct {
 
 // StartPairing shows the workstation's keys, and looks for a phone's answer.
 func (w *Workstation) StartPairing() error {
-	return w.whenUnlocked(func() error {
-		if w.gate != nil {
-			return errors.New("a phone is already paired; to replace it, first run: pulse-qr-agent unpair")
+	return w.whenUnlocked(func(u *unlocked) error {
+		if u.paired != nil {
+			return remedy.New("a phone is already paired", remedy.Unpair)
 		}
-		nonce, err := pulse.NewNonce(w.config.Random)
+		nonce, err := pulse.NewNonce(u.config.Random)
 		if err != nil {
 			return err
 		}
-		offer := &message.Offer{Executor: w.keys.executor.Public(), Nonce: nonce, Name: w.settings.Name}
-		for _, d := range w.settings.Delegates {
+		offer := &message.Offer{Executor: u.keys.executor.Public(), Nonce: nonce, Name: u.settings.Name}
+		for _, d := range u.settings.Delegates {
 			offer.Delegates = append(offer.Delegates, d.Key)
 		}
-		w.pairing = &pairing{offer: offer, until: w.config.Uptime() + ceremonyLife}
+		subject := &display.Subject{Message: offer, AwaitsAnswer: true}
+		u.pairing = &pairing{offer: offer, subject: subject, until: u.config.Uptime() + ceremonyLife}
 		return nil
 	})
 }
 
-func (w *Workstation) receiveAnswer(answer *message.Answer) error {
-	switch p := w.pairing; {
-	case p == nil && answer.Owner == w.keys.owner:
-		return nil
+func (u *unlocked) receiveAnswer(answer *message.Answer) error {
+	switch p := u.pairing; {
+	case u.paired != nil && answer.Owner == u.paired.owner:
+		return nil // the paired phone still shows its answer
 	case p == nil:
 		return errors.New("a phone wants to pair, but no pairing was started here")
 	case answer.OfferNonce != message.HintOf(p.offer.Nonce):
@@ -60,29 +65,34 @@ func (w *Workstation) receiveAnswer(answer *message.Answer) error {
 // ConfirmPairing pins the owner. code is the one that the operator saw on both
 // screens. A first ticket, for the practice route, is then proposed.
 func (w *Workstation) ConfirmPairing(code string) error {
-	return w.whenUnlocked(func() error {
-		if w.pairing == nil || w.pairing.answer == nil || w.pairing.code != code {
+	return w.whenUnlocked(func(u *unlocked) error {
+		if u.pairing == nil || u.pairing.answer == nil || u.pairing.code != code {
 			return errors.New("that pairing is no longer open; start again")
 		}
-		owner := w.pairing.answer.Owner
-		// The pin comes last: until it is sealed, a crash leaves the workstation unpaired.
-		err := w.openGate(gate.Reset, owner)
-		if err == nil {
-			err = w.note(outcome.Paired, audit.Entry{Owner: owner})
-		}
-		if err == nil {
-			err = w.keys.vault.Set(ownerPin, owner[:])
-		}
-		if err != nil {
-			w.gate = nil
+		if err := u.pair(u.pairing.answer.Owner); err != nil {
 			return err
 		}
-		w.keys.owner, w.pairing, w.stopped = owner, nil, false
-		if local := slices.IndexFunc(w.settings.Delegates, func(d delegate) bool { return d.Name == "local" }); local >= 0 {
-			return w.propose(w.settings.Delegates[local], []string{route.Pay})
+		if local, err := u.settings.DelegateNamed(localDelegate); err == nil {
+			return u.propose(local, []string{practice.Name})
 		}
 		return nil
 	})
+}
+
+func (u *unlocked) pair(owner pulse.PublicKey) error {
+	opened, err := u.openGate(gate.Reset, owner)
+	if err != nil {
+		return err
+	}
+	if err := u.journal.Note(outcome.Paired, pulse.Hash{}, audit.Entry{Owner: owner}); err != nil {
+		return err
+	}
+	// The pin comes last: until it is sealed, a crash leaves the workstation unpaired.
+	if err := u.keys.vault.Set(ownerPin, owner[:]); err != nil {
+		return err
+	}
+	u.paired, u.pairing = opened, nil
+	return nil
 }
 
 // Unpair is for a lost or replaced phone. It ends every ticket for good, and
@@ -91,25 +101,25 @@ func (w *Workstation) Unpair(passphrase string) error {
 	if err := w.CheckPassphrase(passphrase); err != nil {
 		return err
 	}
-	return w.whenPaired(func() error { return w.forgetOwner("the operator unpaired the phone") })
+	return w.whenPaired(func(u *unlocked) error { return u.unpair("the operator unpaired the phone") })
 }
 
-// forgetOwner leaves no gate to ask, and the next pairing resets it.
-func (w *Workstation) forgetOwner(why string) error {
-	stopErr := w.stop(why)
-	if err := w.keys.vault.Set(ownerPin, nil); err != nil {
+// unpair drops the gate. Its stored tickets end when the next pairing resets it.
+func (u *unlocked) unpair(why string) error {
+	stopErr := u.stop(why)
+	if err := u.keys.vault.Set(ownerPin, nil); err != nil {
 		return err
 	}
-	w.keys.owner, w.gate, w.fault, w.stopped, w.acknowledged = pulse.PublicKey{}, nil, nil, false, nil
-	return errors.Join(stopErr, w.dropTickets(why))
+	u.paired = nil
+	u.health.report(nil)
+	return errors.Join(stopErr, u.dropTickets(why))
 }
 
-func (w *Workstation) dropTickets(why string) error {
-	clear(w.leases)
-	err := w.change(func(s *settings) {
+func (u *unlocked) dropTickets(why string) error {
+	err := u.settings.Change(func(s *settings.Settings) {
 		for i := range s.Delegates {
 			s.Delegates[i].Ticket = pulse.Hash{}
 		}
 	})
-	return errors.Join(err, w.note(outcome.TicketsEnded, audit.Entry{Reason: why}))
+	return errors.Join(err, u.journal.Note(outcome.TicketsEnded, pulse.Hash{}, audit.Entry{Reason: why}))
 }

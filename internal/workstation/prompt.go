@@ -3,7 +3,7 @@ package workstation
 import (
 	"slices"
 
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 )
 
 // SameUserWarning is shown for as long as View.AllowSameUser is set.
@@ -189,7 +189,7 @@ func (v View) idlePrompt() Prompt {
 		if d.Name != "local" || !v.CanAsk(d) {
 			continue
 		}
-		if _, covered := d.Lease.Terms.Ticket.Scope.Find(route.Pay); !covered {
+		if _, covered := d.Lease.Terms.Ticket.Scope.Find(practice.Name); !covered {
 			continue
 		}
 		ready.Offers = []Offer{OfferPractice}

@@ -27,37 +27,60 @@ const (
 )
 
 // queue decides whose request is next. Each delegate has its own room and its
-// own pace, so a flood costs only its sender.
+// own pace, so a flood costs only its sender. All its times are uptimes.
 type queue struct {
-	active     map[string]*request // by key, from admission to receipt
-	waiting    []*request          // oldest first
+	active  map[string]*request // by key, from admission to receipt
+	waiting []*request          // oldest first
+	current *request            // the one whose turn it is, or nil
+	// pastTurns are the latest, since the phone may show their approvals a while longer.
+	pastTurns []pastTurn
+
 	paces      map[pulse.PublicKey]*pace
 	turns      int
 	pauseUntil time.Duration
 }
 
+// pastTurn is a challenge that has left the monitor.
+type pastTurn struct {
+	challenge pulse.Challenge
+	policy    pulse.Policy
+	consumed  bool
+}
+
+// pace is how fast one delegate may go.
 type pace struct {
 	lastTurn   int
 	pause      time.Duration
 	pauseUntil time.Duration
-	fruitless  *rate.Limiter
-	unlogged   int
+	// fruitless limits the requests that end without an act. unlogged counts those past the limit.
+	fruitless *rate.Limiter
+	unlogged  int
+}
+
+func newQueue() *queue {
+	return &queue{active: map[string]*request{}, paces: map[pulse.PublicKey]*pace{}}
 }
 
 func (q *queue) paceOf(delegate pulse.PublicKey) *pace {
-	if q.paces == nil {
-		q.paces, q.active = map[pulse.PublicKey]*pace{}, map[string]*request{}
-	}
 	if q.paces[delegate] == nil {
 		q.paces[delegate] = &pace{fruitless: rate.NewLimiter(1, fruitlessBurst)}
 	}
 	return q.paces[delegate]
 }
 
-// at places an uptime on the time line that the limiter wants.
-func at(uptime time.Duration) time.Time { return time.Unix(0, 0).Add(uptime) }
+// asTime turns an uptime into the time.Time that a limiter takes.
+func asTime(uptime time.Duration) time.Time { return time.Unix(0, 0).Add(uptime) }
 
-func (q *queue) hasRoom(delegate pulse.PublicKey, now time.Duration) error {
+// countFruitless notes a request that ended without an act, and reports whether it was within the limit.
+func (p *pace) countFruitless(now time.Duration) bool { return p.fruitless.AllowN(asTime(now), 1) }
+
+func (p *pace) takeUnlogged() int {
+	count := p.unlogged
+	p.unlogged = 0
+	return count
+}
+
+func (q *queue) checkRoom(delegate pulse.PublicKey, now time.Duration) error {
 	queued := 0
 	for _, r := range q.waiting {
 		if r.Delegate == delegate {
@@ -66,16 +89,18 @@ func (q *queue) hasRoom(delegate pulse.PublicKey, now time.Duration) error {
 	}
 	switch {
 	case queued >= MaxQueued:
-		return &verdictError{outcome.Busy, fmt.Errorf("this delegate already has %d requests waiting; ask again when one ends", MaxQueued)}
-	case q.paceOf(delegate).fruitless.TokensAt(at(now)) < 1:
-		return &verdictError{outcome.Busy, errors.New("too many of this delegate's requests came to nothing; wait a second, and ask more slowly")}
+		return endsAs(outcome.Busy,
+			fmt.Errorf("this delegate already has %d requests waiting; ask again when one ends", MaxQueued))
+	case q.paceOf(delegate).fruitless.TokensAt(asTime(now)) < 1:
+		return endsAs(outcome.Busy,
+			errors.New("too many of this delegate's requests came to nothing; wait a second, and ask more slowly"))
 	}
 	return nil
 }
 
 func (q *queue) add(r *request) {
-	q.paceOf(r.Delegate)
-	q.active[r.key], q.waiting = r, append(q.waiting, r)
+	q.active[r.key] = r
+	q.waiting = append(q.waiting, r)
 }
 
 func (q *queue) remove(r *request) {
@@ -83,33 +108,51 @@ func (q *queue) remove(r *request) {
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *request) bool { return other == r })
 }
 
-// next takes the oldest request of the delegate whose last turn is longest ago.
-func (q *queue) next(now time.Duration) *request {
-	best := -1
-	for i, r := range q.waiting {
-		p := q.paces[r.Delegate]
-		if now >= max(q.pauseUntil, p.pauseUntil) && (best < 0 || p.lastTurn < q.paces[q.waiting[best].Delegate].lastTurn) {
-			best = i
-		}
+func (q *queue) dispatching() bool { return q.current != nil && q.current.stage == Dispatching }
+
+// undecided returns the requests that have not yet been handed to the gate.
+func (q *queue) undecided() []*request {
+	requests := slices.Clone(q.waiting)
+	if q.current != nil && !q.dispatching() {
+		requests = append(requests, q.current)
 	}
-	if best < 0 {
-		return nil
-	}
-	r := q.waiting[best]
-	q.waiting = slices.Delete(q.waiting, best, best+1)
-	q.turns++
-	q.paces[r.Delegate].lastTurn = q.turns
-	return r
+	return requests
 }
 
-// endTurn notes how a request left the screen.
-func (q *queue) endTurn(delegate pulse.PublicKey, approved bool, now time.Duration) {
-	p := q.paceOf(delegate)
-	if approved || now > p.pauseUntil+forgivenessAfter {
-		p.pause = 0
+// next takes the oldest request of the delegate whose last turn is longest ago.
+func (q *queue) next(now time.Duration) *request {
+	var best *request
+	for _, r := range q.waiting {
+		pace := q.paceOf(r.Delegate)
+		rested := now >= max(q.pauseUntil, pace.pauseUntil)
+		if rested && (best == nil || pace.lastTurn < q.paceOf(best.Delegate).lastTurn) {
+			best = r
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	q.waiting = slices.DeleteFunc(q.waiting, func(r *request) bool { return r == best })
+	q.turns++
+	q.paceOf(best.Delegate).lastTurn = q.turns
+	return best
+}
+
+// endTurn notes how the current request left the monitor.
+func (q *queue) endTurn(now time.Duration) {
+	const remembered = 8
+	r := q.current
+	approved := r.entry.Act != nil
+	q.current = nil
+	q.pastTurns = append(q.pastTurns, pastTurn{r.challenge, r.policy, approved})
+	q.pastTurns = q.pastTurns[max(0, len(q.pastTurns)-remembered):]
+
+	pace := q.paceOf(r.Delegate)
+	if approved || now > pace.pauseUntil+forgivenessAfter {
+		pace.pause = 0
 	}
 	if !approved {
-		p.pause = min(max(2*p.pause, firstPause), longestPause)
-		p.pauseUntil, q.pauseUntil = now+p.pause, now+screenPause
+		pace.pause = min(max(2*pace.pause, firstPause), longestPause)
+		pace.pauseUntil, q.pauseUntil = now+pace.pause, now+screenPause
 	}
 }

@@ -27,143 +27,171 @@ type Verdict struct {
 	At    pulse.Millis
 }
 
-// quiet wraps a refusal that is not worth showing.
+// quiet wraps a verdict that is no fault, so that no notice is shown for it.
 type quiet struct{ *gate.Refusal }
 
 func (q quiet) Unwrap() error { return q.Refusal }
+
+func newRefusal(state pulse.State, reason string) *gate.Refusal {
+	return &gate.Refusal{State: state, Reason: reason}
+}
+
+// The verdicts on an approval. The first is the good one, and travels as an error like the rest.
+var (
+	accepted        = quiet{newRefusal(pulse.Live, "a fresh pulse, and the owner's permit for this exact act")}
+	errAlreadyUsed  = quiet{newRefusal(pulse.Used, "this approval was already used; each act needs its own")}
+	errNotTheOwners = newRefusal(pulse.Forged,
+		"this approval is not the paired phone's for this act; approve it on that phone")
+	errTooLittleTime = newRefusal(pulse.Silent,
+		"too little of the approval's time is left; hold it up for the next pulse, or approve again")
+	errRequestEnded = newRefusal(pulse.Silent,
+		"this approval came after its request had ended; the delegate must ask again")
+	errNotOpen = newRefusal(pulse.Silent,
+		"this approval is for a request that is not open here; scan this screen with the phone again")
+	errOtherSession = newRefusal(pulse.Silent,
+		"this approval is for an earlier session or another workstation; scan this screen with the phone again")
+)
 
 // Receive takes the text of one code, from the camera or from a scanner that types.
 func (w *Workstation) Receive(text string) (verdict Verdict) {
 	if !qrwire.Ours(text) {
 		return Verdict{}
 	}
-	_ = w.loop.Do(func() error {
-		if err := w.receive(text); err != nil {
-			verdict = Verdict{State: gate.StateOf(err), Reason: err.Error(), At: w.now()}
-			if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-				verdict.Reason = refusal.Reason
-			}
-			_, verdict.Quiet = errors.AsType[quiet](err)
-			w.verdict = verdict
+	err := w.whenUnlocked(func(u *unlocked) error {
+		if err := u.receive(text); err != nil {
+			u.verdict = verdictOn(err, u.config.now())
+			verdict = u.verdict
 		}
 		return nil
 	})
+	if err != nil {
+		return verdictOn(err, w.config.now())
+	}
 	return verdict
 }
 
-func (w *Workstation) receive(text string) error {
-	if err := w.checkUnlocked(); err != nil {
-		return err
+func verdictOn(err error, now pulse.Millis) Verdict {
+	verdict := Verdict{Reason: err.Error(), At: now}
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		verdict.State, verdict.Reason = refusal.State, refusal.Reason
 	}
-	m, err := w.inbox.Add(text, w.config.Uptime())
+	_, verdict.Quiet = errors.AsType[quiet](err)
+	return verdict
+}
+
+func (u *unlocked) receive(text string) error {
+	m, err := u.inbox.Add(text, u.config.Uptime())
 	if m == nil {
 		return err
 	}
 	if answer, ok := m.(*message.Answer); ok {
-		return w.receiveAnswer(answer)
+		return u.receiveAnswer(answer)
 	}
-	if w.gate == nil {
+	if u.paired == nil {
 		return ErrUnpaired
 	}
 	switch m := m.(type) {
 	case *message.Approval:
-		return w.receiveApproval(m)
+		return u.receiveApproval(m)
 	case *message.Denial:
-		return w.receiveDenial(m)
+		return u.receiveDenial(m)
 	case *message.Enrolment:
-		return w.receiveEnrolment(m)
+		return u.receiveEnrolment(m)
 	case *message.Revocation:
-		if m.Executor != message.HintOf(w.keys.executor.ID()) {
+		if m.Executor != message.HintOf(u.keys.executor.ID()) {
 			return errors.New("this revoke is for another workstation; show it there")
 		}
 		// The phone needs a hear for its acknowledgement, or another try at the write.
-		w.lookFor(receiptLife)
-		return w.applyRevokes(m.Revokes)
+		u.monitor.keepLooking(u.config.Uptime() + receiptLife)
+		return u.applyRevokes(m.Revokes)
 	}
 	return nil // a workstation's own kind of code, such as a reflection
 }
 
-func (w *Workstation) receiveApproval(m *message.Approval) error {
-	if err := w.applyRevokes(m.Revokes); err != nil {
+func (u *unlocked) receiveApproval(m *message.Approval) error {
+	if err := u.applyRevokes(m.Revokes); err != nil {
 		return err
 	}
-	r := w.current
+	r := u.queue.current
 	if r == nil || r.stage == Signing || !m.Answers(r.challenge) {
-		return w.receiveLateApproval(m)
+		return u.receiveLateApproval(m)
 	}
 	approval := m.Rebuild(r.policy, r.challenge)
 	switch {
 	case approval.Pulse.Failing():
-		return w.accept(approval.Pulse)
+		return u.accept(approval.Pulse)
 	case r.stage == Dispatching:
 		return nil // a renewed pulse would fence the very act that it approves
-	case pulse.Verify(w.keys.owner, approval.Permit) != nil:
-		return &gate.Refusal{State: pulse.Forged, Reason: "this approval is not the paired phone's for this act; approve it on that phone"}
+	case pulse.Verify(u.paired.owner, approval.Permit) != nil:
+		return errNotTheOwners
 	}
-	if err := w.accept(approval.Pulse); err != nil {
+	if err := u.accept(approval.Pulse); err != nil {
 		return err
 	}
-	if w.now()+margin > min(approval.Pulse.Deadline(), approval.Permit.ExpiresAt, r.challenge.ExpiresAt) {
-		return &gate.Refusal{State: pulse.Silent, Reason: "too little of the approval's time is left; hold it up for the next pulse, or approve again"}
+	if u.config.now()+margin > min(approval.Pulse.Deadline(), approval.Permit.ExpiresAt, r.challenge.ExpiresAt) {
+		return errTooLittleTime
 	}
-	w.dispatch(r, approval)
-	return quiet{&gate.Refusal{State: pulse.Live, Reason: "a fresh pulse, and the owner's permit for this exact act"}}
+	u.dispatch(r, approval)
+	return accepted
 }
 
 // accept returns nil if p leaves its ticket LIVE.
-func (w *Workstation) accept(p pulse.Pulse) error {
-	err := w.gate.Accept(p.TicketHash, p)
-	if w.leases[p.TicketHash] == nil {
+func (u *unlocked) accept(p pulse.Pulse) error {
+	err := u.paired.gate.Accept(p.TicketHash, p)
+	lease := u.lease(p.TicketHash)
+	if lease == nil {
 		return err
 	}
-	w.refreshLease(p.TicketHash)
 	if errors.Is(err, gate.ErrReplayed) {
 		return quiet{gate.ErrReplayed} // a camera sees each frame many times
 	}
-	return cmp.Or(err, w.leases[p.TicketHash].Check(w.now()))
+	return cmp.Or(err, lease.Check(u.config.now()))
 }
 
 // receiveLateApproval explains an approval for no open challenge. Only a failed heartbeat in it still counts.
-func (w *Workstation) receiveLateApproval(m *message.Approval) error {
-	i := slices.IndexFunc(w.answered, func(a answered) bool { return m.Answers(a.challenge) })
+func (u *unlocked) receiveLateApproval(m *message.Approval) error {
+	i := slices.IndexFunc(u.queue.pastTurns, func(a pastTurn) bool { return m.Answers(a.challenge) })
 	if i < 0 {
-		reason := "this approval is for a request that is not open here; scan this screen with the phone again"
-		if m.Session != w.session[0] {
-			reason = "this approval is for an earlier session or another workstation; scan this screen with the phone again"
+		if m.Session != u.paired.session[0] {
+			return errOtherSession
 		}
-		return &gate.Refusal{State: pulse.Silent, Reason: reason}
+		return errNotOpen
 	}
-	old := w.answered[i]
+	old := u.queue.pastTurns[i]
 	if p := m.Rebuild(old.policy, old.challenge).Pulse; p.Failing() {
-		_ = w.accept(p) // the verdict below explains more
+		_ = u.accept(p) // the verdict below explains more
 	}
-	if lease := w.leases[old.challenge.TicketHash]; lease != nil && lease.Over(w.now()) != nil {
-		return lease.Over(w.now())
+	if lease := u.lease(old.challenge.TicketHash); lease != nil && lease.Over(u.config.now()) != nil {
+		return lease.Over(u.config.now())
 	}
 	if old.consumed {
-		return quiet{&gate.Refusal{State: pulse.Used, Reason: "this approval was already used; each act needs its own"}}
+		return errAlreadyUsed
 	}
-	return &gate.Refusal{State: pulse.Silent, Reason: "this approval came after its request had ended; the delegate must ask again"}
+	return errRequestEnded
 }
 
-func (w *Workstation) receiveDenial(m *message.Denial) error {
-	hinted := func(challenge pulse.Challenge) bool { return m.Challenge == message.HintOf(pulse.HashOf(challenge)) }
-	r := w.current
+func (u *unlocked) receiveDenial(m *message.Denial) error {
+	hinted := func(c pulse.Challenge) bool { return m.Challenge == message.HintOf(pulse.HashOf(c)) }
+	r := u.queue.current
 	if r == nil || !hinted(r.challenge) {
-		if slices.ContainsFunc(w.answered, func(a answered) bool { return hinted(a.challenge) && !a.consumed }) {
+		alreadyEnded := func(past pastTurn) bool { return hinted(past.challenge) && !past.consumed }
+		if slices.ContainsFunc(u.queue.pastTurns, alreadyEnded) {
 			return nil
 		}
 		return errors.New("this denial is for a request that is not open here")
 	}
 	denial := m.Rebuild(r.policy, r.challenge)
 	// USED is an authentic denial that came after the consume. It still stops an act that has not started.
-	if err := w.gate.Deny(r.challenge, denial); err != nil && gate.StateOf(err) != pulse.Used {
+	if err := u.paired.gate.Deny(r.challenge, denial); err != nil && gate.StateOf(err) != pulse.Used {
 		return err
 	}
-	if r.denial.Store(&denial); r.stage != Dispatching {
-		w.finish(r, denied)
+	r.denial.Store(&denial)
+	if r.stage != Dispatching {
+		u.finish(r, denied)
 	}
 	return nil
 }
 
-var denied = Reply{Outcome: outcome.Denied, Reason: "the owner denied this act; do not ask for it again without their say"}
+var denied = Reply{
+	Outcome: outcome.Denied, Reason: "the owner denied this act; do not ask for it again without their say",
+}

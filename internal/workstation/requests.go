@@ -4,39 +4,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
+	"io"
 	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// Ask is a delegate's request. The caller has checked that the peer holds the Delegate key.
-type Ask struct {
+// Caller is who asks. Whoever passes one on has checked that the peer holds the Delegate key.
+type Caller struct {
 	Delegate pulse.PublicKey
 	// SharesUser says that the peer runs as the gate's OS user or as root, or that nobody can tell.
 	SharesUser bool
+}
+
+// Ask is a delegate's request. Its functions are called on the goroutine that called Request.
+type Ask struct {
+	Caller
 	// ID makes a retry return the first outcome. If it is empty, one is made up.
 	ID    string
 	Route string
-	Args  []payload.Arg
-	// Files belong to the workstation from here on, and it closes them.
-	Files route.Files
-	// Invalid is why the caller could not stage a file. The request is refused with it, and logged.
-	Invalid error
+	// Values gets the delegate's values for the route's form, and passes each file
+	// to copyFile. It is called only for a known delegate and route. An error
+	// refuses the request, which is logged unless the error is ErrHungUp.
+	Values func(form payload.Form, copyFile FileCopier) ([]payload.Arg, error)
 	// Sign gets the delegate's signature when its turn comes. It must return when ctx ends.
 	Sign func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error)
-	// Progress, if set, is told of stages as they are reached, on the caller's goroutine.
+	// Progress, if set, is told of stages as they are reached.
 	Progress func(id string, stage Stage)
 }
+
+// FileCopier takes the gate's own copy of a file, and returns the value that stands for it.
+type FileCopier func(field payload.Field, name string, contents io.Reader) (payload.Arg, error)
+
+// ErrHungUp says that a delegate left before it had sent its values.
+var ErrHungUp = errors.New("the delegate hung up before it sent its values")
+
+// Reply is how a request ended.
+type Reply = journal.Reply
 
 // Stage is how far a request has come.
 type Stage string
@@ -50,72 +62,147 @@ const (
 	Running     Stage = "running"
 )
 
-// Reply is how a request ended.
-type Reply struct {
-	Outcome  outcome.Outcome `json:"outcome"`
-	Reason   string          `json:"reason"`
-	ID       string          `json:"id"`
-	ExitCode int             `json:"exitCode"`
-	Output   []byte          `json:"output"`
-	Errors   []byte          `json:"errors"`
-	// Receipt is the number of its log entry, or 0 if it has none.
-	Receipt int64 `json:"-"`
-}
-
+// request is an Ask on its way.
 type request struct {
 	Ask
-	key     string // its name in the journal, and the route's idempotency key
-	entry   audit.Entry
+	key   string      // its name in the journal, and the route's idempotency key
+	entry audit.Entry // its log entry so far
+
 	route   *route.Route
 	payload []byte
 	act     payload.Act
+	files   route.Files
 
-	stage     Stage
-	since     time.Duration
-	policy    pulse.Policy
-	challenge pulse.Challenge
-	signed    pulse.Request
-	withdrawn bool
-	denial    atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
+	stage      Stage
+	stageBegan time.Duration
+	policy     pulse.Policy
+	challenge  pulse.Challenge
+	signed     pulse.Request
+	subject    *display.Subject
+	withdrawn  bool
+	denial     atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
 
 	moved chan struct{} // one pending signal that the stage changed
 	done  chan struct{}
 	reply Reply // set before done is closed
 }
 
+var withdrawn = Reply{Outcome: outcome.Withdrawn, Reason: "the delegate withdrew the request"}
+
 // Request waits for an act's outcome. If ctx ends before the approval, the
 // request is withdrawn. If it ends later, the act goes on and the reply is PENDING.
 func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
-	_, _ = w.Routes() // a locked gate is refused below
 	r := &request{Ask: ask, moved: make(chan struct{}, 1), done: make(chan struct{})}
+	borrowed, err := w.borrowUnlocked()
+	if err != nil {
+		return r.endLocked(err)
+	}
+	unreadable := unknownDelegate(ask.Delegate)
+	if w.Knows(ask.Delegate) {
+		unreadable = r.read(borrowed, w.storage.Spool())
+	}
+	if errors.Is(unreadable, ErrHungUp) {
+		r.end(withdrawn)
+		return r.reply
+	}
+	var admittedBy *unlocked
 	var first *request
-	_ = w.loop.Do(func() error {
-		first = w.admit(r)
+	err = w.whenPaired(func(u *unlocked) error {
+		admittedBy, first = u, u.admit(r, unreadable)
 		return nil
 	})
-	if first != nil {
-		return w.await(ctx, first)
+	switch {
+	case err != nil:
+		return r.endLocked(err)
+	case first != nil:
+		return first.await(ctx)
 	}
+	return admittedBy.accompany(ctx, r)
+}
+
+// read finds the route and takes the delegate's values. That can be slow, so it runs outside the loop.
+func (r *request) read(u *unlocked, spool *route.Spool) error {
+	found, err := u.catalog.Find(r.Route)
+	if err != nil {
+		return err
+	}
+	copyFile := func(field payload.Field, name string, contents io.Reader) (payload.Arg, error) {
+		if spool == nil {
+			return payload.Arg{}, errors.New("this workstation has no disk to keep a file on")
+		}
+		return spool.Stage(&r.files, field, name, contents)
+	}
+	values, err := r.Values(found.Form, copyFile)
+	if err != nil {
+		return err
+	}
+	r.payload, err = found.Form.Compose(values)
+	if err != nil {
+		return err
+	}
+	return r.bindTo(found)
+}
+
+// bindTo reads the payload by a route's form, as the phone will.
+func (r *request) bindTo(found *route.Route) error {
+	act, err := found.Form.Parse(r.payload)
+	if err != nil {
+		return err
+	}
+	r.route, r.act = found, act
+	r.entry.Route, r.entry.Payload = found.Form.Route, string(r.payload)
+	if found.Form.HasAmount() {
+		r.entry.Amount = found.Form.FormatAmount(act.Amount)
+	}
+	return nil
+}
+
+func (r *request) action() gate.Action {
+	form := r.route.Form
+	return gate.Action{
+		Route: form.Route, RouteHash: form.Hash(), Payload: r.payload, Amount: r.act.Amount, Reference: r.key,
+	}
+}
+
+// accompany does the delegate's part of each stage, outside the loop, until the request ends or ctx does.
+func (u *unlocked) accompany(ctx context.Context, r *request) Reply {
 	for {
 		select {
 		case <-r.done:
 			return r.reply
 		case <-r.moved:
-			w.follow(ctx, r)
+			u.followStage(ctx, r)
 		case <-ctx.Done():
-			_ = w.loop.Do(func() error {
+			u.jobs.onLoop(func() {
 				r.withdrawn = true
-				w.endWaiting(func(other *request) bool { return other == r }, withdrawn)
-				return nil
+				u.endWaiting(func(other *request) bool { return other == r }, withdrawn)
 			})
-			return w.await(ctx, r)
+			return r.await(ctx)
 		}
 	}
 }
 
-var withdrawn = Reply{Outcome: outcome.Withdrawn, Reason: "the delegate withdrew the request"}
+func (u *unlocked) followStage(ctx context.Context, r *request) {
+	var stage Stage
+	var challenge pulse.Challenge
+	_ = u.jobs.loop.Read(func() error {
+		stage, challenge = r.stage, r.challenge
+		return nil
+	})
+	if stage != Signing {
+		if r.Progress != nil {
+			r.Progress(r.ID, stage)
+		}
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, signingLife)
+	defer cancel()
+	signed, err := r.Sign(ctx, challenge)
+	u.jobs.onLoop(func() { u.takeSignature(r, signed, err) })
+}
 
-func (w *Workstation) await(ctx context.Context, r *request) Reply {
+// await returns the reply, or PENDING if ctx ends first.
+func (r *request) await(ctx context.Context) Reply {
 	select {
 	case <-r.done:
 	case <-ctx.Done():
@@ -129,163 +216,12 @@ func (w *Workstation) await(ctx context.Context, r *request) Reply {
 }
 
 func pending(id string) Reply {
-	return Reply{Outcome: outcome.Pending, ID: id, Reason: "the request has not ended, and may yet take effect; do not ask anew, but fetch its outcome with: pulse-qr-agent result " + id}
+	return Reply{Outcome: outcome.Pending, ID: id, Reason: "the request has not ended, and may yet take effect; " +
+		"do not ask anew, but fetch its outcome with: pulse-qr-agent result " + id}
 }
 
-// follow does the delegate's part of the stage that r has reached.
-func (w *Workstation) follow(ctx context.Context, r *request) {
-	var stage Stage
-	var challenge pulse.Challenge
-	_ = w.loop.Read(func() error {
-		stage, challenge = r.stage, r.challenge
-		return nil
-	})
-	if stage != Signing {
-		if r.Progress != nil {
-			r.Progress(r.ID, stage)
-		}
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, signingLife)
-	defer cancel()
-	signed, err := r.Sign(ctx, challenge)
-	_ = w.loop.Do(func() error {
-		w.takeSignature(r, signed, err)
-		return nil
-	})
-}
-
-var requestID = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
-
-// admit queues r or ends it, or returns the unfinished request that it repeats.
-func (w *Workstation) admit(r *request) (first *request) {
-	if err := w.checkPaired(); err != nil {
-		if r.ID != "" {
-			err = fmt.Errorf("%w; then ask again under the same id, since an earlier request under it may have run", err)
-		}
-		r.end(Reply{Outcome: outcome.Locked, Reason: err.Error()})
-		return nil
-	}
-	d, known := w.delegateWith(r.Delegate)
-	r.entry = audit.Entry{Delegate: d.Name, DelegateKey: r.Delegate, Route: clip(r.Route), AskedAt: w.now()}
-	err := r.name(w)
-	if !known {
-		err = fmt.Errorf("this key is no delegate here; the operator adds it with: pulse-qr-agent delegate add NAME --public-key %s", r.Delegate)
-	}
-	if err == nil {
-		err = r.read(w.routes)
-	}
-	if r.key != "" {
-		var repeated bool
-		if first, repeated, err = w.repeat(r, err); repeated {
-			return first
-		}
-	}
-	if err == nil {
-		err = w.checkAllowed(r, d)
-	}
-	if err == nil {
-		err = w.enqueue(r)
-	}
-	if err != nil {
-		w.refuse(r, err)
-	}
-	return nil
-}
-
-func (r *request) name(w *Workstation) error {
-	if r.ID = strings.TrimSpace(r.ID); r.ID == "" {
-		nonce, err := pulse.NewNonce(w.config.Random)
-		if err != nil {
-			return failure(err)
-		}
-		r.ID = fmt.Sprintf("%x", nonce[:8])
-	}
-	if !requestID.MatchString(r.ID) {
-		r.ID = ""
-		return errors.New("an id is up to 128 ASCII letters, digits and marks, without spaces")
-	}
-	r.entry.ID, r.key = r.ID, w.requestKey(r.Delegate, r.ID)
-	return nil
-}
-
-func (w *Workstation) requestKey(delegate pulse.PublicKey, id string) string {
-	return pulse.Sum(fmt.Appendf(nil, "%s %s %s", w.keys.executor.ID(), delegate, strings.TrimSpace(id))).String()[:32]
-}
-
-func (r *request) read(routes routeSet) (err error) {
-	if r.route, err = routes.find(r.Route); err != nil {
-		return err
-	}
-	if r.Invalid != nil {
-		return r.Invalid
-	}
-	form := r.route.Form
-	if r.payload == nil {
-		if r.payload, err = form.Compose(r.Args); err != nil {
-			return err
-		}
-	}
-	if r.act, err = form.Parse(r.payload); err != nil {
-		return err
-	}
-	r.entry.Route, r.entry.Payload = form.Route, string(r.payload)
-	if form.HasAmount() {
-		r.entry.Amount = form.FormatAmount(r.act.Amount)
-	}
-	return nil
-}
-
-var errStopped = &verdictError{outcome.Stopped, errors.New("the operator stopped the gate; they resume it in its window, or with: pulse-qr-agent resume")}
-
-// checkAllowed spares the owner a request that the gate or the route would refuse.
-func (w *Workstation) checkAllowed(r *request, d delegate) error {
-	lease := w.leases[d.Ticket]
-	proposeOne := "the operator proposes a ticket with: pulse-qr-agent ticket " + d.Name
-	switch {
-	case w.stopped:
-		return errStopped
-	case w.fault != nil:
-		return failure(w.fault)
-	case r.SharesUser && !r.route.Form.Practice && !w.settings.AllowSameUser:
-		return errors.New("this delegate runs as the gate's OS user or as root, and so could take the credentials: it gets only the practice route. " +
-			"Run it as another user (pulse-qr-agent delegate add NAME --user USER), or accept the risk with: pulse-qr-agent same-user allow")
-	case lease == nil:
-		return errors.New("this delegate has no ticket; " + proposeOne)
-	}
-	err := lease.Over(w.now())
-	if err == nil {
-		err = lease.Covers(r.action())
-	}
-	if err != nil {
-		return fmt.Errorf("%w (%s)", err, proposeOne)
-	}
-	return r.route.Ready(w.keys.secret)
-}
-
-func (r *request) action() gate.Action {
-	form := r.route.Form
-	return gate.Action{Route: form.Route, RouteHash: form.Hash(), Payload: r.payload, Amount: r.act.Amount, Reference: r.key}
-}
-
-func (w *Workstation) enqueue(r *request) error {
-	if err := w.queue.hasRoom(r.Delegate, w.config.Uptime()); err != nil {
-		return err
-	}
-	entry, err := json.Marshal(r.entry)
-	if err == nil {
-		err = w.folder.DB.AddRequest(r.key, entry)
-	}
-	if err != nil {
-		return failure(fmt.Errorf("cannot journal the request: %w", err))
-	}
-	w.queue.add(r)
-	w.move(r, Queued)
-	return nil
-}
-
-func (w *Workstation) move(r *request, stage Stage) {
-	r.stage, r.since = stage, w.config.Uptime()
+func (r *request) moveTo(stage Stage, now time.Duration) {
+	r.stage, r.stageBegan = stage, now
 	select {
 	case r.moved <- struct{}{}:
 	default:
@@ -295,9 +231,15 @@ func (w *Workstation) move(r *request, stage Stage) {
 func (r *request) end(reply Reply) {
 	r.reply = reply
 	r.reply.ID = r.ID
-	r.Files.Close()
+	r.files.Close()
 	close(r.done)
 }
 
-// clip bounds and mends a delegate's text for the log.
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), 1024)], "\uFFFD") }
+// endLocked answers for a workstation that has no gate, and so can neither look an id up nor log.
+func (r *request) endLocked(why error) Reply {
+	if r.ID != "" {
+		why = fmt.Errorf("%w; then ask again under the same id, since an earlier request under it may have run", why)
+	}
+	r.end(Reply{Outcome: outcome.Locked, Reason: why.Error()})
+	return r.reply
+}

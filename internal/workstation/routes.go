@@ -1,80 +1,66 @@
 package workstation
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// routeSet is one reading of the route folder. It is never changed.
-type routeSet struct {
+// routeList is one reading of the route folder, for views. It is never changed.
+// A request does not rely on it, but asks the catalog for its one route.
+type routeList struct {
 	views      []RouteView
+	hashes     map[string]pulse.Hash // by route name
 	problems   []string
 	secrets    []string
 	signingKey string
 }
 
-// loadRoutes needs no lock, so that hashing a changed program holds up nothing.
-func (w *Workstation) loadRoutes(held *keys) routeSet {
-	routes, problems := route.Load(w.folder.File(RoutesFolder), held.signer.PublicKey())
-	set := routeSet{
-		secrets:    held.vault.Names(secretPrefix),
-		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(held.signer.PublicKey()))),
+// listRoutes needs no lock, so that hashing a changed program holds up nothing.
+func listRoutes(routes *catalog.Catalog, keys *keys) routeList {
+	list := routeList{
+		hashes:     map[string]pulse.Hash{},
+		secrets:    keys.vault.Names(secretPrefix),
+		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(keys.signer.PublicKey()))),
 	}
+	all, problems := routes.All()
 	for _, problem := range problems {
-		set.problems = append(set.problems, problem.Error())
+		list.problems = append(list.problems, problem.Error())
 	}
-	for _, r := range routes {
+	for _, r := range all {
 		view := RouteView{Route: r}
-		if err := r.Ready(held.secret); err != nil {
+		if err := r.Ready(keys.secret); err != nil {
 			view.Problem = err.Error()
 		}
-		set.views = append(set.views, view)
+		list.views = append(list.views, view)
+		list.hashes[r.Form.Route] = r.Form.Hash()
 	}
-	return set
+	return list
 }
 
-// Routes reads the route folder again, and returns the routes as they are now.
-func (w *Workstation) Routes() ([]RouteView, error) {
-	held, err := w.heldKeys()
-	if err != nil {
-		return nil, err
-	}
-	set := w.loadRoutes(held)
-	return set.views, w.whenUnlocked(func() error {
-		w.routes = set
-		return nil
-	})
-}
-
-// FindRoute returns the route that a typed name means, or nil.
-func FindRoute(routes []RouteView, name string) *route.Route {
-	named := func(r RouteView) bool { return strings.EqualFold(r.Form.Route, strings.TrimSpace(name)) }
-	if i := slices.IndexFunc(routes, named); i >= 0 {
-		return routes[i].Route
-	}
-	return nil
-}
-
-func (s routeSet) find(name string) (*route.Route, error) {
-	if found := FindRoute(s.views, name); found != nil {
-		return found, nil
-	}
-	err := fmt.Errorf("there is no route %s; the routes are: %s", payload.Quote(name), strings.Join(s.names(), ", "))
-	if len(s.problems) > 0 {
-		err = fmt.Errorf("%w. A route file has a mistake, which the operator finds with: pulse-qr-agent route check", err)
-	}
-	return nil, err
-}
-
-func (s routeSet) names() (names []string) {
-	for _, r := range s.views {
+func (l routeList) names() (names []string) {
+	for _, r := range l.views {
 		names = append(names, r.Form.Route)
 	}
 	return names
+}
+
+// has reports whether the list shows this route as it is now.
+func (l routeList) has(r *route.Route) bool { return l.hashes[r.Form.Route] == r.Form.Hash() }
+
+// Routes reads the route folder again, and returns the routes as they are now.
+func (w *Workstation) Routes() ([]RouteView, error) {
+	borrowed, err := w.borrowUnlocked()
+	if err != nil {
+		return nil, err
+	}
+	list := listRoutes(borrowed.catalog, borrowed.keys)
+	return list.views, w.whenUnlocked(func(u *unlocked) error {
+		u.routes = list
+		return nil
+	})
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -22,10 +24,11 @@ const (
 	suggestedLifetime = pulse.Millis(7 * 24 * time.Hour / time.Millisecond)
 )
 
+// proposal is a suggested ticket that waits for the owner.
 type proposal struct {
 	delegate pulse.PublicKey
 	signed   pulse.Proposal
-	packed   *message.Proposal
+	subject  *display.Subject
 	until    time.Duration
 }
 
@@ -35,136 +38,101 @@ func (w *Workstation) Propose(delegateName string, routes ...string) error {
 	if _, err := w.Routes(); err != nil {
 		return err
 	}
-	return w.whenPaired(func() error {
-		d, err := w.delegateNamed(delegateName)
+	return w.whenPaired(func(u *unlocked) error {
+		d, err := u.settings.DelegateNamed(delegateName)
 		switch {
 		case err != nil:
 			return err
-		case w.stopped:
+		case u.paired.stopped:
 			return errStopped
 		case len(routes) == 0:
-			routes = w.routes.names()
+			routes = u.routes.names()
 		}
-		return w.propose(d, routes)
+		return u.propose(d, routes)
 	})
 }
 
-func (w *Workstation) propose(d delegate, routes []string) (err error) {
-	p := pulse.Proposal{
-		Executor: w.keys.executor.ID(), Delegate: d.Key.ID(), DelegateName: d.Name,
+func (u *unlocked) propose(d settings.Delegate, routes []string) error {
+	nonce, err := pulse.NewNonce(u.config.Random)
+	if err != nil {
+		return err
+	}
+	suggested := pulse.Proposal{
+		Executor: u.keys.executor.ID(), Delegate: d.Key.ID(), DelegateName: d.Name, Nonce: nonce,
 		MaxUses: suggestedUses, Lifetime: suggestedLifetime,
 	}
 	var forms []payload.Form
 	for _, name := range routes {
-		r, err := w.routes.find(name)
+		found, err := u.catalog.Find(name)
 		if err != nil {
 			return err
 		}
-		if _, twice := p.Scope.Find(r.Form.Route); !twice {
-			forms = append(forms, r.Form)
-			p.Scope = append(p.Scope, pulse.Grant{Route: r.Form.Route, RouteHash: r.Form.Hash(), MaxAmount: r.Form.SuggestedBudget()})
+		form := found.Form
+		if _, twice := suggested.Scope.Find(form.Route); !twice {
+			forms = append(forms, form)
+			grant := pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: form.SuggestedBudget()}
+			suggested.Scope = append(suggested.Scope, grant)
 		}
 	}
-	if p.Nonce, err = pulse.NewNonce(w.config.Random); err != nil {
+	signed, err := pulse.Sign(u.keys.executor, suggested)
+	if err != nil {
 		return err
 	}
-	if p, err = pulse.Sign(w.keys.executor, p); err != nil {
-		return err
-	}
-	packed := message.NewProposal(p, forms)
+	packed := message.NewProposal(signed, forms)
 	if len(forms) > message.MaxRoutes || len(message.Pack(packed)) > qrwire.MaxMessage {
 		return fmt.Errorf("that is too much for one ticket, which has at most %d routes; name fewer", message.MaxRoutes)
 	}
-	w.proposal = &proposal{delegate: d.Key, signed: p, packed: packed, until: w.config.Uptime() + ceremonyLife}
+	u.paired.proposal = &proposal{
+		delegate: d.Key, signed: signed, until: u.config.Uptime() + ceremonyLife,
+		subject: &display.Subject{Message: packed, AwaitsAnswer: true, Open: pulse.HashOf(signed).Tag()},
+	}
 	return nil
 }
 
-func (w *Workstation) receiveEnrolment(m *message.Enrolment) error {
-	if err := w.applyRevokes(m.Revokes); err != nil {
+func (u *unlocked) receiveEnrolment(m *message.Enrolment) error {
+	if err := u.applyRevokes(m.Revokes); err != nil {
 		return err
 	}
-	p := w.proposal
-	if p == nil || m.ProposalNonce != message.HintOf(p.signed.Nonce) {
-		if m.ProposalNonce == message.HintOf(w.enrolled) {
+	open := u.paired.proposal
+	if open == nil || m.ProposalNonce != message.HintOf(open.signed.Nonce) {
+		if m.ProposalNonce == message.HintOf(u.paired.lastEnrolled) {
 			return nil
 		}
 		return errors.New("this ticket answers a proposal that is not open; propose one, and scan it with the phone")
 	}
-	ticket, policy, err := m.Rebuild(w.keys.owner.ID(), p.signed)
-	if err == nil {
-		err = w.gate.Register(ticket, policy)
-	}
+	ticket, policy, err := m.Rebuild(u.paired.owner.ID(), open.signed)
 	if err != nil {
 		return err
 	}
-	d, _ := w.delegateWith(p.delegate)
+	if err := u.paired.gate.Register(ticket, policy); err != nil {
+		return err
+	}
+	d, _ := u.settings.DelegateWithKey(open.delegate)
 	entry := audit.Entry{Delegate: d.Name, DelegateKey: d.Key, Terms: &gate.Terms{Ticket: ticket, Policy: policy}}
-	if err := w.announce(outcome.Enrolled, policy.TicketHash, entry); err != nil {
+	if err := u.journal.Note(outcome.Enrolled, policy.TicketHash, entry); err != nil {
 		return err
 	}
-	if err := w.change(func(s *settings) { s.Delegates[slices.Index(s.Delegates, d)].Ticket = policy.TicketHash }); err != nil {
+	u.monitor.showReceipt(u.journal.Last(), u.config.Uptime())
+	err = u.settings.Change(func(s *settings.Settings) {
+		s.Delegates[slices.Index(s.Delegates, d)].Ticket = policy.TicketHash
+	})
+	if err != nil {
 		return err
 	}
-	delete(w.leases, d.Ticket)
-	w.refreshLease(policy.TicketHash)
-	w.proposal, w.enrolled = nil, p.signed.Nonce
+	u.paired.proposal, u.paired.lastEnrolled = nil, open.signed.Nonce
 	return nil
 }
 
-// applyRevokes comes before anything else in a message. It acknowledges only what is durable.
-func (w *Workstation) applyRevokes(packed message.Revokes) error {
-	revokes := packed.Rebuild(w.keys.owner.ID(), w.keys.executor.ID())
-	err := w.gate.Revoke(revokes...)
-	for _, revoke := range revokes {
-		if w.leases[revoke.TicketHash] != nil {
-			w.refreshLease(revoke.TicketHash)
+// applyRevokes comes before anything else in a message.
+func (u *unlocked) applyRevokes(packed message.Revokes) error {
+	durable, err := u.paired.revoke(packed)
+	for _, revoke := range durable {
+		holder, _ := u.settings.DelegateWithTicket(revoke.TicketHash)
+		wrote, logErr := u.journal.NoteRevoke(revoke, holder.Name)
+		if wrote {
+			u.monitor.showReceipt(u.journal.Last(), u.config.Uptime())
 		}
-	}
-	if err != nil {
-		return err
-	}
-	for _, revoke := range revokes {
-		tag := revoke.TicketHash.Tag()
-		w.acknowledged = append(slices.DeleteFunc(w.acknowledged, func(t pulse.Tag) bool { return t == tag }), tag)
-		err = cmp.Or(err, w.logRevokeOnce(revoke))
-	}
-	if len(revokes) > 0 {
-		w.acknowledged = w.acknowledged[max(0, len(w.acknowledged)-max(len(revokes), message.MaxAcknowledged)):]
+		err = cmp.Or(err, logErr)
 	}
 	return err
-}
-
-// nextAcknowledged returns as many as a hear holds, and moves them to the back so that the rest get their turn.
-func (w *Workstation) nextAcknowledged() []pulse.Tag {
-	count := min(len(w.acknowledged), message.MaxAcknowledged)
-	next := w.acknowledged[:count]
-	w.acknowledged = slices.Concat(w.acknowledged[count:], next)
-	return next
-}
-
-func (w *Workstation) logRevokeOnce(revoke pulse.Revoke) error {
-	key, logged := "workstation/logged-revoke/"+revoke.TicketHash.String(), false
-	if err := w.folder.DB.Load(key, &logged); err != nil || logged {
-		return err
-	}
-	entry := audit.Entry{Revoke: &revoke}
-	if i := slices.IndexFunc(w.settings.Delegates, func(d delegate) bool { return d.Ticket == revoke.TicketHash }); i >= 0 {
-		entry.Delegate = w.settings.Delegates[i].Name
-	}
-	if err := w.announce(outcome.TicketRevoked, pulse.HashOf(revoke), entry); err != nil {
-		return err
-	}
-	return w.folder.DB.Save(key, true)
-}
-
-// refreshLease renews the snapshot that views and early refusals use. The gate never relies on it.
-func (w *Workstation) refreshLease(ticket pulse.Hash) {
-	if w.gate == nil || ticket == (pulse.Hash{}) {
-		return
-	}
-	if lease, err := w.gate.Lease(ticket); err == nil {
-		w.leases[ticket] = &lease
-	} else if gate.StateOf(err) == "" {
-		w.setFault(err)
-	}
 }

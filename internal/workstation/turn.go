@@ -2,126 +2,124 @@ package workstation
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // signingLife is how long a delegate may hold the turn before it signs its challenge.
 const signingLife = 3 * time.Second
 
-// answered is a challenge that has left the screen. The phone may show its approval a while longer.
-type answered struct {
-	challenge pulse.Challenge
-	policy    pulse.Policy
-	consumed  bool
-}
-
-// nextTurn opens the next request's challenge, if the screen is free.
-func (w *Workstation) nextTurn() {
-	for w.current == nil && w.proposal == nil {
-		r := w.queue.next(w.config.Uptime())
+// startNextTurn opens the next request's challenge, if the monitor is free.
+func (u *unlocked) startNextTurn() {
+	for u.paired != nil && u.paired.proposal == nil && u.queue.current == nil {
+		r := u.queue.next(u.config.Uptime())
 		if r == nil {
 			return
 		}
-		if err := w.openChallenge(r); err != nil {
-			w.finish(r, replyTo(err))
+		if err := u.openChallenge(r); err != nil {
+			u.finish(r, ReplyTo(err))
 		}
 	}
 }
 
-func (w *Workstation) openChallenge(r *request) error {
+func (u *unlocked) openChallenge(r *request) error {
 	// Route and ticket may have changed while the request was queued.
-	d, _ := w.delegateWith(r.Delegate)
-	if err := r.read(w.routes); err != nil {
-		return err
-	}
-	if err := w.checkAllowed(r, d); err != nil {
-		return err
-	}
-	challenge, err := w.gate.Challenge(d.Ticket, r.action())
+	found, err := u.catalog.Find(r.route.Form.Route)
 	if err != nil {
-		return failure(err)
+		return err
 	}
-	r.challenge, r.policy, w.current = challenge, w.leases[d.Ticket].Terms.Policy, r
-	w.move(r, Signing)
+	if err := r.bindTo(found); err != nil {
+		return err
+	}
+	lease, err := u.admissible(r.Caller, r.route, r.act.Amount)
+	if err != nil {
+		return err
+	}
+	challenge, err := u.paired.gate.Challenge(lease.Terms.Policy.TicketHash, r.action())
+	if err != nil {
+		return ownFailure(err)
+	}
+	r.challenge, r.policy, u.queue.current = challenge, lease.Terms.Policy, r
+	r.moveTo(Signing, u.config.Uptime())
 	return nil
 }
 
-func (w *Workstation) takeSignature(r *request, signed pulse.Request, err error) {
-	switch {
-	case w.current != r || r.stage != Signing:
-	case err != nil:
-		w.finish(r, Reply{Outcome: outcome.Withdrawn, Reason: "the delegate did not sign its challenge: " + err.Error()})
-	case signed.ChallengeHash != pulse.HashOf(r.challenge) || signed.DelegateKey != r.Delegate || pulse.Verify(r.Delegate, signed) != nil:
-		w.finish(r, Reply{Outcome: outcome.Forged, Reason: "the delegate's signature is not for its challenge"})
-	default:
-		r.signed = signed
-		w.move(r, Waiting)
-	}
-}
-
-// lapse ends whatever has waited too long, or can no longer succeed.
-func (w *Workstation) lapse() {
-	uptime := w.config.Uptime()
-	if w.pairing != nil && uptime >= w.pairing.until {
-		w.pairing = nil
-	}
-	if w.proposal != nil && uptime >= w.proposal.until {
-		w.proposal = nil
-	}
-	if r := w.current; r != nil && r.stage != Dispatching {
-		if err := w.checkStillOpen(r, uptime-r.since); err != nil {
-			w.finish(r, replyTo(err))
-		}
-	}
-}
-
-func (w *Workstation) checkStillOpen(r *request, waited time.Duration) error {
-	lease := w.leases[r.challenge.TicketHash]
-	switch {
-	case errors.Is(w.fault, gate.ErrClockRollback):
-		return failure(w.fault)
-	case lease == nil || r.challenge.Session != w.session:
-		return &verdictError{outcome.Stopped, errors.New("the gate's session ended, by a stop or a change of its clock; ask again")}
-	case lease.Over(w.now()) != nil:
-		return lease.Over(w.now())
-	case r.stage == Signing && waited >= signingLife:
-		return &verdictError{outcome.Withdrawn, errors.New("the delegate did not sign its challenge in time")}
-	case w.now() >= r.challenge.ExpiresAt:
-		return &verdictError{outcome.Silent, errors.New("the owner did not approve in time; ask again when they are at the workstation")}
-	}
-	return nil
-}
-
-// endWaiting ends the chosen requests, but for those already in the gate's hands.
-func (w *Workstation) endWaiting(chosen func(*request) bool, reply Reply) {
-	candidates := slices.Clone(w.queue.waiting)
-	if w.current != nil && w.current.stage != Dispatching {
-		candidates = append(candidates, w.current)
-	}
-	for _, r := range candidates {
-		if chosen(r) {
-			w.finish(r, reply)
-		}
-	}
-}
-
-// leaveScreen frees the screen of r, if r has it.
-func (w *Workstation) leaveScreen(r *request) {
-	const remembered = 8
-	if w.current != r {
+// takeSignature puts a request on the monitor, once its delegate has signed the challenge.
+func (u *unlocked) takeSignature(r *request, signed pulse.Request, err error) {
+	if u.queue.current != r || r.stage != Signing {
 		return
 	}
-	if w.gate != nil {
-		w.gate.Withdraw(r.challenge)
+	challenge := pulse.HashOf(r.challenge)
+	switch {
+	case err != nil:
+		reason := "the delegate did not sign its challenge: " + err.Error()
+		u.finish(r, Reply{Outcome: outcome.Withdrawn, Reason: reason})
+	case signed.ChallengeHash != challenge, signed.DelegateKey != r.Delegate, pulse.Verify(r.Delegate, signed) != nil:
+		u.finish(r, Reply{Outcome: outcome.Forged, Reason: "the delegate's signature is not for its challenge"})
+	default:
+		r.signed = signed
+		r.subject = &display.Subject{
+			Message: message.NewChallenge(r.challenge, r.payload), AwaitsAnswer: true,
+			Open: challenge.Tag(), Ticket: r.challenge.TicketHash.Tag(), ExpiresAt: r.challenge.ExpiresAt,
+		}
+		r.moveTo(Waiting, u.config.Uptime())
 	}
-	consumed := r.entry.Act != nil
-	w.current = nil
-	w.answered = append(w.answered[max(0, len(w.answered)-remembered+1):], answered{r.challenge, r.policy, consumed})
-	w.queue.endTurn(r.Delegate, consumed, w.config.Uptime())
-	w.lookFor(cameraLinger)
+}
+
+// endLapsed ends whatever has waited too long, or can no longer succeed.
+func (u *unlocked) endLapsed() {
+	uptime := u.config.Uptime()
+	if u.pairing != nil && uptime >= u.pairing.until {
+		u.pairing = nil
+	}
+	if p := u.paired; p != nil && p.proposal != nil && uptime >= p.proposal.until {
+		p.proposal = nil
+	}
+	if r := u.queue.current; r != nil && r.stage != Dispatching {
+		if err := u.checkStillOpen(r); err != nil {
+			u.finish(r, ReplyTo(err))
+		}
+	}
+}
+
+var (
+	errSessionEnded = endsAs(outcome.Stopped,
+		errors.New("the gate's session ended, by a stop or a change of its clock; ask again"))
+	errNotSigned   = endsAs(outcome.Withdrawn, errors.New("the delegate did not sign its challenge in time"))
+	errNotApproved = endsAs(outcome.Silent,
+		errors.New("the owner did not approve in time; ask again when they are at the workstation"))
+)
+
+func (u *unlocked) checkStillOpen(r *request) error {
+	now, lease := u.config.now(), u.lease(r.challenge.TicketHash)
+	switch {
+	case errors.Is(u.health.fault, gate.ErrClockRollback):
+		return ownFailure(u.health.fault)
+	case lease == nil || r.challenge.Session != u.paired.session:
+		return errSessionEnded
+	case lease.Over(now) != nil:
+		return lease.Over(now)
+	case r.stage == Signing && u.config.Uptime()-r.stageBegan >= signingLife:
+		return errNotSigned
+	case now >= r.challenge.ExpiresAt:
+		return errNotApproved
+	}
+	return nil
+}
+
+// endTurn frees the monitor of r, if r has it.
+func (u *unlocked) endTurn(r *request) {
+	if u.queue.current != r {
+		return
+	}
+	if u.paired != nil {
+		u.paired.gate.Withdraw(r.challenge)
+	}
+	u.queue.endTurn(u.config.Uptime())
+	u.monitor.keepLooking(u.config.Uptime() + cameraLinger)
 }

@@ -95,59 +95,78 @@ type RouteView struct {
 const noticeLife = pulse.Millis(4 * time.Second / time.Millisecond)
 
 func (w *Workstation) view() View {
-	v := View{
-		Phase: w.phase(), Name: w.settings.Name, Now: w.now(),
-		Frame: w.screen.frame, Camera: w.settings.Camera, CameraOn: w.wantsCamera(), Verdict: w.verdict,
-		Queued: len(w.queue.waiting), Running: len(w.queue.active) - len(w.queue.waiting),
-		Last: w.last, AllowSameUser: w.settings.AllowSameUser,
+	v := View{Phase: NotSetUp, Now: w.config.now()}
+	if w.stored == nil {
+		return v
 	}
-	if w.fault != nil {
-		v.Fault, v.WrongClock = w.fault.Error(), errors.Is(w.fault, gate.ErrClockRollback)
+	chosen := w.stored.settings
+	v.Phase, v.Last = Locked, w.stored.log.Last()
+	v.Name, v.Camera, v.AllowSameUser = chosen.Name, chosen.Camera, chosen.AllowSameUser
+	for _, d := range chosen.Delegates {
+		v.Delegates = append(v.Delegates, DelegateView{Name: d.Name, Key: d.Key})
 	}
-	v.Have, v.Need = w.inbox.Progress(w.config.Uptime())
-	if age := v.Now - w.verdict.At; !w.verdict.Quiet && age >= 0 && age < noticeLife {
-		v.Notice = w.verdict.Reason
+	if w.unlocked != nil {
+		w.unlocked.describe(&v)
 	}
-	if w.config.Uptime() < w.screen.receiptUntil {
-		v.Result = w.screen.result
-	}
-	for _, d := range w.settings.Delegates {
-		view := DelegateView{Name: d.Name, Key: d.Key, Lease: w.leases[d.Ticket]}
-		if lease := view.Lease; lease != nil && lease.Over(v.Now) == nil {
-			view.Warning = renewal.Warning(lease.Terms.Ticket, lease.Spent, v.Now)
-		}
-		v.Delegates = append(v.Delegates, view)
-	}
-	if w.keys != nil {
-		v.Executor, v.Owner = w.keys.executor.Public(), w.keys.owner
-		v.Routes, v.RouteProblems, v.Secrets, v.SigningKey = w.routes.views, w.routes.problems, w.routes.secrets, w.routes.signingKey
-	}
-	if w.pairing != nil {
-		v.PairingCode = w.pairing.code
-	}
-	if w.proposal != nil {
-		v.Proposal = &w.proposal.signed
-	}
-	if r := w.current; r != nil {
-		v.Stage, v.Running = r.stage, v.Running-1
-		if lease := w.leases[r.challenge.TicketHash]; r.stage != Signing && lease != nil {
-			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.challenge.ExpiresAt, lease}
-		}
+	if w.closed {
+		v.Frame, v.CameraOn = qrwire.Frame{}, false
 	}
 	return v
 }
 
-func (w *Workstation) phase() Phase {
+// describe adds to a view what only an unlocked workstation has.
+func (u *unlocked) describe(v *View) {
+	uptime := u.config.Uptime()
+	v.Phase, v.Executor = u.phase(), u.keys.executor.Public()
+	v.Routes, v.RouteProblems = u.routes.views, u.routes.problems
+	v.Secrets, v.SigningKey = u.routes.secrets, u.routes.signingKey
+	if fault := u.health.fault; fault != nil {
+		v.Fault, v.WrongClock = fault.Error(), errors.Is(fault, gate.ErrClockRollback)
+	}
+
+	v.Frame, v.CameraOn, v.Verdict = u.monitor.Frame(), u.wantsCamera(), u.verdict
+	v.Have, v.Need = u.inbox.Progress(uptime)
+	if age := v.Now - u.verdict.At; !u.verdict.Quiet && age >= 0 && age < noticeLife {
+		v.Notice = u.verdict.Reason
+	}
+	if uptime < u.monitor.receiptUntil {
+		v.Result = u.monitor.result
+	}
+
+	if u.pairing != nil {
+		v.PairingCode = u.pairing.code
+	}
+	if u.paired != nil {
+		v.Owner = u.paired.owner
+		if u.paired.proposal != nil {
+			v.Proposal = &u.paired.proposal.signed
+		}
+	}
+	for i, d := range u.settings.Delegates {
+		lease := u.lease(d.Ticket)
+		v.Delegates[i].Lease = lease
+		if lease != nil && lease.Over(v.Now) == nil {
+			v.Delegates[i].Warning = renewal.Warning(lease.Terms.Ticket, lease.Spent, v.Now)
+		}
+	}
+
+	v.Queued = len(u.queue.waiting)
+	v.Running = len(u.queue.active) - v.Queued
+	if r := u.queue.current; r != nil {
+		v.Stage, v.Running = r.stage, v.Running-1
+		if lease := u.lease(r.challenge.TicketHash); r.stage != Signing && lease != nil {
+			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.challenge.ExpiresAt, lease}
+		}
+	}
+}
+
+func (u *unlocked) phase() Phase {
 	switch {
-	case w.folder.DB == nil && !w.closed:
-		return NotSetUp
-	case w.keys == nil:
-		return Locked
-	case w.pairing != nil:
+	case u.pairing != nil:
 		return Pairing
-	case w.gate == nil:
+	case u.paired == nil:
 		return Unpaired
-	case w.stopped:
+	case u.paired.stopped:
 		return Stopped
 	}
 	return Ready

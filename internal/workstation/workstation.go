@@ -1,21 +1,25 @@
 // Package workstation is the workstation app without its screen: pairing,
 // tickets, the queue of requests, and the way from a scanned approval through
-// the gate to a route's program.
+// the gate to a route.
 //
 // Each exported method is one event, and safe to call from any goroutine.
 // After each, Views holds a new immutable [View]. The window, the terminal and
 // the demo only draw views and call methods.
 //
-// An act goes: Request (requests.go) queues it; its turn opens a challenge
-// (turn.go), which the screen shows (screen.go); Receive (receive.go) hands the
-// approval to the gate; dispatch.go runs it; journal.go signs the receipt.
+// The life cycle is three values, each dropped whole: stored once the
+// workstation is set up, unlocked while it has its keys, and within that,
+// paired while it has an owner and so a gate.
+//
+// An act goes one way. Request (requests.go) reads it; admission.go queues or
+// refuses it; its turn opens a challenge (turn.go), which the monitor shows
+// (monitor.go); Receive (receive.go) hands the approval to the gate; dispatch.go
+// runs it; and endings.go has the journal sign its receipt.
 package workstation
 
 import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -23,25 +27,18 @@ import (
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/event"
-	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// Names within the state folder.
-const (
-	RoutesFolder = "routes"
-	spoolFolder  = "staged-files" // emptied at each start, so its name must be nobody else's
-	gateMarker   = "gate-initialised"
-)
+// RoutesFolder is the folder of route files, within the state folder.
+const RoutesFolder = route.Folder
 
-// Config is what a workstation is given. Only Dir is needed.
+// Config is what a workstation is given beside its storage. The zero Config will do.
 type Config struct {
-	Dir string
 	// LocalDelegate gives the key of the first delegate, which set-up adds as "local".
 	LocalDelegate func() (pulse.PublicKey, error)
 	// Throwaway is for demos and tests: set-up needs no passphrase.
@@ -58,92 +55,55 @@ type Config struct {
 	Random     io.Reader
 }
 
+func (c Config) withDefaults() *Config {
+	if c.OpenCamera == nil {
+		c.OpenCamera = camera.Open
+	}
+	if c.Clock == nil {
+		c.Clock = time.Now
+	}
+	if c.Uptime == nil {
+		c.Uptime = uptime.Now
+	}
+	if c.Random == nil {
+		c.Random = rand.Reader
+	}
+	return &c
+}
+
+func (c *Config) now() pulse.Millis { return pulse.MillisOf(c.Clock()) }
+
 // Workstation is one executor and all that surrounds it.
 type Workstation struct {
 	Views event.Feed[View]
 	// Watcher publishes the camera's preview and coaching.
 	Watcher *watcher.Watcher
-	// Spool stages the files of an Ask.
-	Spool *route.Spool
 
-	config Config
-	loop   *event.Loop
-	// jobs are the acts between consume and receipt. Ending jobsContext gives them up as UNKNOWN.
-	jobs        sync.WaitGroup
-	jobsContext context.Context
-	abandonJobs context.CancelFunc
+	config  *Config
+	storage Storage
+	loop    *event.Loop
+	jobs    *jobs
 	// unsealing is held around slow work on the key file, so that no stale copy is used or written back.
 	unsealing sync.Mutex
 
 	// The loop guards the rest.
-	folder    *statedir.Folder
-	settings  settings
-	keys      *keys      // nil while locked
-	gate      *gate.Gate // nil while locked or unpaired
-	gateStore gate.Store
-	session   pulse.Nonce
-	stopped   bool
-	closed    bool
-	fault     error
-	retryAt   time.Duration
-	// clockLead is the furthest that Clock has been ahead of Uptime in this session.
-	clockLead pulse.Millis
-	leases    map[pulse.Hash]*gate.Lease
-	routes    routeSet
-
-	pairing  *pairing
-	proposal *proposal
-	enrolled pulse.Nonce // of the last proposal answered, whose answer may still be in view
-	queue    queue
-	current  *request
-	answered []answered
-
-	inbox        message.Inbox
-	verdict      Verdict
-	acknowledged []pulse.Tag // durable revokes, for the hears
-	last         *audit.Record
-	screen       screen
+	stored   *stored   // nil until set up
+	unlocked *unlocked // nil while locked
+	closed   bool
 }
 
-// Open takes the state folder. The workstation starts locked, or not yet set up.
-func Open(config Config) (*Workstation, error) {
-	if config.OpenCamera == nil {
-		config.OpenCamera = camera.Open
+// Open takes over a storage, and closes it on an error. The workstation starts locked, or not yet set up.
+func Open(storage Storage, config Config) (*Workstation, error) {
+	w := &Workstation{config: config.withDefaults(), storage: storage}
+	if err := w.load(); err != nil {
+		return nil, errors.Join(err, storage.Close())
 	}
-	if config.Clock == nil {
-		config.Clock = time.Now
-	}
-	if config.Uptime == nil {
-		config.Uptime = uptime.Now
-	}
-	if config.Random == nil {
-		config.Random = rand.Reader
-	}
-	folder, err := statedir.Open(config.Dir)
-	if err != nil {
-		return nil, err
-	}
-	w := &Workstation{config: config, folder: folder, leases: map[pulse.Hash]*gate.Lease{}}
-	if folder.DB != nil {
-		err = w.loadSettings()
-	} else if folder.Has(gateMarker) {
-		err = fmt.Errorf("the keys of %s are missing; restore a backup, or move the folder away to set up anew", config.Dir)
-	}
-	if err == nil {
-		w.Spool, err = route.OpenSpool(folder.File(spoolFolder))
-	}
-	if err != nil {
-		return nil, errors.Join(err, folder.Close())
-	}
-	w.jobsContext, w.abandonJobs = context.WithCancel(context.Background())
-	w.Watcher = watcher.New(config.OpenCamera, func(text string) { w.Receive(text) })
+	w.Watcher = watcher.New(w.config.OpenCamera, func(text string) { w.Receive(text) })
 	w.loop = event.NewLoop(w.settle)
+	w.jobs = newJobs(w.loop)
 	w.Tick()
 	return w, nil
 }
-
-// Dir is the state folder.
-func (w *Workstation) Dir() string { return w.config.Dir }
 
 // Run keeps time and watches the camera until ctx ends.
 func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Watcher.Run) }
@@ -151,32 +111,30 @@ func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Watcher.Run) 
 // Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
 func (w *Workstation) Tick() time.Duration { return w.loop.Tick() }
 
-// Close stops the gate, gives running acts a moment to end, and releases the folder.
+// Close stops the gate, gives running acts a moment to end, and releases the storage.
 func (w *Workstation) Close() error {
-	const grace = 5 * time.Second
 	stopErr := w.loop.Do(func() error {
 		w.closed = true
-		return w.stop("the workstation app was closed")
+		if w.unlocked == nil {
+			return nil
+		}
+		return w.unlocked.stop("the workstation app was closed")
 	})
-	defer time.AfterFunc(grace, w.abandonJobs).Stop()
-	w.jobs.Wait()
-	w.abandonJobs()
+	w.jobs.finish()
 	return w.loop.Do(func() error {
-		w.keys, w.gate = nil, nil
-		return errors.Join(stopErr, w.folder.Close())
+		w.unlocked = nil
+		return errors.Join(stopErr, w.storage.Close())
 	})
 }
 
-func (w *Workstation) now() pulse.Millis { return pulse.MillisOf(w.config.Clock()) }
-
-// settle follows every event.
+// settle follows every event. It does what is due, and returns the time until more is.
 func (w *Workstation) settle() time.Duration {
-	w.keepConnected()
-	w.lapse()
-	w.nextTurn()
-	wait := w.advanceScreen()
+	wait := display.IdleTick
+	if w.unlocked != nil && !w.closed {
+		wait = w.unlocked.settle()
+	}
 	view := w.view()
-	w.Watcher.Want(view.CameraOn, w.settings.Camera)
+	w.Watcher.Want(view.CameraOn, view.Camera)
 	w.Views.Set(view)
 	return wait
 }

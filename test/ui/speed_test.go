@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )
@@ -61,7 +61,7 @@ func lengthenHistory(t *testing.T, state *apps.Desk, acts int) {
 			SELECT n, CAST(json_set(CAST(receipt AS TEXT), '$.sequence', n) AS BLOB), `+renamed+`
 				FROM numbers, (SELECT * FROM receipts WHERE instr(entry, 'The Oldest') LIMIT 1)`, "receipts", "entry"),
 			`UPDATE documents SET value = CAST(json_set(CAST(value AS TEXT), '$.chainLength', ?1) AS BLOB)
-			WHERE key = '` + sqlstore.CheckpointKey + `'`,
+			WHERE key = '` + storage.CheckpointKey + `'`,
 		},
 	} {
 		db, err := sql.Open("sqlite", state.Path(folder, statedir.Database))

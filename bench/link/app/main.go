@@ -26,6 +26,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 )
 
 var (
@@ -73,8 +74,7 @@ func run(clipPath string, span time.Duration) (usage clip.Usage, err error) {
 	if err := errors.Join(paired.Pair(), paired.Grant(nil), paired.Close()); err != nil {
 		return usage, err
 	}
-	w, err := workstation.Open(workstation.Config{
-		Dir:        paired.Workstation.Dir(),
+	w, err := diskstore.OpenWorkstation(paired.Workstation.Dir(), workstation.Config{
 		OpenCamera: func(string) (camera.Source, error) { return clip.Open(clipPath, &usage) },
 		// Pairing ran ahead of the real clock, and the gate refuses to go back.
 		Clock: func() time.Time { return time.Now().Add(time.Minute) },

@@ -1,14 +1,13 @@
 package gatetest
 
 import (
-	"bytes"
 	"errors"
-	"maps"
 	"path/filepath"
 	"sync"
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/sim/memstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 )
 
@@ -48,7 +47,7 @@ func NewStore(t testing.TB) *Store {
 }
 
 // NewMemoryStore returns a store without a file, for checks that take millions of steps.
-func NewMemoryStore() *Store { return Wrap(&memory{documents: map[string][]byte{}}) }
+func NewMemoryStore() *Store { return Wrap(memstore.NewDatabase()) }
 
 // Wrap lets faults be set in an app's own store.
 func Wrap(backing gate.Store) *Store { return &Store{backing: backing} }
@@ -147,25 +146,4 @@ func (s *Store) CompareAndSwap(key string, old []byte, writes map[string][]byte)
 		return false, ErrDisk
 	}
 	return swapped, err
-}
-
-type memory struct {
-	mu        sync.Mutex
-	documents map[string][]byte
-}
-
-func (m *memory) Get(key string) ([]byte, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.documents[key], nil
-}
-
-func (m *memory) CompareAndSwap(key string, old []byte, writes map[string][]byte) (bool, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	swapped := bytes.Equal(m.documents[key], old)
-	if swapped {
-		maps.Copy(m.documents, writes)
-	}
-	return swapped, nil
 }

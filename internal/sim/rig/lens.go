@@ -22,8 +22,14 @@ type Lens struct {
 }
 
 func (r *Rig) addLenses(w *workstation.Config, p *phone.Config) {
-	r.Webcam = &Lens{uptime: r.Uptime, optics: optics.NewCamera(optics.GoodWebcam, 1), screen: func() qrwire.Frame { return r.Phone.Views.Get().Frame }}
-	r.PhoneCamera = &Lens{uptime: r.Uptime, optics: optics.NewCamera(optics.GoodPhone, 2), screen: func() qrwire.Frame { return r.Workstation.Views.Get().Frame }}
+	r.Webcam = &Lens{
+		uptime: r.Uptime, optics: optics.NewCamera(optics.GoodWebcam, 1),
+		screen: func() qrwire.Frame { return r.Phone.Views.Get().Frame },
+	}
+	r.PhoneCamera = &Lens{
+		uptime: r.Uptime, optics: optics.NewCamera(optics.GoodPhone, 2),
+		screen: func() qrwire.Frame { return r.Workstation.Views.Get().Frame },
+	}
 	if w.OpenCamera == nil {
 		w.OpenCamera = r.Webcam.open
 	}
@@ -45,7 +51,8 @@ func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
 	now := l.uptime()
 	if frame := l.screen(); frame != l.shown {
 		var picture *image.Gray
-		if l.shown = frame; frame.Text != "" {
+		l.shown = frame
+		if frame.Text != "" {
 			picture = frame.Picture()
 		}
 		// The screen changed at some time since the last look: take the middle.

@@ -17,7 +17,9 @@ func (r *Rig) Pair() error {
 	if err := r.Workstation.StartPairing(); err != nil {
 		return err
 	}
-	err := r.Until("the pairing code", func(w workstation.View, p phone.View) bool { return w.PairingCode != "" && p.Pairing != nil })
+	err := r.Until("the pairing code", func(w workstation.View, p phone.View) bool {
+		return w.PairingCode != "" && p.Pairing != nil
+	})
 	if err != nil {
 		return err
 	}
@@ -28,7 +30,8 @@ func (r *Rig) Pair() error {
 
 // Grant has the owner grant the ticket that is proposed, after edit if it is given.
 func (r *Rig) Grant(edit func(*phone.Terms)) error {
-	if err := r.Until("the proposal", func(_ workstation.View, p phone.View) bool { return p.Proposal != nil }); err != nil {
+	err := r.Until("the proposal", func(_ workstation.View, p phone.View) bool { return p.Proposal != nil })
+	if err != nil {
 		return err
 	}
 	proposal := r.Phone.Views.Get().Proposal
@@ -40,22 +43,30 @@ func (r *Rig) Grant(edit func(*phone.Terms)) error {
 		return err
 	}
 	defer r.Phone.Dismiss()
-	return r.Until("the enrolment", func(_ workstation.View, p phone.View) bool { return p.Proposal != nil && p.Proposal.Enrolled })
+	return r.Until("the enrolment", func(_ workstation.View, p phone.View) bool {
+		return p.Proposal != nil && p.Proposal.Enrolled
+	})
 }
 
 // NewAsk is a request with NAME=VALUE fields, from a delegate that runs as another OS user.
 func NewAsk(delegate pulse.Key, route string, fields ...string) workstation.Ask {
-	ask := workstation.Ask{
-		Delegate: delegate.Public(), Route: route,
+	var args []payload.Arg
+	for _, field := range fields {
+		name, value, _ := strings.Cut(field, "=")
+		args = append(args, payload.Arg{Name: name, Value: value})
+	}
+	return NewAskWith(delegate, route, args)
+}
+
+// NewAskWith is NewAsk for values that NAME=VALUE cannot write, such as a batch's.
+func NewAskWith(delegate pulse.Key, route string, args []payload.Arg) workstation.Ask {
+	return workstation.Ask{
+		Caller: workstation.Caller{Delegate: delegate.Public()}, Route: route,
+		Values: func(payload.Form, workstation.FileCopier) ([]payload.Arg, error) { return args, nil },
 		Sign: func(_ context.Context, challenge pulse.Challenge) (pulse.Request, error) {
 			return pulse.SignRequest(delegate, challenge)
 		},
 	}
-	for _, field := range fields {
-		name, value, _ := strings.Cut(field, "=")
-		ask.Args = append(ask.Args, payload.Arg{Name: name, Value: value})
-	}
-	return ask
 }
 
 // Pending is a request under way.

@@ -18,8 +18,9 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
+	phonedisk "github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	workstationdisk "github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -27,7 +28,7 @@ import (
 // FrameTime is the time between a camera's frames.
 const FrameTime = time.Second / 30
 
-// Options choose a rig. The rig fills in the configs' folders, clocks and, if live and not given, cameras.
+// Options choose a rig. The rig fills in the configs' clocks and, if live and not given, cameras.
 type Options struct {
 	Live bool
 	// Skew is how far the phone's clock is from the workstation's.
@@ -38,6 +39,8 @@ type Options struct {
 	Passphrase  string
 	Workstation workstation.Config
 	Phone       phone.Config
+	// WorkstationStorage, if set, takes the place of the workstation's folder.
+	WorkstationStorage workstation.Storage
 }
 
 // Rig is two apps, set up and unlocked, but not yet paired.
@@ -55,6 +58,7 @@ type Rig struct {
 	// which may be zero. Replace them to lose, keep or photograph frames.
 	ToWorkstation, ToPhone func(qrwire.Frame)
 
+	dir               string
 	options           Options
 	start, opened     time.Time
 	elapsed           atomic.Int64
@@ -65,15 +69,18 @@ type Rig struct {
 
 // New sets up both apps under dir, or unlocks those that are there.
 func New(dir string, options Options) (_ *Rig, err error) {
-	r := &Rig{start: cmp.Or(options.Start, time.Now()), opened: time.Now(), stop: func() {}}
+	r := &Rig{dir: dir, start: cmp.Or(options.Start, time.Now()), opened: time.Now(), stop: func() {}}
 	r.SetSkew(options.Skew)
 	if options.Delegate != nil {
 		r.Delegate = *options.Delegate
-	} else if r.Delegate, err = pulse.NewKey(rand.Reader); err != nil {
+	} else {
+		r.Delegate, err = pulse.NewKey(rand.Reader)
+	}
+	if err != nil {
 		return nil, err
 	}
 	w, p := &options.Workstation, &options.Phone
-	w.Dir, w.Throwaway, w.Uptime, w.Clock = filepath.Join(dir, "workstation"), true, r.Uptime, r.clock(&r.clockOffset)
+	w.Throwaway, w.Uptime, w.Clock = true, r.Uptime, r.clock(&r.clockOffset)
 	p.Throwaway, p.Uptime, p.Clock = true, r.Uptime, r.clock(&r.skew)
 	w.LocalDelegate = func() (pulse.PublicKey, error) { return r.Delegate.Public(), nil }
 	if options.Live {
@@ -83,10 +90,12 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	r.ToWorkstation = func(frame qrwire.Frame) { r.Workstation.Receive(frame.Text) }
 	r.ToPhone = func(frame qrwire.Frame) { r.Phone.Receive(frame.Text) }
 
-	if r.Workstation, err = workstation.Open(*w); err != nil {
+	r.Workstation, err = r.openWorkstation()
+	if err != nil {
 		return nil, err
 	}
-	if r.Phone, err = diskstore.OpenPhone(filepath.Join(dir, "phone"), *p); err != nil {
+	r.Phone, err = phonedisk.OpenPhone(filepath.Join(dir, "phone"), *p)
+	if err != nil {
 		return nil, errors.Join(err, r.Workstation.Close())
 	}
 	if err := r.enter(options.Passphrase); err != nil {
@@ -99,6 +108,13 @@ func New(dir string, options Options) (_ *Rig, err error) {
 		r.running.Go(func() { r.Phone.Run(ctx) })
 	}
 	return r, nil
+}
+
+func (r *Rig) openWorkstation() (*workstation.Workstation, error) {
+	if storage := r.options.WorkstationStorage; storage != nil {
+		return workstation.Open(storage, r.options.Workstation)
+	}
+	return workstationdisk.OpenWorkstation(filepath.Join(r.dir, "workstation"), r.options.Workstation)
 }
 
 func (r *Rig) enter(passphrase string) (err error) {
@@ -116,7 +132,8 @@ func (r *Rig) Close() error {
 	return errors.Join(r.Workstation.Close(), r.Phone.Close())
 }
 
-// Restart closes the workstation of a rig that is not live, calls meanwhile if it is given, and opens and unlocks it again.
+// Restart closes the workstation of a rig that is not live, calls meanwhile if it is
+// given, and opens and unlocks it again.
 func (r *Rig) Restart(meanwhile func() error) error {
 	err := r.Workstation.Close()
 	if err == nil && meanwhile != nil {
@@ -125,7 +142,7 @@ func (r *Rig) Restart(meanwhile func() error) error {
 	if err != nil {
 		return err
 	}
-	reopened, err := workstation.Open(r.options.Workstation)
+	reopened, err := r.openWorkstation()
 	if err != nil {
 		return err
 	}
@@ -193,7 +210,8 @@ func (r *Rig) Until(what string, done func(workstation.View, phone.View) bool) e
 			return nil
 		}
 		if r.Uptime()-began > patience {
-			return fmt.Errorf("gave up waiting for %s (workstation: %q %q; phone: %q)", what, w.Verdict.Reason, w.Fault, p.Notice)
+			return fmt.Errorf("gave up waiting for %s (workstation: %q %q; phone: %q)",
+				what, w.Verdict.Reason, w.Fault, p.Notice)
 		}
 	}
 }

@@ -20,7 +20,8 @@ func Code(bits [32]byte) string { return group(crockford.EncodeToString(bits[:])
 // look-alike letters, or false if typed cannot be a code.
 func Tidy(typed string) (string, bool) {
 	bare := strings.Map(func(r rune) rune {
-		switch r = unicode.ToUpper(r); {
+		r = unicode.ToUpper(r)
+		switch {
 		case r == 'O':
 			return '0'
 		case r == 'I' || r == 'L':

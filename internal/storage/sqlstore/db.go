@@ -41,7 +41,8 @@ func Create(path string) (*DB, error) {
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
-	return connect(path, "rw", fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema, Version))
+	setUp := fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema, Version)
+	return connect(path, "rw", setUp)
 }
 
 // Open opens an existing database. It never creates one.
@@ -73,10 +74,12 @@ func connect(path, mode, setUp string) (_ *DB, err error) {
 	if err != nil {
 		return nil, err
 	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: url.Values{
+	options := url.Values{
 		"mode": {mode}, "_txlock": {"immediate"},
 		"_pragma": {"busy_timeout(2000)", "synchronous(FULL)", "fullfsync(ON)"},
-	}.Encode()}
+	}
+	location := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
+	name := url.URL{Scheme: "file", Path: location, RawQuery: options.Encode()}
 	handle, err := sql.Open("sqlite", name.String())
 	if err != nil {
 		return nil, err
@@ -137,7 +140,8 @@ func (db *DB) Get(key string) ([]byte, error) { return blob(db.get.QueryRow(key)
 func (db *DB) CompareAndSwap(key string, old []byte, writes map[string][]byte) (swapped bool, err error) {
 	err = db.transact(func(tx *sql.Tx) error {
 		current, err := blob(tx.Stmt(db.get).QueryRow(key))
-		if swapped = bytes.Equal(current, old); err != nil || !swapped {
+		swapped = bytes.Equal(current, old)
+		if err != nil || !swapped {
 			return err
 		}
 		for key, value := range writes {
@@ -165,7 +169,8 @@ func (db *DB) Save(key string, value any) error {
 	return err
 }
 
-const putDocument = "INSERT INTO documents (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+const putDocument = `INSERT INTO documents (key, value) VALUES (?, ?)
+	ON CONFLICT (key) DO UPDATE SET value = excluded.value`
 
 func (db *DB) transact(step func(*sql.Tx) error) error {
 	tx, err := db.sql.Begin()

@@ -19,21 +19,23 @@ func create(t *testing.T) (*DB, string) {
 
 func TestSwapIsAllOrNothingAndSurvivesReopening(t *testing.T) {
 	db, path := create(t)
-	if swapped, err := db.CompareAndSwap("r", nil, map[string][]byte{"r": []byte("1"), "a": []byte("won")}); !swapped || err != nil {
+	swapped, err := db.CompareAndSwap("r", nil, map[string][]byte{"r": []byte("1"), "a": []byte("won")})
+	if !swapped || err != nil {
 		t.Fatal(swapped, err)
 	}
 	if swapped, err := db.CompareAndSwap("r", nil, map[string][]byte{"a": []byte("lost")}); swapped || err != nil {
 		t.Fatal(swapped, err)
 	}
 	db.Close()
-	db, err := Open(path)
+	db, err = Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
 	var synchronous int
 	var journal string
-	if err := db.sql.QueryRow("SELECT * FROM pragma_synchronous, pragma_journal_mode").Scan(&synchronous, &journal); err != nil {
+	row := db.sql.QueryRow("SELECT * FROM pragma_synchronous, pragma_journal_mode")
+	if err := row.Scan(&synchronous, &journal); err != nil {
 		t.Fatal(err)
 	}
 	if value, err := db.Get("a"); string(value) != "won" || err != nil || synchronous != 2 || journal != "wal" {
@@ -50,7 +52,8 @@ func TestOpenRefusesWhatItDidNotWrite(t *testing.T) {
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{newer: "upgrade", empty: "restore a backup", empty + "-missing": "cannot use"} {
+	wanted := map[string]string{newer: "upgrade", empty: "restore a backup", empty + "-missing": "cannot use"}
+	for path, want := range wanted {
 		if _, err := Open(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", path, err)
 		}

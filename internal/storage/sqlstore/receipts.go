@@ -1,41 +1,31 @@
 package sqlstore
 
-import "database/sql"
+import (
+	"database/sql"
 
-// Link is one stored receipt, with the log entry that it signs.
-type Link struct {
-	Sequence       int64
-	Receipt, Entry []byte
-}
-
-// Request is a request that the workstation took on. Sequence is its receipt's, or 0 until it has one.
-type Request struct {
-	Key      string
-	Detail   []byte
-	Sequence int64
-}
-
-// CheckpointKey is the document that holds the signed end of the chain.
-const CheckpointKey = "log/checkpoint"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
+)
 
 // Append adds a link and moves the checkpoint, and in the same write gives a
 // request, if it has a key, its reply.
-func (db *DB) Append(link Link, checkpoint []byte, finished Request) error {
+func (db *DB) Append(link storage.Link, checkpoint []byte, finished storage.Request) error {
 	return db.transact(func(tx *sql.Tx) error {
-		if _, err := tx.Exec("INSERT INTO receipts VALUES (?, ?, ?)", link.Sequence, link.Receipt, link.Entry); err != nil {
+		_, err := tx.Exec("INSERT INTO receipts VALUES (?, ?, ?)", link.Sequence, link.Receipt, link.Entry)
+		if err != nil {
 			return err
 		}
-		if _, err := tx.Exec(putDocument, CheckpointKey, checkpoint); err != nil || finished.Key == "" {
+		if _, err := tx.Exec(putDocument, storage.CheckpointKey, checkpoint); err != nil || finished.Key == "" {
 			return err
 		}
-		_, err := tx.Exec("UPDATE requests SET detail = ?, sequence = ? WHERE key = ?", finished.Detail, link.Sequence, finished.Key)
+		_, err = tx.Exec("UPDATE requests SET detail = ?, sequence = ? WHERE key = ?",
+			finished.Detail, link.Sequence, finished.Key)
 		return err
 	})
 }
 
 // Links returns the links numbered first to last, oldest first.
-func (db *DB) Links(first, last int64) ([]Link, error) {
-	return collect(db, func(l *Link) []any { return []any{&l.Sequence, &l.Receipt, &l.Entry} },
+func (db *DB) Links(first, last int64) ([]storage.Link, error) {
+	return collect(db, func(l *storage.Link) []any { return []any{&l.Sequence, &l.Receipt, &l.Entry} },
 		"SELECT sequence, receipt, entry FROM receipts WHERE sequence BETWEEN ? AND ? ORDER BY sequence", first, last)
 }
 
@@ -46,7 +36,7 @@ func (db *DB) AddRequest(key string, entry []byte) error {
 }
 
 // Request returns the request with this key, or nil.
-func (db *DB) Request(key string) (*Request, error) {
+func (db *DB) Request(key string) (*storage.Request, error) {
 	found, err := db.requests("key = ?", key)
 	if len(found) == 0 {
 		return nil, err
@@ -55,9 +45,9 @@ func (db *DB) Request(key string) (*Request, error) {
 }
 
 // UnfinishedRequests returns the requests that have no receipt.
-func (db *DB) UnfinishedRequests() ([]Request, error) { return db.requests("sequence = 0") }
+func (db *DB) UnfinishedRequests() ([]storage.Request, error) { return db.requests("sequence = 0") }
 
-func (db *DB) requests(where string, args ...any) ([]Request, error) {
-	return collect(db, func(r *Request) []any { return []any{&r.Key, &r.Detail, &r.Sequence} },
+func (db *DB) requests(where string, args ...any) ([]storage.Request, error) {
+	return collect(db, func(r *storage.Request) []any { return []any{&r.Key, &r.Detail, &r.Sequence} },
 		"SELECT key, detail, sequence FROM requests WHERE "+where, args...)
 }

@@ -20,6 +20,10 @@ import (
 const (
 	Database = "state.db"
 	Keys     = "keys.json"
+
+	// Only a workstation has these.
+	GateMarker  = "gate-initialised"
+	StagedFiles = "staged-files" // emptied at each start, so its name must be nobody else's
 )
 
 // ErrInUse means that another process has the folder open.
@@ -70,7 +74,8 @@ func makePrivate(path string) error {
 	}
 	ours := func(entry fs.DirEntry) bool { return entry.Name() == Keys || entry.Name() == Database }
 	if len(entries) > 0 && !slices.ContainsFunc(entries, ours) {
-		return fmt.Errorf("%s holds other files, and other users can enter it; name a new or empty folder for the state", path)
+		return fmt.Errorf("%s holds other files, and other users can enter it; "+
+			"name a new or empty folder for the state", path)
 	}
 	return os.Chmod(path, 0o700)
 }
@@ -83,7 +88,8 @@ func Open(path string) (*Folder, error) {
 		return nil, err
 	}
 	if f.Has(Keys) {
-		if f.DB, err = sqlstore.Open(f.File(Database)); err != nil {
+		f.DB, err = sqlstore.Open(f.File(Database))
+		if err != nil {
 			return nil, errors.Join(err, f.Close())
 		}
 	}
@@ -100,7 +106,9 @@ func (f *Folder) Has(name string) bool {
 }
 
 // SetUp makes the database, lets fill write to it, and seals the secrets last.
-func (f *Folder) SetUp(passphrase string, secrets map[string][]byte, fill func(*sqlstore.DB) error) (keys *vault.Vault, recoveryKey string, err error) {
+func (f *Folder) SetUp(
+	passphrase string, secrets map[string][]byte, fill func(*sqlstore.DB) error,
+) (keys *vault.Vault, recoveryKey string, err error) {
 	if f.Has(Keys) {
 		return nil, "", errors.New("this state folder is already set up")
 	}
@@ -111,7 +119,8 @@ func (f *Folder) SetUp(passphrase string, secrets map[string][]byte, fill func(*
 	if err != nil {
 		return nil, "", err
 	}
-	if err = fill(db); err == nil {
+	err = fill(db)
+	if err == nil {
 		keys, recoveryKey, err = vault.Create(f.File(Keys), passphrase, secrets)
 	}
 	if err != nil {
@@ -130,7 +139,8 @@ func (f *Folder) SetAside(further ...string) error {
 			continue
 		}
 		if aside == "" {
-			if aside, err = os.MkdirTemp(f.Path, "set-aside-"); err != nil {
+			aside, err = os.MkdirTemp(f.Path, "set-aside-")
+			if err != nil {
 				break
 			}
 		}
@@ -144,7 +154,8 @@ func (f *Folder) Close() error { return errors.Join(f.closeDB(), f.lock.Unlock()
 
 func (f *Folder) closeDB() error {
 	db := f.DB
-	if f.DB = nil; db == nil {
+	f.DB = nil
+	if db == nil {
 		return nil
 	}
 	return db.Close()

@@ -71,7 +71,8 @@ func Create(path, passphrase string, secrets map[string][]byte) (v *Vault, recov
 
 	v = &Vault{path: path, master: master}
 	sealed := file{Version: Version}
-	if sealed.Recovery, err = v.lock(recoveryKey, recoveryCost); err == nil && passphrase != "" {
+	sealed.Recovery, err = v.lock(recoveryKey, recoveryCost)
+	if err == nil && passphrase != "" {
 		sealed.Passphrase, err = v.lockWithPassphrase(passphrase)
 	}
 	if err == nil {
@@ -101,16 +102,19 @@ func parse(path string, text []byte, secret string) (*Vault, error) {
 		return nil, damaged(err)
 	}
 	if v.file.Version != Version {
-		return nil, fmt.Errorf("the key file %s has format %d, and this Pulse QR knows %d; upgrade", path, v.file.Version, Version)
+		return nil, fmt.Errorf("the key file %s has format %d, and this Pulse QR knows %d; upgrade",
+			path, v.file.Version, Version)
 	}
 	master, err := v.file.unlock(secret)
 	if err != nil {
 		return nil, err
 	}
-	if v.master, err = age.ParseX25519Identity(string(master)); err != nil {
+	v.master, err = age.ParseX25519Identity(string(master))
+	if err != nil {
 		return nil, damaged(err)
 	}
-	if text, err = decrypt(v.file.Secrets, v.master); err == nil {
+	text, err = decrypt(v.file.Secrets, v.master)
+	if err == nil {
 		err = json.Unmarshal(text, &v.secrets)
 	}
 	if err != nil {

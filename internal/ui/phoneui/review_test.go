@@ -127,11 +127,13 @@ const longText = "[[field]]\nname = 'body'\ntype = 'multiline'\n"
 const longBatch = "currency = 'EUR'\namount = 'amount'\nbudget = '90000'\n[[line]]\nname = 'to'\n[[line]]\nname = 'amount'\ntype = 'money'\n"
 
 func askBatch(h *hand, lines int) {
-	ask := rig.NewAsk(h.Delegate, "big")
+	var args []payload.Arg
 	for line := 1; line <= lines; line++ {
-		ask.Args = append(ask.Args, payload.Arg{Name: "to", Value: fmt.Sprintf("Supplier %d Ltd", line), Line: line}, payload.Arg{Name: "amount", Value: "7.25", Line: line})
+		args = append(args,
+			payload.Arg{Name: "to", Value: fmt.Sprintf("Supplier %d Ltd", line), Line: line},
+			payload.Arg{Name: "amount", Value: "7.25", Line: line})
 	}
-	h.Submit(ask)
+	h.Submit(rig.NewAskWith(h.Delegate, "big", args))
 	_, err := h.Review()
 	h.ok(err)
 	h.sees("Total of the batch")

@@ -12,11 +12,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 func fresh(t *testing.T) (*workstation.Workstation, *widgetstest.Window) {
-	w, err := workstation.Open(workstation.Config{Dir: filepath.Join(t.TempDir(), "state")})
+	w, err := diskstore.OpenWorkstation(filepath.Join(t.TempDir(), "state"), workstation.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// practice is the window's own request, while it is under way.
-type practice struct {
+// practiceRequest is the window's own request, while it is under way.
+type practiceRequest struct {
 	id       string
 	withdraw context.CancelFunc
 }
@@ -27,7 +27,7 @@ func (u *ui) practise() {
 	}
 	ctx, withdraw := context.WithCancel(u.ctx)
 	id := "practice-" + rand.Text()[:12]
-	u.practice = &practice{id, withdraw}
+	u.practice = &practiceRequest{id, withdraw}
 	widgets.Go(func() error {
 		defer withdraw()
 		key, err := u.Delegate()
@@ -37,11 +37,13 @@ func (u *ui) practise() {
 		// A request that was queued shows its outcome by itself. One that was refused at once needs a banner.
 		queued := false
 		reply := u.w.Request(ctx, workstation.Ask{
-			Delegate: key.Public(), SharesUser: true, ID: id, Route: route.Pay,
-			Args: []payload.Arg{
-				{Name: "to", Value: "Ada's Bakery"},
-				{Name: "amount", Value: "12.50"},
-				{Name: "memo", Value: "Practice. No real money moves."},
+			Caller: workstation.Caller{Delegate: key.Public(), SharesUser: true}, ID: id, Route: practice.Name,
+			Values: func(payload.Form, workstation.FileCopier) ([]payload.Arg, error) {
+				return []payload.Arg{
+					{Name: "to", Value: "Ada's Bakery"},
+					{Name: "amount", Value: "12.50"},
+					{Name: "memo", Value: "Practice. No real money moves."},
+				}, nil
 			},
 			Sign: func(_ context.Context, challenge pulse.Challenge) (pulse.Request, error) {
 				return pulse.SignRequest(key, challenge)

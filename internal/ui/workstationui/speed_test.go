@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
@@ -30,7 +31,7 @@ func BenchmarkHistory(b *testing.B) {
 		for n := range int64(acts) {
 			act.Receipt.IssuedAt -= 1000
 			act.Entry.Amount = widgets.Count(n, "cent")
-			_, err = audit.Append(db, d.rig.Delegate, act, sqlstore.Request{})
+			_, err = audit.Append(db, d.rig.Delegate, act, storage.Request{})
 			d.ok(err)
 		}
 		return db.Close()

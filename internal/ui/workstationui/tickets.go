@@ -12,7 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -140,7 +140,7 @@ func (u *ui) ticketSheet(d workstation.DelegateView) *sheet {
 	var checks []*check
 	var fields []fyne.CanvasObject
 	for _, r := range routes {
-		had := r.Form.Route == route.Pay
+		had := r.Form.Route == practice.Name
 		if d.Lease != nil {
 			_, had = d.Lease.Terms.Ticket.Scope.Find(r.Form.Route)
 		}

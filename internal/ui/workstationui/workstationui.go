@@ -74,7 +74,7 @@ type ui struct {
 	// next is what Enter does on the Now page, and confirm what Ctrl+Enter does. Either may be nil.
 	next, confirm func()
 
-	practice  *practice
+	practice  *practiceRequest
 	title     string
 	announced string
 	scanner   typedScanner

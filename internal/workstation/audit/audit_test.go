@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -55,7 +56,8 @@ func TestVerifyFindsEveryEditAndRemoval(t *testing.T) {
 		return audit.Verify(strings.NewReader(strings.Join(lines, "\n")), executor, owners)
 	}
 	lines := strings.Split(strings.TrimSpace(export.String()), "\n")
-	if report, err := verify(lines, end.ExecutorKey, owner); err != nil || report.Acts != 1 || report.End.ChainLength != 5 {
+	report, err := verify(lines, end.ExecutorKey, owner)
+	if err != nil || report.Acts != 1 || report.End.ChainLength != 5 {
 		t.Fatalf("%+v, %v", report, err)
 	}
 	if _, err := verify(lines, owner); err == nil {
@@ -88,13 +90,14 @@ func TestAnExecutorCannotSignAnActIntoTheLogByItself(t *testing.T) {
 	defer db.Close()
 	key := pulse.KeyFromSeed([32]byte{1})
 	for _, record := range records {
-		_, err := audit.Append(db, key, record, sqlstore.Request{})
+		_, err := audit.Append(db, key, record, storage.Request{})
 		ok(t, err)
 	}
 	var export bytes.Buffer
 	end, err = audit.End(db)
 	ok(t, err, audit.Export(db, end, &export))
-	if _, err := audit.Verify(&export, key.Public(), nil); err == nil || !strings.Contains(err.Error(), "entry 3: it records a dispatch with no permit") {
+	_, err = audit.Verify(&export, key.Public(), nil)
+	if err == nil || !strings.Contains(err.Error(), "entry 3: it records a dispatch with no permit") {
 		t.Error(err)
 	}
 }
@@ -110,7 +113,8 @@ func TestCSVCellsStayText(t *testing.T) {
 	}
 	for _, cell := range slices.Concat(rows...) {
 		for part := range strings.SplitSeq(cell, ";") {
-			if part = strings.TrimLeft(part, ` "`); strings.ContainsAny(cell, "\x1b\n") || part != "" && strings.Contains("=+-@", part[:1]) {
+			part = strings.TrimLeft(part, ` "`)
+			if strings.ContainsAny(cell, "\x1b\n") || part != "" && strings.Contains("=+-@", part[:1]) {
 				t.Errorf("unsafe cell %q", cell)
 			}
 		}

@@ -5,19 +5,19 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // End returns where the chain ends. It is zero for an empty chain.
-func End(db *sqlstore.DB) (end pulse.Checkpoint, err error) {
-	err = db.Load(sqlstore.CheckpointKey, &end)
+func End(db storage.Database) (end pulse.Checkpoint, err error) {
+	err = db.Load(storage.CheckpointKey, &end)
 	return end, err
 }
 
 // Append completes and signs a record's receipt, which needs only its time,
 // outcome and subject. It finishes a request in the same write.
-func Append(db *sqlstore.DB, key pulse.Key, record Record, finished sqlstore.Request) (Record, error) {
+func Append(db storage.Database, key pulse.Key, record Record, finished storage.Request) (Record, error) {
 	end, err := End(db)
 	if err != nil {
 		return Record{}, err
@@ -25,31 +25,37 @@ func Append(db *sqlstore.DB, key pulse.Key, record Record, finished sqlstore.Req
 	receipt := record.Receipt
 	receipt.Executor, receipt.EntryHash = key.ID(), pulse.HashOf(record.Entry)
 	receipt.Sequence, receipt.Previous = end.ChainLength+1, end.ChainHead
-	if record.Receipt, err = pulse.Sign(key, receipt); err != nil {
+	record.Receipt, err = pulse.Sign(key, receipt)
+	if err != nil {
 		return Record{}, err
 	}
-	end, err = pulse.Sign(key, pulse.Checkpoint{ExecutorKey: key.Public(), ChainLength: receipt.Sequence, ChainHead: pulse.HashOf(record.Receipt)})
+	end, err = pulse.Sign(key, pulse.Checkpoint{
+		ExecutorKey: key.Public(), ChainLength: receipt.Sequence, ChainHead: pulse.HashOf(record.Receipt),
+	})
 	if err != nil {
 		return Record{}, err
 	}
 	var texts [3][]byte
 	for i, value := range []any{record.Receipt, record.Entry, end} {
-		if texts[i], err = json.Marshal(value); err != nil {
+		texts[i], err = json.Marshal(value)
+		if err != nil {
 			return Record{}, err
 		}
 	}
-	if err := db.Append(sqlstore.Link{Sequence: receipt.Sequence, Receipt: texts[0], Entry: texts[1]}, texts[2], finished); err != nil {
+	link := storage.Link{Sequence: receipt.Sequence, Receipt: texts[0], Entry: texts[1]}
+	if err := db.Append(link, texts[2], finished); err != nil {
 		return Record{}, fmt.Errorf("cannot write the log: %w", err)
 	}
 	return record, nil
 }
 
 // Read returns the records numbered first to last, oldest first.
-func Read(db *sqlstore.DB, first, last int64) ([]Record, error) {
+func Read(db storage.Database, first, last int64) ([]Record, error) {
 	links, err := db.Links(first, last)
 	records := make([]Record, len(links))
 	for i, link := range links {
-		if err = json.Unmarshal(link.Receipt, &records[i].Receipt); err == nil {
+		err = json.Unmarshal(link.Receipt, &records[i].Receipt)
+		if err == nil {
 			err = json.Unmarshal(link.Entry, &records[i].Entry)
 		}
 		if err != nil {

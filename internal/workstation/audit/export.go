@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
-	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -33,7 +33,7 @@ func pages(first, last int64) iter.Seq2[int64, int64] {
 }
 
 // Each visits the records numbered first to last, oldest first.
-func Each(db *sqlstore.DB, first, last int64, visit func(Record) error) error {
+func Each(db storage.Database, first, last int64, visit func(Record) error) error {
 	for from, to := range pages(max(first, 1), last) {
 		records, err := Read(db, from, to)
 		for i := 0; i < len(records) && err == nil; i++ {
@@ -47,7 +47,7 @@ func Each(db *sqlstore.DB, first, last int64, visit func(Record) error) error {
 }
 
 // Export writes the chain up to end as JSON Lines: the checkpoint, then each record.
-func Export(db *sqlstore.DB, end pulse.Checkpoint, to io.Writer) error {
+func Export(db storage.Database, end pulse.Checkpoint, to io.Writer) error {
 	if end.ChainLength == 0 {
 		return errors.New("the log is empty")
 	}
@@ -65,7 +65,8 @@ func Export(db *sqlstore.DB, end pulse.Checkpoint, to io.Writer) error {
 			return err
 		}
 		for _, link := range links {
-			if _, err := fmt.Fprintf(out, `{"receipt":%s,"entry":%s}`+"\n", link.Receipt, Printable(link.Entry)); err != nil {
+			_, err := fmt.Fprintf(out, `{"receipt":%s,"entry":%s}`+"\n", link.Receipt, Printable(link.Entry))
+			if err != nil {
 				return err
 			}
 		}
@@ -90,21 +91,23 @@ func Printable(text []byte) []byte {
 }
 
 // ExportCSV writes the chain for a spreadsheet. It is for reading: only Export's form can be verified.
-func ExportCSV(db *sqlstore.DB, end pulse.Checkpoint, to io.Writer) error {
+func ExportCSV(db storage.Database, end pulse.Checkpoint, to io.Writer) error {
 	// Without a byte order mark, Excel does not take the file for UTF-8.
 	if _, err := io.WriteString(to, "\uFEFF"); err != nil {
 		return err
 	}
 	out := csv.NewWriter(to)
-	err := out.Write([]string{"sequence", "time", "outcome", "delegate", "route", "id", "amount", "payload", "reason", "output_sha256"})
+	err := out.Write([]string{
+		"sequence", "time", "outcome", "delegate", "route", "id", "amount", "payload", "reason", "output_sha256",
+	})
 	err = errors.Join(err, Each(db, 1, end.ChainLength, func(r Record) error {
 		e, output := r.Entry, ""
 		if e.OutputHash != (pulse.Hash{}) {
 			output = e.OutputHash.String()
 		}
 		row := []string{
-			strconv.FormatInt(r.Receipt.Sequence, 10), r.Receipt.IssuedAt.Time().UTC().Format(time.RFC3339), r.Receipt.Outcome,
-			e.Delegate, e.Route, e.ID, e.Amount, e.Payload, e.Reason, output,
+			strconv.FormatInt(r.Receipt.Sequence, 10), r.Receipt.IssuedAt.Time().UTC().Format(time.RFC3339),
+			r.Receipt.Outcome, e.Delegate, e.Route, e.ID, e.Amount, e.Payload, e.Reason, output,
 		}
 		for i, cell := range row {
 			row[i] = asText(cell)

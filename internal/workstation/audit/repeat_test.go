@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
@@ -17,7 +18,7 @@ import (
 
 // appended signs one more record, and returns the export that ends with it.
 func appended(t *testing.T, db *sqlstore.DB, key pulse.Key, record audit.Record) *bytes.Buffer {
-	_, err := audit.Append(db, key, record, sqlstore.Request{})
+	_, err := audit.Append(db, key, record, storage.Request{})
 	end, unread := audit.End(db)
 	var export bytes.Buffer
 	ok(t, err, unread, audit.Export(db, end, &export))

@@ -41,7 +41,8 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 		case v.End.ChainLength == 0:
 			err = v.takeCheckpoint(line)
 		default:
-			if batch = append(batch, bytes.Clone(line)); len(batch) == pageSize {
+			batch = append(batch, bytes.Clone(line))
+			if len(batch) == pageSize {
 				err, batch = v.takeRecords(batch), nil
 			}
 		}
@@ -60,7 +61,8 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 	case v.End.ChainLength == 0:
 		return Report{}, errors.New("the log is empty")
 	case v.length != v.End.ChainLength:
-		return Report{}, fmt.Errorf("the log has %d entries, and its signed checkpoint says %d: entries were removed from its end, or added", v.length, v.End.ChainLength)
+		return Report{}, fmt.Errorf("the log has %d entries, and its signed checkpoint says %d: "+
+			"entries were removed from its end, or added", v.length, v.End.ChainLength)
 	case v.head != v.End.ChainHead:
 		return Report{}, errors.New("the last entry is not the one that the checkpoint signs")
 	}
@@ -77,8 +79,10 @@ type verifier struct {
 }
 
 func (v *verifier) takeCheckpoint(line []byte) (err error) {
-	if v.End, err = pulse.Parse[pulse.Checkpoint](line); err != nil {
-		return fmt.Errorf("the first line is not a checkpoint; only the JSON Lines of `log export` can be verified: %w", err)
+	v.End, err = pulse.Parse[pulse.Checkpoint](line)
+	if err != nil {
+		return fmt.Errorf("the first line is not a checkpoint; "+
+			"only the JSON Lines of `log export` can be verified: %w", err)
 	}
 	if err := pulse.Verify(v.executor, v.End); err != nil {
 		return fmt.Errorf("the checkpoint is not signed by this executor's key: %w", err)
@@ -90,7 +94,8 @@ func (v *verifier) takeCheckpoint(line []byte) (err error) {
 func (v *verifier) takeRecords(lines [][]byte) error {
 	records, hashes, faults := make([]Record, len(lines)), make([]pulse.Hash, len(lines)), make([]error, len(lines))
 	inParallel(len(lines), func(i int) {
-		if faults[i] = json.Unmarshal(lines[i], &records[i], json.RejectUnknownMembers(true)); faults[i] == nil {
+		faults[i] = json.Unmarshal(lines[i], &records[i], json.RejectUnknownMembers(true))
+		if faults[i] == nil {
 			faults[i], hashes[i] = v.checkReceipt(records[i]), pulse.HashOf(records[i].Receipt)
 		}
 	})
@@ -152,12 +157,14 @@ func checkAct(r Record, owners []pulse.PublicKey) error {
 		return errors.New("its permit and pulse are not signed by a paired owner")
 	case pulse.Verify(r.Entry.DelegateKey, act.Request) != nil || act.Request.ChallengeHash != challenge:
 		return errors.New("its request is not signed by its delegate")
-	case act.Permit.ChallengeHash != challenge || r.Receipt.Subject != challenge || act.Pulse.Binding != act.Permit.Binding ||
-		act.Pulse.Session != act.Challenge.Session || act.Permit.Executor != r.Receipt.Executor:
+	case act.Permit.ChallengeHash != challenge || r.Receipt.Subject != challenge ||
+		act.Pulse.Binding != act.Permit.Binding || act.Pulse.Session != act.Challenge.Session ||
+		act.Permit.Executor != r.Receipt.Executor:
 		return errors.New("its permit or pulse is for another act")
 	case act.Challenge.PayloadHash != pulse.Sum([]byte(r.Entry.Payload)) || act.Challenge.Route != r.Entry.Route:
 		return errors.New("its payload is not the one that the owner approved")
-	case act.Pulse.Failing() || act.ConsumedAt < act.Pulse.IssuedAt || act.ConsumedAt >= min(act.Pulse.Deadline(), act.Permit.ExpiresAt):
+	case act.Pulse.Failing() || act.ConsumedAt < act.Pulse.IssuedAt ||
+		act.ConsumedAt >= min(act.Pulse.Deadline(), act.Permit.ExpiresAt):
 		return errors.New("it was consumed outside its pulse's window")
 	}
 	return nil

@@ -24,12 +24,14 @@ type door struct {
 func (d *door) enter(c *caller) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.strangers = append(d.strangers, c); len(d.strangers) <= maxStrangers {
+	d.strangers = append(d.strangers, c)
+	if len(d.strangers) <= maxStrangers {
 		return
 	}
 	count, greediest := map[int]int{}, c.user
 	for _, stranger := range d.strangers {
-		if count[stranger.user]++; count[stranger.user] > count[greediest] {
+		count[stranger.user]++
+		if count[stranger.user] > count[greediest] {
 			greediest = stranger.user
 		}
 	}

@@ -2,7 +2,6 @@ package delegateserver
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"time"
@@ -10,20 +9,21 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// errNotRead stands for values that were not read because the workstation has
-// a better reason to refuse. It shows only if that reason has just gone away.
-var errNotRead = errors.New("the gate's set-up changed during the request; ask again")
-
 // request passes even a hopeless request on, so that its refusal is logged.
-func (c *caller) request(ctx context.Context, withdraw func(), enrolled bool) {
+func (c *caller) request(ctx context.Context, withdraw func()) {
 	signatures := make(chan pulse.Request, 1)
-	ask := workstation.Ask{
-		Delegate: c.Key, SharesUser: c.sharesUser(), ID: c.ID, Route: c.Route, Invalid: errNotRead,
-		Progress: func(_ string, stage workstation.Stage) { _ = c.tell(wire.Event{Stage: string(stage)}) },
+	c.reply(c.gate.Request(ctx, workstation.Ask{
+		Caller: c.identity(), ID: c.ID, Route: c.Route,
+		Values: func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
+			values, err := c.receiveValues(form, copyFile)
+			if err == nil {
+				c.watch(withdraw, signatures)
+			}
+			return values, err
+		},
 		Sign: func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error) {
 			if err := c.tell(wire.Event{Challenge: &challenge}); err != nil {
 				return pulse.Request{}, err
@@ -35,29 +35,21 @@ func (c *caller) request(ctx context.Context, withdraw func(), enrolled bool) {
 				return pulse.Request{}, ctx.Err()
 			}
 		},
-	}
-	if enrolled {
-		routes, _ := c.station.Routes()
-		if asked := workstation.FindRoute(routes, c.Route); asked != nil {
-			var values wire.Values
-			if c.tell(wire.Event{Form: asked.Form.Encode()}) != nil || c.Receive(&values, wire.LongLine) != nil {
-				return // it never became a request
-			}
-			ask.Args, ask.Invalid = values.Args, c.stage(asked.Form, values.Args, &ask.Files)
-		}
-	}
-	if ask.Invalid == nil {
-		c.watch(withdraw, signatures)
-	}
-	c.reply(c.station.Request(ctx, ask))
+		Progress: func(_ string, stage workstation.Stage) { _ = c.tell(wire.Event{Stage: string(stage)}) },
+	}), nil)
 }
 
-// stage takes the gate's own copy of each file, and describes it in args.
-func (c *caller) stage(form payload.Form, args []payload.Arg, files *route.Files) error {
-	if !slices.ContainsFunc(args, form.IsFile) {
-		return nil
+// receiveValues sends the route's form, and takes the delegate's values and files for it.
+func (c *caller) receiveValues(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
+	var values wire.Values
+	if c.tell(wire.Event{Form: form.Encode()}) != nil || c.Receive(&values, wire.LongLine) != nil {
+		return nil, workstation.ErrHungUp
 	}
-	// Stand-ins first, so that a typing mistake does not cost a long copy.
+	args := values.Args
+	if !slices.ContainsFunc(args, form.IsFile) {
+		return args, nil
+	}
+	// Check the values with stand-ins for the files, so that a typing mistake does not cost a long copy.
 	for i, arg := range args {
 		if field, _ := form.Field(arg.Name); form.IsFile(arg) {
 			args[i].File = &payload.FileInfo{Name: arg.Value, Size: field.Min}
@@ -66,19 +58,19 @@ func (c *caller) stage(form payload.Form, args []payload.Arg, files *route.Files
 	_, err := form.Compose(args)
 	for i, arg := range args {
 		if field, _ := form.Field(arg.Name); err == nil && arg.File != nil {
-			args[i], err = c.station.Spool.Stage(files, field, arg.Value, patient{c, c.ReceiveFile()})
+			args[i], err = copyFile(field, arg.Value, patientReader{c, c.ReceiveFile()})
 		}
 	}
-	return err
+	return args, err
 }
 
-// patient lets a file take any time, so long as it keeps coming.
-type patient struct {
+// patientReader lets a file take any time, so long as it keeps coming.
+type patientReader struct {
 	caller *caller
 	file   io.Reader
 }
 
-func (p patient) Read(into []byte) (int, error) {
+func (p patientReader) Read(into []byte) (int, error) {
 	_ = p.caller.SetReadDeadline(time.Now().Add(patience))
 	return p.file.Read(into)
 }

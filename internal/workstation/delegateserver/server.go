@@ -4,7 +4,6 @@
 package delegateserver
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -39,28 +37,39 @@ func DefaultSocket() string {
 	return wire.UserSocket()
 }
 
+// Gate is all of the workstation that the socket can reach. It can only be asked.
+type Gate interface {
+	Knows(delegate pulse.PublicKey) bool
+	Standing(workstation.Caller) (workstation.Standing, error)
+	Request(context.Context, workstation.Ask) workstation.Reply
+	Result(delegate pulse.PublicKey, id string) (workstation.Reply, error)
+	Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (workstation.Reply, error)
+}
+
 // Server is a socket that delegates can already connect to.
 type Server struct {
-	station  *workstation.Workstation
+	gate     Gate
 	listener *net.UnixListener
 	lock     *flock.Flock
 	door     door
 }
 
 // Listen opens the socket at path. Call [Server.Serve] next.
-func Listen(path string, w *workstation.Workstation) (_ *Server, err error) {
+func Listen(path string, gate Gate) (_ *Server, err error) {
 	// The shortest limit of any platform, that of macOS.
 	if len(path) > 103 {
-		return nil, fmt.Errorf("%s is too long for a socket: name a shorter path in %s", path, wire.SocketVariable)
+		return nil, fmt.Errorf("%s is too long for a socket: name a shorter path in %s",
+			path, wire.SocketVariable)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	s := &Server{station: w, lock: flock.New(path + ".lock")}
+	s := &Server{gate: gate, lock: flock.New(path + ".lock")}
 	if free, err := s.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot take the socket %s: %w", path, err)
 	} else if !free {
-		return nil, fmt.Errorf("another gate is listening at %s: close it, or name another socket in %s", path, wire.SocketVariable)
+		return nil, fmt.Errorf("another gate is listening at %s: close it, or name another socket in %s",
+			path, wire.SocketVariable)
 	}
 	defer func() {
 		if err != nil {
@@ -70,7 +79,8 @@ func Listen(path string, w *workstation.Workstation) (_ *Server, err error) {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
 		os.Remove(path) // left by a crash
 	}
-	if s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: path}); err != nil {
+	s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: path})
+	if err != nil {
 		return nil, err
 	}
 	// Any user who can reach the folder may connect. The key is the credential.
@@ -113,8 +123,9 @@ type caller struct {
 
 const unknownUser = -1
 
-func (c *caller) sharesUser() bool {
-	return c.user == unknownUser || c.user == 0 || c.user == os.Geteuid()
+func (c *caller) identity() workstation.Caller {
+	sharesUser := c.user == unknownUser || c.user == 0 || c.user == os.Geteuid()
+	return workstation.Caller{Delegate: c.Key, SharesUser: sharesUser}
 }
 
 func (c *caller) serve(ctx context.Context) {
@@ -139,25 +150,18 @@ func (c *caller) serve(ctx context.Context) {
 		c.refuse(client.Forged, "the call is not signed by its key")
 		return
 	}
-	view := c.station.Views.Get()
-	i := slices.IndexFunc(view.Delegates, func(d workstation.DelegateView) bool { return d.Key == c.Key })
 	switch {
-	case i >= 0 && !c.door.admit(c):
+	case c.gate.Knows(c.Key) && !c.door.admit(c):
 		c.refuse(client.Busy, "this delegate has too many connections open; ask again when one ends")
 	case c.Op == wire.Request:
-		c.request(ctx, cancel, i >= 0)
-	case view.Phase == workstation.NotSetUp || view.Phase == workstation.Locked:
-		_, err := c.station.Routes()
-		c.refuse(client.Locked, fmt.Sprint(cmp.Or(err, errors.New("the gate was locked; ask again"))))
-	case i < 0:
-		c.refuse(client.Refused, "this key is no delegate here; the operator adds it with: pulse-qr-agent delegate add NAME --public-key "+c.Key.String())
+		c.request(ctx, cancel)
 	case c.Op == wire.Status:
-		c.status(view.Delegates[i])
+		c.status()
 	case c.Op == wire.Result:
-		c.result()
+		c.reply(c.gate.Result(c.Key, c.ID))
 	case c.Op == wire.Reconcile:
 		c.watch(cancel, nil)
-		c.reconcile(ctx)
+		c.reply(c.gate.Reconcile(ctx, c.Key, c.ID))
 	default:
 		c.refuse(client.Refused, "a delegate can only list routes, ask for an act, and fetch or reconcile its outcome")
 	}

@@ -23,10 +23,12 @@ import (
 )
 
 var routes = map[string]string{
-	"note.toml": "program = 'sh'\nargs = ['-c', 'echo \"$1\" >> notes; echo \"$TOKEN\"', 'sh', '{text}']\nsecrets = ['TOKEN']\nfield = [{name = 'text'}]",
+	"note.toml": "program = 'sh'\nargs = ['-c', 'echo \"$1\" >> notes; echo \"$TOKEN\"', 'sh', '{text}']\n" +
+		"secrets = ['TOKEN']\nfield = [{name = 'text'}]",
 	"copy.toml": "program = 'cat'\nargs = ['{doc}']\nfield = [{name = 'doc', type = 'file', max = '1 MB'}]",
 	"slow.toml": "program = 'sh'\nargs = ['-c', 'until [ -e go ]; do sleep 0.01; done; echo done']",
-	"lost.toml": "program = 'sh'\nargs = ['-c', 'touch \"$PULSE_QR_IDEMPOTENCY_KEY\"; kill -9 $$']\nreconcile = ['ls', '{idempotency_key}']",
+	"lost.toml": "program = 'sh'\nargs = ['-c', 'touch \"$PULSE_QR_IDEMPOTENCY_KEY\"; kill -9 $$']\n" +
+		"reconcile = ['ls', '{idempotency_key}']",
 	"many.toml": "program = 'cat'\ncurrency = 'EUR'\nline = [{name = 'to'}, {name = 'amount', type = 'money'}]",
 }
 
@@ -83,7 +85,8 @@ func TestRefusalsSayWhy(t *testing.T) {
 	g.Answer(false)
 	expect(t, result(), client.Denied, "")
 	for want, values := range map[string]map[string]string{
-		"two ways": {"to": "a", "amount": "1.500"}, "UTF-8": {"to": "\xff"}, "64 KiB": {"to": strings.Repeat("a", wire.LongLine)},
+		"two ways": {"to": "a", "amount": "1.500"}, "UTF-8": {"to": "\xff"},
+		"64 KiB": {"to": strings.Repeat("a", wire.LongLine)},
 	} {
 		expect(t, ask(ctx, g.Client, client.Request{Route: "pay", Values: values})(), client.Refused, want)
 	}
@@ -144,7 +147,8 @@ func TestFilesAndBatches(t *testing.T) {
 	result := ask(ctx, g.Client, copyIt)
 	g.Shown()
 	g.Check(os.WriteFile(path, []byte("swapped"), 0o600))
-	if shown := fmt.Sprint(g.Answer(true).Act.Lines); !strings.Contains(shown, fmt.Sprintf("%x", sha256.Sum256([]byte("approved")))) {
+	shown := fmt.Sprint(g.Answer(true).Act.Lines)
+	if !strings.Contains(shown, fmt.Sprintf("%x", sha256.Sum256([]byte("approved")))) {
 		t.Errorf("the phone showed %s", shown)
 	}
 	expect(t, result(), client.Allow, "approved")
@@ -197,7 +201,8 @@ func TestTheSocketTakesOnlyProvenDelegateCalls(t *testing.T) {
 	g.Check(conn.Send(wire.Values{Args: []payload.Arg{{Name: "doc", Value: "half"}}}))
 	fmt.Fprint(conn, "10\n12345")
 	g.Check(conn.CloseWrite())
-	if g.Check(conn.Receive(&event, wire.LongLine)); !strings.Contains(string(event.Result), "REFUSED") {
+	g.Check(conn.Receive(&event, wire.LongLine))
+	if !strings.Contains(string(event.Result), "REFUSED") {
 		t.Errorf("half a file gives %+v", event)
 	}
 	if _, err := delegateserver.Listen(g.Client.Socket, g.Workstation); err == nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -24,7 +25,7 @@ func serving(t *testing.T) Remote {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	w, err := workstation.Open(workstation.Config{Dir: dir, Throwaway: true})
+	w, err := diskstore.OpenWorkstation(dir, workstation.Config{Throwaway: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,6 +20,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 )
 
+// Folder is where route files are, within the state folder.
+const Folder = "routes"
+
 // Route is one thing that a delegate may ask for. It never changes once made, so goroutines may share it.
 type Route struct {
 	Form        payload.Form // its fields

@@ -135,7 +135,9 @@ func (g *Gate) Answer(approve bool) *phone.ActView {
 	}
 	shown := g.Workstation.Views.Get().Act
 	g.Check(decide(act.ID))
-	g.Check(g.Until("the decision", func(w workstation.View, _ phone.View) bool { return w.Act == nil || w.Act.ID != shown.ID }))
+	g.Check(g.Until("the decision", func(w workstation.View, _ phone.View) bool {
+		return w.Act == nil || w.Act.ID != shown.ID
+	}))
 	g.Phone.Dismiss()
 	return act
 }

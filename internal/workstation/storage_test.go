@@ -1,4 +1,4 @@
-package rig_test
+package workstation_test
 
 import (
 	"bytes"
@@ -61,7 +61,8 @@ func TestNoReceiptClaimsADispatchWithoutItsPermit(t *testing.T) {
 	b := rigtest.Ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
 	reply := b.Allowed("1")
 	store.unreadable.Store(false)
-	if later, err := b.Workstation.Result(b.Delegate.Public(), reply.ID); err != nil || later.Outcome != outcome.Unknown {
+	later, err := b.Workstation.Result(b.Delegate.Public(), reply.ID)
+	if err != nil || later.Outcome != outcome.Unknown {
 		t.Errorf("%+v, %v", later, err)
 	}
 	verifies(b, 1)

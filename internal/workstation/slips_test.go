@@ -1,4 +1,4 @@
-package rig_test
+package workstation_test
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package rig_test
+package workstation_test
 
 import (
 	"bytes"
@@ -21,10 +21,11 @@ func TestARetryReturnsTheFirstOutcomeAcrossARestart(t *testing.T) {
 	b.OK(b.Approve())
 	first := b.Ends(pending, outcome.Allow)
 	b.OK(b.Restart(nil))
-	if again := b.Submit(ask).Wait(); again.Outcome != outcome.Allow || !bytes.Equal(again.Output, first.Output) || again.Receipt != first.Receipt || b.Uses() != 1 {
+	if again := b.Submit(ask).Wait(); again.Outcome != outcome.Allow || !bytes.Equal(again.Output, first.Output) ||
+		again.Receipt != first.Receipt || b.Uses() != 1 {
 		t.Errorf("%+v after %+v", again, first)
 	}
-	ask.Args[1].Value = "2"
+	ask.Values = rig.NewAsk(b.Delegate, "pay", "to=x", "amount=2").Values
 	b.Refused(b.Submit(ask), outcome.Refused, "another act")
 	if _, err := b.Workstation.Result(pulse.PublicKey{1}, "invoice-7"); err == nil {
 		t.Error("another delegate read the outcome")
@@ -34,10 +35,9 @@ func TestARetryReturnsTheFirstOutcomeAcrossARestart(t *testing.T) {
 func TestRefusalsAtTheDoor(t *testing.T) {
 	b := rigtest.Plain(t)
 	stranger, _ := pulse.NewKey(rand.Reader)
-	sharing := rig.NewAsk(b.Delegate, "sign-git", "object=x")
+	sharing := rig.NewAsk(b.Delegate, "hello")
 	sharing.SharesUser = true
 	b.WriteRoute("hello", "title = \"Hello\"\nprogram = \"/bin/true\"\n")
-	sharing.Route, sharing.Args = "hello", nil
 
 	b.Refused(b.Submit(rig.NewAsk(stranger, "pay")), outcome.Refused, "delegate add")
 	b.Refused(b.Ask("pey"), outcome.Refused, "the routes are")

@@ -1,4 +1,4 @@
-package rig_test
+package workstation_test
 
 import (
 	"bytes"
@@ -88,12 +88,14 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			if err != nil || len(decisions) != 2 || decisions[0].Outcome != "ALLOW" || decisions[1].Approved {
 				t.Errorf("the phone's history: %+v, %v", decisions, err)
 			}
-			if reply := b.Submit(invoice()).Wait(); reply.Outcome != outcome.Allow || !strings.Contains(string(reply.Output), "José") {
+			reply := b.Submit(invoice()).Wait()
+			if reply.Outcome != outcome.Allow || !strings.Contains(string(reply.Output), "José") {
 				t.Errorf("the stored outcome: %+v", reply)
 			}
 			b.Allowed("1")
 			view, route := b.Workstation.Views.Get(), b.Ticket().Routes[0]
-			if spent := view.Delegates[0].Lease.Spent; spent.Amounts["pay"] != 13_50 || route.Budget-route.Left != 13_50 || len(view.Secrets) != 1 {
+			spent := view.Delegates[0].Lease.Spent
+			if spent.Amounts["pay"] != 13_50 || route.Budget-route.Left != 13_50 || len(view.Secrets) != 1 {
 				t.Errorf("spent %+v and %+v, with secrets %q", spent, route, view.Secrets)
 			}
 			if !b.Phone.Views.Get().Workstations[0].Tickets[0].Acknowledged {

@@ -1,10 +1,13 @@
-package workstation
+// Package backup writes a workstation's state folder as one sealed file, and puts it back.
+package backup
 
 import (
 	"archive/tar"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,18 +15,15 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 )
 
-// Backup writes keys, secrets, delegates, routes and history as one sealed file.
-func (w *Workstation) Backup(to io.Writer, passphrase string) error {
-	return Backup(w.config.Dir, to, passphrase)
-}
-
-// Backup reads a state folder, whether or not an app has it open.
-func Backup(dir string, to io.Writer, passphrase string) error {
+// Write saves keys, secrets, delegates, routes and history, whether or not an app has the folder open.
+func Write(dir string, to io.Writer, passphrase string) error {
 	keys, err := vault.Open(filepath.Join(dir, statedir.Keys), passphrase)
 	if errors.Is(err, os.ErrNotExist) {
-		return ErrNotSetUp
+		return settings.ErrNotSetUp
 	} else if err != nil {
 		return err
 	}
@@ -39,7 +39,8 @@ func Backup(dir string, to io.Writer, passphrase string) error {
 	if err := errors.Join(db.CopyTo(filepath.Join(staging, statedir.Database)), db.Close()); err != nil {
 		return err
 	}
-	if err := os.CopyFS(filepath.Join(staging, RoutesFolder), os.DirFS(filepath.Join(dir, RoutesFolder))); err != nil && !errors.Is(err, os.ErrNotExist) {
+	err = os.CopyFS(filepath.Join(staging, route.Folder), os.DirFS(filepath.Join(dir, route.Folder)))
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	sealed, err := keys.Archive(to)
@@ -53,34 +54,6 @@ func Backup(dir string, to io.Writer, passphrase string) error {
 	return errors.Join(archive.Close(), sealed.Close())
 }
 
-// Restore puts a backup in place of a workstation that is locked or not set up, and unlocks it.
-func (w *Workstation) Restore(from io.Reader, secret string) error {
-	staging, err := unpack(w.config.Dir, from, secret)
-	defer os.RemoveAll(staging)
-	if err != nil {
-		return err
-	}
-	w.unsealing.Lock()
-	err = w.loop.Do(func() (err error) {
-		if w.keys != nil || w.closed {
-			return errors.New("lock the workstation before restoring a backup")
-		}
-		if err = install(w.folder, staging); err == nil {
-			w.folder.DB, err = sqlstore.Open(w.folder.File(statedir.Database))
-		}
-		if err != nil {
-			return err
-		}
-		w.settings, w.last, w.screen = settings{}, nil, screen{}
-		return w.loadSettings()
-	})
-	w.unsealing.Unlock()
-	if err != nil {
-		return err
-	}
-	return w.Unlock(secret)
-}
-
 // Restore puts a backup in a state folder that no app has open, however damaged.
 // What was there is set aside, not deleted. A backup cannot know of later
 // spending, revokes or a lost phone, so its first unlock ends every ticket and unpairs.
@@ -90,19 +63,21 @@ func Restore(dir string, from io.Reader, secret string) error {
 		return err
 	}
 	defer folder.Close()
-	staging, err := unpack(dir, from, secret)
+	return RestoreInto(folder, from, secret)
+}
+
+// RestoreInto is Restore for a folder that the caller holds. It leaves the folder
+// untouched unless the whole backup could be read, and otherwise its database closed.
+func RestoreInto(folder *statedir.Folder, from io.Reader, secret string) error {
+	staging, err := unpack(folder.Path, from, secret)
 	defer os.RemoveAll(staging)
 	if err != nil {
 		return err
 	}
-	return install(folder, staging)
-}
-
-func install(folder *statedir.Folder, staging string) error {
-	if err := folder.SetAside(RoutesFolder, gateMarker); err != nil {
+	if err := folder.SetAside(route.Folder, statedir.GateMarker); err != nil {
 		return err
 	}
-	for _, name := range []string{RoutesFolder, statedir.Database, statedir.Keys} {
+	for _, name := range []string{route.Folder, statedir.Database, statedir.Keys} {
 		if err := os.Rename(filepath.Join(staging, name), folder.File(name)); err != nil {
 			return err
 		}
@@ -115,7 +90,8 @@ func unpack(dir string, from io.Reader, secret string) (staging string, err erro
 	if err != nil {
 		return "", err
 	}
-	if staging, err = os.MkdirTemp(dir, "restore-"); err != nil {
+	staging, err = os.MkdirTemp(dir, "restore-")
+	if err != nil {
 		return "", err
 	}
 	root, err := os.OpenRoot(staging)
@@ -123,21 +99,29 @@ func unpack(dir string, from io.Reader, secret string) (staging string, err erro
 		return staging, err
 	}
 	defer root.Close()
-	if err := errors.Join(root.MkdirAll(RoutesFolder, 0o700), extract(root, contents)); err != nil {
+	if err := errors.Join(root.MkdirAll(route.Folder, 0o700), extract(root, contents)); err != nil {
 		return staging, fmt.Errorf("the backup is damaged or cut short: %w", err)
 	}
-	keys, err := root.OpenFile(statedir.Keys, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	if err := writeNew(root, statedir.Keys, 0o600, bytes.NewReader(keyFile)); err != nil {
 		return staging, err
 	}
-	_, err = keys.Write(keyFile)
-	return staging, errors.Join(err, keys.Sync(), keys.Close(), markRestored(filepath.Join(staging, statedir.Database)))
+	return staging, markRestored(filepath.Join(staging, statedir.Database))
+}
+
+func writeNew(root *os.Root, name string, mode fs.FileMode, contents io.Reader) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, contents)
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 func extract(root *os.Root, contents io.Reader) error {
 	for archive := tar.NewReader(contents); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
+			// The seal is checked only at the very end of the stream.
 			_, err := io.Copy(io.Discard, contents)
 			return err
 		} else if err != nil {
@@ -150,11 +134,7 @@ func extract(root *os.Root, contents io.Reader) error {
 		case tar.TypeSymlink:
 			err = root.Symlink(header.Linkname, name)
 		default:
-			var file *os.File
-			if file, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, header.FileInfo().Mode()&0o700); err == nil {
-				_, err = io.Copy(file, archive)
-				err = errors.Join(err, file.Sync(), file.Close())
-			}
+			err = writeNew(root, name, header.FileInfo().Mode()&0o700, archive)
 		}
 		if err != nil {
 			return err
@@ -167,10 +147,9 @@ func markRestored(database string) error {
 	if err != nil {
 		return err
 	}
-	var restored settings
-	if err = db.Load(settingsKey, &restored); err == nil {
-		restored.Restored = true
-		err = db.Save(settingsKey, restored)
+	restored, err := settings.Open(db)
+	if err == nil {
+		err = restored.Change(func(s *settings.Settings) { s.JustRestored = true })
 	}
 	return errors.Join(err, db.Close())
 }

@@ -1,4 +1,4 @@
-package rig_test
+package workstation_test
 
 import (
 	"bytes"
@@ -17,7 +17,8 @@ import (
 func TestAnApprovalIsOneSmallFrameAndWorksOnce(t *testing.T) {
 	b := rigtest.Plain(t)
 	pending, approval := b.Held()
-	if b.BytesOf(approval); rigtest.FrameBytes(approval) > 170 {
+	b.BytesOf(approval)
+	if rigtest.FrameBytes(approval) > 170 {
 		t.Errorf("%d bytes", rigtest.FrameBytes(approval))
 	}
 	b.Verdict(approval, pulse.Live)
@@ -42,7 +43,8 @@ func TestAnApprovalWithoutMarginIsNotConsumed(t *testing.T) {
 	b := rigtest.Plain(t)
 	pending, approval := b.Held()
 	b.Advance(4600 * time.Millisecond)
-	if b.Verdict(approval, pulse.Silent); b.Uses() != 0 {
+	b.Verdict(approval, pulse.Silent)
+	if b.Uses() != 0 {
 		t.Error("consumed")
 	}
 	b.Ends(pending, outcome.Allow)
@@ -62,7 +64,9 @@ func TestARestartVoidsAnApproval(t *testing.T) {
 	b.Refused(pending, outcome.Stopped, "closed")
 	pending = b.Pay("1")
 	b.Verdict(approval, pulse.Silent)
-	b.PhoneUntil("the new session", func(p phone.View) bool { return p.Act.Stage == phone.Ended && p.Frame.Text == "" && p.Next })
+	b.PhoneUntil("the new session", func(p phone.View) bool {
+		return p.Act.Stage == phone.Ended && p.Frame.Text == "" && p.Next
+	})
 	b.OK(b.Approve())
 	b.Ends(pending, outcome.Allow)
 }
@@ -81,7 +85,8 @@ func TestNoAlteredApprovalChangesStateOrBlocksTheTrueOne(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"https://example.com", "PQ1:", "PQ1:12x", "PQ9:123", "PQ1:" + strings.Repeat("9", 1<<20), approval[:len(approval)-1]} {
+	huge, cutShort := "PQ1:"+strings.Repeat("9", 1<<20), approval[:len(approval)-1]
+	for _, text := range []string{"https://example.com", "PQ1:", "PQ1:12x", "PQ9:123", huge, cutShort} {
 		b.Workstation.Receive(text)
 		b.Phone.Receive(text)
 	}

@@ -1,0 +1,173 @@
+package workstation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+var (
+	errStopped    = endsAs(outcome.Stopped, remedy.New("the operator stopped the gate", remedy.Resume))
+	errSharesUser = remedy.New("this delegate runs as the gate's OS user or as root, "+
+		"and so could take the credentials: it gets only the practice route", remedy.SeparateUsers)
+)
+
+func unknownDelegate(key pulse.PublicKey) error {
+	return remedy.Add(errors.New("this key is no delegate here"), remedy.AddDelegate, key.String())
+}
+
+// Knows reports whether a key is a delegate's. It never waits for the loop.
+func (w *Workstation) Knows(key pulse.PublicKey) bool {
+	return slices.ContainsFunc(w.Views.Get().Delegates, func(d DelegateView) bool { return d.Key == key })
+}
+
+// admit queues r or ends it. If r repeats the id of a request that is still under way, it returns that one.
+// unreadable is why r's route or values could not be read, or nil.
+func (u *unlocked) admit(r *request, unreadable error) (first *request) {
+	d, _ := u.settings.DelegateWithKey(r.Delegate)
+	r.entry.Delegate, r.entry.DelegateKey, r.entry.AskedAt = d.Name, r.Delegate, u.config.now()
+	r.entry.Route = cmp.Or(r.entry.Route, journal.Clip(r.Route))
+	if r.route != nil && !u.routes.has(r.route) {
+		u.routes = listRoutes(u.catalog, u.keys)
+	}
+	var err error
+	r.ID, err = checkedID(r.ID, u.config.Random)
+	if err != nil {
+		u.refuse(r, err)
+		return nil
+	}
+	r.entry.ID, r.key = r.ID, u.journal.RequestKey(r.Delegate, r.ID)
+
+	first, repeated := u.answerRepeatedID(r, unreadable)
+	if repeated {
+		return first
+	}
+	err = unreadable
+	if err == nil {
+		err = u.enqueue(r)
+	}
+	if err != nil {
+		u.refuse(r, err)
+	}
+	return nil
+}
+
+var requestID = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
+
+// checkedID returns the delegate's id for a request, or a new one if it gave none.
+func checkedID(given string, random io.Reader) (string, error) {
+	id := strings.TrimSpace(given)
+	if id == "" {
+		nonce, err := pulse.NewNonce(random)
+		if err != nil {
+			return "", ownFailure(err)
+		}
+		return fmt.Sprintf("%x", nonce[:8]), nil
+	}
+	if !requestID.MatchString(id) {
+		return "", errors.New("an id is up to 128 ASCII letters, digits and marks, without spaces")
+	}
+	return id, nil
+}
+
+func (u *unlocked) enqueue(r *request) error {
+	if _, err := u.admissible(r.Caller, r.route, r.act.Amount); err != nil {
+		return err
+	}
+	if err := u.queue.checkRoom(r.Delegate, u.config.Uptime()); err != nil {
+		return err
+	}
+	if err := u.journal.Admit(r.key, r.entry); err != nil {
+		return ownFailure(err)
+	}
+	u.queue.add(r)
+	r.moveTo(Queued, u.config.Uptime())
+	return nil
+}
+
+// admissible holds the rules on who may ask for what, and returns the ticket that the act would use.
+// It spares the owner an act that the gate or the route would refuse. The gate does not rely on it.
+func (u *unlocked) admissible(caller Caller, asked *route.Route, amount int64) (*gate.Lease, error) {
+	d, known := u.settings.DelegateWithKey(caller.Delegate)
+	lease := u.lease(d.Ticket)
+	switch {
+	case !known:
+		return nil, unknownDelegate(caller.Delegate)
+	case u.paired == nil:
+		return nil, ErrUnpaired
+	case u.paired.stopped:
+		return nil, errStopped
+	case u.health.fault != nil:
+		return nil, ownFailure(u.health.fault)
+	case caller.SharesUser && !asked.Form.Practice && !u.settings.AllowSameUser:
+		return nil, errSharesUser
+	case lease == nil:
+		return nil, remedy.Add(errors.New("this delegate has no ticket"), remedy.ProposeTicket, d.Name)
+	}
+	action := gate.Action{Route: asked.Form.Route, RouteHash: asked.Form.Hash(), Amount: amount}
+	if err := cmp.Or(lease.Over(u.config.now()), lease.Covers(action)); err != nil {
+		return nil, remedy.Add(err, remedy.ProposeTicket, d.Name)
+	}
+	return lease, asked.Ready(u.keys.secret)
+}
+
+// Standing is what a delegate may learn of the workstation.
+type Standing struct {
+	Workstation, Delegate, SigningKey string
+	Routes                            []RouteStanding
+}
+
+// RouteStanding is a route as one delegate finds it.
+type RouteStanding struct {
+	*route.Route
+	// Obstacle is why a request for it would be refused now, or nil.
+	Obstacle error
+	// BudgetLeft is in minor units. It is set only without an Obstacle.
+	BudgetLeft int64
+}
+
+// Standing lists the routes for a delegate, by the same rules that admit its requests.
+func (w *Workstation) Standing(caller Caller) (standing Standing, err error) {
+	if _, err := w.Routes(); err != nil {
+		return standing, endsAs(outcome.Locked, err)
+	}
+	err = w.whenServing(func(u *unlocked) error {
+		d, known := u.settings.DelegateWithKey(caller.Delegate)
+		if !known {
+			return unknownDelegate(caller.Delegate)
+		}
+		standing = Standing{Workstation: u.settings.Name, Delegate: d.Name, SigningKey: u.routes.signingKey}
+		for _, listed := range u.routes.views {
+			lease, obstacle := u.admissible(caller, listed.Route, 0)
+			entry := RouteStanding{Route: listed.Route, Obstacle: obstacle}
+			if obstacle == nil {
+				grant, _ := lease.Terms.Ticket.Scope.Find(listed.Form.Route)
+				entry.BudgetLeft = lease.Spent.Left(grant)
+			}
+			standing.Routes = append(standing.Routes, entry)
+		}
+		return nil
+	})
+	return standing, err
+}
+
+// whenServing is whenUnlocked for a delegate's question, which a locked workstation answers with LOCKED.
+func (w *Workstation) whenServing(event func(*unlocked) error) error {
+	return w.loop.Do(func() error {
+		if err := w.checkUnlocked(); err != nil {
+			return endsAs(outcome.Locked, err)
+		}
+		return event(w.unlocked)
+	})
+}

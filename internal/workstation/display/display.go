@@ -1,0 +1,94 @@
+// Package display paces the code on the workstation's monitor: the frames of one
+// subject, with hears between them. It neither signs nor stores anything, so its
+// caller supplies each hear. All times are uptimes.
+package display
+
+import (
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+const (
+	// IdleTick is how long to wait when there is no frame to show.
+	IdleTick = time.Second
+	// framesPerHear is the most frames of a long message between two hears.
+	framesPerHear = 8
+)
+
+// Subject is one thing to show the phone. Subjects are told apart by their address.
+type Subject struct {
+	// Message is nil if the hears are all there is to show. It must fit in qrwire.MaxMessage.
+	Message message.Message
+	// AwaitsAnswer says that the phone is to show a code in return, so the camera must be on.
+	AwaitsAnswer bool
+	// Open, Ticket and ExpiresAt go into each hear. They are zero where the subject has none.
+	Open, Ticket pulse.Tag
+	ExpiresAt    pulse.Millis
+}
+
+// HearsOnly lets a phone read the time, and which revokes are acknowledged.
+var HearsOnly = &Subject{}
+
+// Display is the code on show. The zero Display shows nothing.
+type Display struct {
+	subject         *Subject
+	sender          *qrwire.Sender
+	frame           qrwire.Frame
+	frameEndsAt     time.Duration
+	framesSinceHear int
+}
+
+// Subject returns what is on show, or nil.
+func (d *Display) Subject() *Subject { return d.subject }
+
+// Frame returns the code to draw. The zero Frame is none.
+func (d *Display) Frame() qrwire.Frame { return d.frame }
+
+// SetSubject starts showing a subject, or nothing for nil. The present one goes on undisturbed.
+func (d *Display) SetSubject(subject *Subject, now time.Duration) {
+	if subject == d.subject {
+		return
+	}
+	*d = Display{subject: subject, frameEndsAt: now}
+	if subject != nil && subject.Message != nil {
+		// NewSender refuses only a message that is too long.
+		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, message.Pack(subject.Message))
+	}
+}
+
+// HearIsDue reports whether the next frame should be a hear, and should come now.
+func (d *Display) HearIsDue(now time.Duration) bool {
+	if d.subject == nil || now < d.frameEndsAt {
+		return false
+	}
+	return d.sender == nil || d.framesSinceHear >= min(d.sender.Parts(), framesPerHear)
+}
+
+// ShowHear shows a hear that is due. With the zero Frame, it skips this one.
+func (d *Display) ShowHear(hear qrwire.Frame, now time.Duration) {
+	d.framesSinceHear = 0
+	if hear.Text != "" {
+		hear.White = d.frame.White // as dim as the frame before, so that the monitor does not flash
+		d.show(hear, now)
+	}
+}
+
+// Advance shows the message's next frame if that is due, and returns the time until another is.
+func (d *Display) Advance(now time.Duration) time.Duration {
+	switch {
+	case now < d.frameEndsAt:
+	case d.sender == nil:
+		d.frame, d.frameEndsAt = qrwire.Frame{}, now+IdleTick
+	default:
+		d.show(d.sender.Next(), now)
+		d.framesSinceHear++
+	}
+	return d.frameEndsAt - now
+}
+
+func (d *Display) show(frame qrwire.Frame, now time.Duration) {
+	d.frame, d.frameEndsAt = frame, now+max(frame.Hold, time.Millisecond)
+}

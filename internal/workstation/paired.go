@@ -1,0 +1,157 @@
+package workstation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
+	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
+)
+
+const (
+	// clockSlack is the least step back that counts: more than any platform's
+	// clocks are coarse, and less than a camera's delay.
+	clockSlack pulse.Millis = 50
+	// hearLife is how long a phone may keep time by a hear that names no challenge.
+	hearLife = pulse.Millis(ceremonyLife / time.Millisecond)
+)
+
+// paired is all that exists only while the workstation has an owner. Unpairing drops it whole.
+type paired struct {
+	config   *Config
+	health   *health
+	executor pulse.Key
+	owner    pulse.PublicKey
+	gate     *gate.Gate
+
+	stopped bool
+	session pulse.Nonce // zero until the gate is connected
+	// clockLead is the furthest that Clock has been ahead of Uptime in this session.
+	clockLead pulse.Millis
+
+	proposal *proposal // nil unless one waits for the owner
+	// lastEnrolled is the nonce of the last proposal answered, since its answer may still be in view.
+	lastEnrolled pulse.Nonce
+	// acknowledged are the tickets whose revokes are durable. Hears tell the phone of them.
+	acknowledged []pulse.Tag
+}
+
+// openGate takes gate.Open or gate.Reset.
+func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey) (*paired, error) {
+	_, pinned := u.keys.pinnedOwner()
+	opened, err := open(gate.Config{
+		Key: u.keys.executor, Issuer: owner, Store: u.journal.GateStore, Marker: u.gateMarker,
+		// With an owner pinned, the gate has had state, even if its marker is gone.
+		Initialize:        !pinned,
+		AcceptTestSensors: u.config.AcceptTestSensors, Clock: u.config.Clock, Random: u.config.Random,
+	})
+	if err != nil {
+		return nil, err
+	}
+	u.health.report(nil)
+	// The gate has a snapshot only of a ticket that it has read once.
+	for _, d := range u.settings.Delegates {
+		if _, err := opened.Lease(d.Ticket); err != nil && gate.StateOf(err) == "" {
+			u.health.report(err)
+		}
+	}
+	return &paired{config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened}, nil
+}
+
+// stop fences every pending act. The fence holds even if the gate's write fails.
+func (p *paired) stop() error {
+	p.stopped, p.session, p.proposal = true, pulse.Nonce{}, nil
+	return p.gate.Stop()
+}
+
+// keepConnected connects a gate that should be connected, and clears a fault that has passed.
+func (p *paired) keepConnected() {
+	if p.stopped {
+		return
+	}
+	if p.clockSteppedBack() {
+		// The phone's idea of the time is now ahead of the gate's, and only a new session corrects it.
+		p.session, p.health.retryAt = pulse.Nonce{}, 0
+	}
+	switch {
+	case p.config.Uptime() < p.health.retryAt:
+	case p.session == pulse.Nonce{}:
+		session, err := p.gate.Connect()
+		p.session = session
+		p.health.report(err)
+	case p.health.fault != nil:
+		_, err := p.gate.Now()
+		p.health.report(err)
+	}
+}
+
+// clockSteppedBack also sees a step too small to pass the gate's own mark. It
+// reads the uptime twice, so that a pause between readings is not taken for one.
+func (p *paired) clockSteppedBack() bool {
+	uptime := func() pulse.Millis { return pulse.Millis(p.config.Uptime().Milliseconds()) }
+	before := uptime()
+	now := p.config.now()
+	leastLead, mostLead := now-uptime(), now-before
+	stepped := mostLead < p.clockLead-clockSlack
+	if stepped || leastLead > p.clockLead {
+		p.clockLead = leastLead
+	}
+	return stepped
+}
+
+// signHear tells the phone the gate's time and session, what is on show, and where the log ends.
+// It writes that time to the store first. It returns the zero Frame if it cannot, or if the subject has lapsed.
+func (p *paired) signHear(subject *display.Subject, last *audit.Record) qrwire.Frame {
+	now, err := p.gate.Now()
+	if err != nil {
+		p.health.report(err)
+		return qrwire.Frame{}
+	}
+	hear := pulse.Hear{
+		Executor: p.executor.ID(), Session: p.session, IssuedAt: now, ExpiresAt: subject.ExpiresAt,
+		Open: subject.Open, Ticket: subject.Ticket, Revoked: p.nextAcknowledged(),
+		ChainLength: last.Receipt.Sequence, ChainHead: pulse.HashOf(last.Receipt).Tag(),
+	}
+	if hear.ExpiresAt == 0 {
+		hear.ExpiresAt = now + hearLife
+	}
+	if hear.ExpiresAt <= now {
+		return qrwire.Frame{}
+	}
+	var frame qrwire.Frame
+	hear, err = pulse.Sign(p.executor, hear)
+	if err == nil {
+		frame, err = qrwire.Single(qrwire.ToPhone, message.Pack(message.NewHear(hear)))
+	}
+	if err != nil {
+		p.health.report(err)
+	}
+	return frame
+}
+
+// revoke hands revokes to the gate, and returns them once all are durable. Only then are they acknowledged.
+func (p *paired) revoke(packed message.Revokes) ([]pulse.Revoke, error) {
+	revokes := packed.Rebuild(p.owner.ID(), p.executor.ID())
+	if err := p.gate.Revoke(revokes...); err != nil || len(revokes) == 0 {
+		return nil, err
+	}
+	for _, revoke := range revokes {
+		tag := revoke.TicketHash.Tag()
+		p.acknowledged = append(slices.DeleteFunc(p.acknowledged, func(t pulse.Tag) bool { return t == tag }), tag)
+	}
+	keep := max(len(revokes), message.MaxAcknowledged)
+	p.acknowledged = p.acknowledged[max(0, len(p.acknowledged)-keep):]
+	return revokes, nil
+}
+
+// nextAcknowledged returns as many as a hear holds, and moves them to the back so that the rest get their turn.
+func (p *paired) nextAcknowledged() []pulse.Tag {
+	count := min(len(p.acknowledged), message.MaxAcknowledged)
+	next := p.acknowledged[:count]
+	p.acknowledged = slices.Concat(p.acknowledged[count:], next)
+	return next
+}

@@ -1,0 +1,98 @@
+package workstation
+
+import (
+	"errors"
+	"io"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/storage"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
+)
+
+// Storage is where a workstation keeps everything. Package diskstore has the usual one.
+type Storage interface {
+	// Dir is the state folder, RouteFolder holds the route files, and Spool holds
+	// the gate's copies of delegates' files. A store without a disk has none of them.
+	Dir() string
+	RouteFolder() string
+	Spool() *route.Spool
+
+	// Database returns nil until the store is set up.
+	Database() storage.Database
+	GateMarker() gate.Marker
+	// SetUp makes the database, lets fill write to it, and seals the secrets last.
+	SetUp(
+		passphrase string, secrets map[string][]byte, fill func(storage.Documents) error,
+	) (vault storage.Vault, recoveryKey string, err error)
+	// OpenVault takes the passphrase or the recovery key. It may be slow.
+	OpenVault(secret string) (storage.Vault, error)
+
+	Backup(to io.Writer, passphrase string) error
+	// Restore replaces the database, the vault and the routes.
+	Restore(from io.Reader, secret string) error
+	Close() error
+}
+
+// stored is what a workstation that is set up can read without its keys.
+type stored struct {
+	settings *settings.Stored
+	log      *journal.Log
+}
+
+// load reads the storage anew, and forgets what was read from it before.
+func (w *Workstation) load() error {
+	w.stored = nil
+	db := w.storage.Database()
+	if db == nil {
+		return nil
+	}
+	chosen, err := settings.Open(db)
+	if err != nil {
+		return err
+	}
+	log, err := journal.OpenLog(db)
+	if err != nil {
+		return err
+	}
+	w.stored = &stored{chosen, log}
+	return nil
+}
+
+// Dir is the state folder.
+func (w *Workstation) Dir() string { return w.storage.Dir() }
+
+// History returns the log's records numbered first to last, oldest first. View.Last has the latest number.
+func (w *Workstation) History(first, last int64) (records []audit.Record, err error) {
+	err = w.loop.Read(func() error {
+		if w.stored == nil {
+			return ErrNotSetUp
+		}
+		records, err = w.stored.log.Records(first, last)
+		return err
+	})
+	return records, err
+}
+
+// Backup writes keys, secrets, delegates, routes and history as one sealed file.
+func (w *Workstation) Backup(to io.Writer, passphrase string) error {
+	return w.storage.Backup(to, passphrase)
+}
+
+// Restore puts a backup in place of a workstation that is locked or not set up, and unlocks it.
+func (w *Workstation) Restore(from io.Reader, secret string) error {
+	w.unsealing.Lock()
+	err := w.loop.Do(func() error {
+		if w.unlocked != nil || w.closed {
+			return errors.New("lock the workstation before restoring a backup")
+		}
+		return errors.Join(w.storage.Restore(from, secret), w.load())
+	})
+	w.unsealing.Unlock()
+	if err != nil {
+		return err
+	}
+	return w.Unlock(secret)
+}

@@ -1,0 +1,116 @@
+package workstation
+
+import (
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// unlocked is all that exists only while the workstation has its keys. Locking drops it whole.
+type unlocked struct {
+	// These never change, and are safe to use outside the loop.
+	config  *Config
+	keys    *keys
+	catalog *catalog.Catalog
+	jobs    *jobs
+
+	settings   *settings.Stored
+	journal    *journal.Journal
+	gateMarker gate.Marker
+	health     *health
+	routes     routeList
+
+	pairing *pairing // nil unless one is under way
+	paired  *paired  // nil without an owner
+	// queue outlives paired, since an act that is running still needs its receipt.
+	queue   *queue
+	monitor monitor
+	inbox   message.Inbox
+	verdict Verdict
+}
+
+func newUnlocked(config *Config, store Storage, stored *stored, keys *keys, jobs *jobs) *unlocked {
+	var gateStore gate.Store = store.Database()
+	if config.WrapStore != nil {
+		gateStore = config.WrapStore(gateStore)
+	}
+	health := &health{uptime: config.Uptime}
+	routes := catalog.New(store.RouteFolder(), keys.signer.PublicKey())
+	return &unlocked{
+		config: config, keys: keys, catalog: routes, jobs: jobs,
+		settings: stored.settings, gateMarker: store.GateMarker(), health: health,
+		routes: listRoutes(routes, keys), queue: newQueue(),
+		journal: &journal.Journal{
+			Log: stored.log, Key: keys.executor, GateStore: gateStore, Now: config.now, OnFailure: health.report,
+		},
+	}
+}
+
+// recover picks up where the last run, or a restored backup, left off.
+func (u *unlocked) recover() (err error) {
+	if err := u.journal.FinishInterrupted(); err != nil {
+		return err
+	}
+	if u.settings.JustRestored {
+		if err := u.unpair("a backup was restored"); err != nil {
+			return err
+		}
+		return u.settings.Change(func(s *settings.Settings) { s.JustRestored, s.EverRestored = false, true })
+	}
+	if owner, pinned := u.keys.pinnedOwner(); pinned {
+		u.paired, err = u.openGate(gate.Open, owner)
+	}
+	return err
+}
+
+// settle does what is due, and returns the time until more is.
+func (u *unlocked) settle() time.Duration {
+	if u.paired != nil {
+		u.paired.keepConnected()
+	}
+	u.endLapsed()
+	u.startNextTurn()
+	u.monitor.SetSubject(u.subject(), u.config.Uptime())
+	if u.hearIsDue() {
+		// This is a synced write: the gate stores each time before the phone may learn it.
+		u.monitor.ShowHear(u.paired.signHear(u.monitor.Subject(), u.journal.Last()), u.config.Uptime())
+	}
+	return u.advanceMonitor()
+}
+
+// lease returns the state of a delegate's present ticket, or nil for any other ticket.
+func (u *unlocked) lease(ticket pulse.Hash) *gate.Lease {
+	if _, held := u.settings.DelegateWithTicket(ticket); !held || u.paired == nil {
+		return nil
+	}
+	if lease, known := u.paired.gate.Snapshot(ticket); known {
+		return &lease
+	}
+	return nil
+}
+
+func (u *unlocked) noteConfigured(entry audit.Entry) error {
+	return u.journal.Note(outcome.Configured, pulse.Hash{}, entry)
+}
+
+// health is how the store and the clock last answered. With a fault, the gate takes no request.
+type health struct {
+	uptime  func() time.Duration
+	fault   error
+	retryAt time.Duration
+}
+
+// report takes the result of a use of the store or the clock. nil clears the fault.
+func (h *health) report(err error) {
+	h.fault, h.retryAt = err, 0
+	if err != nil {
+		h.retryAt = h.uptime() + time.Second
+	}
+}
