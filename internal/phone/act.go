@@ -93,10 +93,12 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	if form.HasAmount() {
 		a.decision.Amount = form.FormatAmount(parsed.Amount)
 	}
-	if a.reserved, err = p.owner.Reserved(challenge); err != nil {
+	a.reserved, err = p.owner.Reserved(challenge)
+	if err != nil {
 		return err
 	}
-	if a.earlier, err = decodeDecision(p.state.LastDecisionOn(challenge.PayloadHash, a.hash)); err != nil {
+	a.earlier, err = decodeDecision(p.state.LastDecisionOn(challenge.PayloadHash, a.hash))
+	if err != nil {
 		return err
 	}
 	p.task = a

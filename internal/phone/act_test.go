@@ -21,7 +21,8 @@ func TestAnActIsAllowedWhateverThePhonesClockSays(t *testing.T) {
 		}
 		b.PhoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome == "ALLOW" })
 		history, err := b.Phone.History(1, b.Phone.Views.Get().Decisions)
-		if route := b.Ticket().Routes[0]; err != nil || len(history) != 1 || history[0].Outcome != "ALLOW" || route.Budget-route.Left != 1250 {
+		route := b.Ticket().Routes[0]
+		if err != nil || len(history) != 1 || history[0].Outcome != "ALLOW" || route.Budget-route.Left != 1250 {
 			t.Errorf("history %+v, %v; route %+v", history, err, route)
 		}
 	}
@@ -86,7 +87,8 @@ func TestBackgroundingPausesPulsesUntilTheWorkstationIsSeenAgain(t *testing.T) {
 	b.Ends(pending, outcome.Allow)
 	b.Phone.Background()
 	b.Advance(time.Minute)
-	if b.Phone.Foreground(); b.Phone.Views.Get().Phase != phone.Locked {
+	b.Phone.Foreground()
+	if b.Phone.Views.Get().Phase != phone.Locked {
 		t.Error("not locked after a long absence")
 	}
 }

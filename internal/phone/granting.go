@@ -100,7 +100,8 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 			return err
 		}
 		g.granted, g.view.Granted = granted, true
-		return p.screen.show(message.NewEnrolment(g.proposal, granted.holding.Ticket, granted.holding.Policy, s.unacknowledged))
+		held := granted.holding
+		return p.screen.show(message.NewEnrolment(g.proposal, held.Ticket, held.Policy, s.unacknowledged))
 	})
 }
 
@@ -116,7 +117,8 @@ func (p *Phone) checkTerms(terms Terms) error {
 		return nil
 	}
 	if sample, ok := p.sensor.Latest(); !ok || !sample.Contact {
-		return errors.New("a ticket's heartbeat can never be turned off, so try the strap first: it must be connected, and report skin contact")
+		return errors.New("a ticket's heartbeat can never be turned off, so try the strap first: " +
+			"it must be connected, and report skin contact")
 	}
 	return terms.Band.Check()
 }
@@ -134,7 +136,8 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 				return nil, err
 			}
 			granted.forms = append(granted.forms, form)
-			enrolment.Ticket.Scope = append(enrolment.Ticket.Scope, pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: budget})
+			enrolment.Ticket.Scope = append(enrolment.Ticket.Scope,
+				pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: budget})
 		}
 	}
 	// Earlier tickets stay on the list only until their revokes are acknowledged.

@@ -25,10 +25,12 @@ func (f *fixture) Latest() (owner.Sample, bool) {
 func TestALostHeartbeatCancelsThePulseBeforeIt(t *testing.T) {
 	sensor := new(fixture)
 	sensor.bpm.Store(70)
-	options := rig.Options{Phone: phone.Config{Fixture: sensor}, Workstation: workstation.Config{AcceptTestSensors: true}}
+	options := rig.Options{Phone: phone.Config{Fixture: sensor},
+		Workstation: workstation.Config{AcceptTestSensors: true}}
 	b := rigtest.Ready(t, options, func(terms *phone.Terms) { terms.Band = &pulse.Band{Min: 60, Max: 80} })
 	pending, passing := b.Held()
-	if b.BytesOf(passing); rigtest.FrameBytes(passing) > 210 {
+	b.BytesOf(passing)
+	if rigtest.FrameBytes(passing) > 210 {
 		t.Errorf("%d bytes", rigtest.FrameBytes(passing))
 	}
 	sensor.bpm.Store(0)

@@ -77,7 +77,8 @@ func signedByStation[T any](
 			if verify(s.Key, object) == nil {
 				return s, object, nil
 			}
-			err = errors.New("this code claims to be from a paired workstation, but is not signed by it; do not trust this screen")
+			err = errors.New("this code claims to be from a paired workstation, but is not signed by it; " +
+				"do not trust this screen")
 		}
 	}
 	return nil, object, err
@@ -137,7 +138,8 @@ func (p *Phone) followChain(s *station, seen chainMark) error {
 		return errors.Join(errRolledBack, p.saveStations())
 	}
 	// Anyone can show an old picture, so this one is refused without being held against the station.
-	return errors.New("this code is from before what this phone has already seen: an old picture, or a workstation whose history has gone backwards. It is refused")
+	return errors.New("this code is from before what this phone has already seen: " +
+		"an old picture, or a workstation whose history has gone backwards. It is refused")
 }
 
 func (p *Phone) takeReceipt(s *station, receipt pulse.Receipt) error {

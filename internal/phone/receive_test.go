@@ -38,14 +38,17 @@ func TestThePhoneRefusesAWorkstationWhoseChainWentBack(t *testing.T) {
 	b.Phone.Dismiss()
 	b.OK(b.Restart(func() error { return os.WriteFile(database, snapshot, 0o600) }))
 	b.Pay("1")
-	b.PhoneUntil("the warning", func(p phone.View) bool { return strings.Contains(p.Workstations[0].Problem, "backwards") })
+	b.PhoneUntil("the warning", func(p phone.View) bool {
+		return strings.Contains(p.Workstations[0].Problem, "backwards")
+	})
 
 	// Growing the chain past the mark does not make it good again.
 	for range 5 {
 		b.Ask("no-such-route").Wait()
 	}
 	for range 60 {
-		if b.Step(); b.Phone.Views.Get().Act != nil {
+		b.Step()
+		if b.Phone.Views.Get().Act != nil {
 			t.Fatal("the phone offered the act")
 		}
 	}
@@ -83,7 +86,8 @@ func TestConfirmingOnTheWorkstationFirstDoesNotAlarmThePhone(t *testing.T) {
 	code := b.Workstation.Views.Get().PairingCode
 	b.OK(b.Workstation.ConfirmPairing(code))
 	for range 60 {
-		if b.Step(); b.Phone.Views.Get().Notice != "" {
+		b.Step()
+		if b.Phone.Views.Get().Notice != "" {
 			t.Fatal(b.Phone.Views.Get().Notice)
 		}
 	}

@@ -47,7 +47,8 @@ func (p *Phone) Revoke(hash pulse.Hash) error {
 func (p *Phone) beginRevoking(s *station, t *ticket, cause pulse.Tag) error {
 	saveErr := p.owner.Revoke(t.Hash)
 	if saveErr != nil {
-		saveErr = fmt.Errorf("this phone has stopped signing for the ticket, but could not store that; show the revoke to the workstation now: %w", saveErr)
+		saveErr = fmt.Errorf("this phone has stopped signing for the ticket, but could not store that; "+
+			"show the revoke to the workstation now: %w", saveErr)
 	}
 	if err := p.refresh(s); err != nil {
 		return cmp.Or(saveErr, err)
@@ -61,7 +62,10 @@ func (p *Phone) showRevokes(s *station) error {
 	if len(s.unacknowledged) == 0 {
 		return nil
 	}
-	return p.screen.show(&message.Revocation{Executor: message.HintOf(s.Key.ID()), Revokes: message.NewRevokes(s.unacknowledged)})
+	return p.screen.show(&message.Revocation{
+		Executor: message.HintOf(s.Key.ID()),
+		Revokes:  message.NewRevokes(s.unacknowledged),
+	})
 }
 
 func (p *Phone) revokeAll(s *station) error {

@@ -62,7 +62,8 @@ func (t *ticket) form(route string) (payload.Form, bool) {
 
 func (p *Phone) load() (err error) {
 	db := p.state
-	if p.decisions, err = db.DecisionCount(); err != nil {
+	p.decisions, err = db.DecisionCount()
+	if err != nil {
 		return err
 	}
 	if err := cmp.Or(db.Load(stationsKey, &p.stations), db.Load(cameraKey, &p.camera)); err != nil {

@@ -39,7 +39,8 @@ func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView
 	}
 	for i, form := range forms {
 		terms.Budgets[form.Route] = proposal.Scope[i].MaxAmount
-		if old, had := previous.route(form.Route); had && old.Form.Currency == form.Currency && old.Form.Decimals == form.Decimals {
+		old, had := previous.route(form.Route)
+		if had && old.Form.Currency == form.Currency && old.Form.Decimals == form.Decimals {
 			terms.Budgets[form.Route] = old.Budget
 		}
 	}
@@ -76,7 +77,8 @@ func (v ProposalView) Changes(terms Terms) (changes []string) {
 		case before.Form.Hash() != form.Hash():
 			say("Route %s has changed: its program or its fields are not the same.", form.Route)
 		}
-		if was, is := before.Form.FormatAmount(before.Budget), form.FormatAmount(budget); form.HasAmount() && was != is {
+		was, is := before.Form.FormatAmount(before.Budget), form.FormatAmount(budget)
+		if form.HasAmount() && was != is {
 			say("The budget of %s goes from %s to %s.", form.Route, was, is)
 		}
 	}

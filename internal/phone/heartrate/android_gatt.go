@@ -38,8 +38,10 @@ func (r androidRadio) Listen(ctx context.Context, strap Strap, notified func(dat
 
 	var gatt android.Object
 	err := android.Do(func(env *android.Env) {
-		device := env.Call(enabledAdapter(env), "getRemoteDevice(Ljava/lang/String;)Landroid/bluetooth/BluetoothDevice;", strap.ID)
-		gatt = env.Keep(env.Call(device, "connectGatt(Landroid/content/Context;ZLandroid/bluetooth/BluetoothGattCallback;I)Landroid/bluetooth/BluetoothGatt;",
+		device := env.Call(enabledAdapter(env),
+			"getRemoteDevice(Ljava/lang/String;)Landroid/bluetooth/BluetoothDevice;", strap.ID)
+		gatt = env.Keep(env.Call(device, "connectGatt(Landroid/content/Context;Z"+
+			"Landroid/bluetooth/BluetoothGattCallback;I)Landroid/bluetooth/BluetoothGatt;",
 			env.Activity(), false, env.NewRelay("GattRelay", listener), transportLE))
 	})
 	if gatt == android.Null {

@@ -39,16 +39,19 @@ func (androidRadio) Scan(ctx context.Context, found func(Strap)) error {
 	defer stop()
 
 	var scanner, relay android.Object
-	defer android.Do(func(env *android.Env) { //nolint:errcheck // fails only if the radio is off, which ends the scan too
+	// Stopping fails only if the radio is off, which ends the scan too.
+	defer android.Do(func(env *android.Env) { //nolint:errcheck // see above
 		defer env.Release(scanner)
 		defer env.Release(relay)
 		env.Call(scanner, "stopScan(Landroid/bluetooth/le/ScanCallback;)V", relay)
 	})
 	err := android.Do(func(env *android.Env) {
 		checkLocation(env)
-		scanner = env.Keep(env.Call(enabledAdapter(env), "getBluetoothLeScanner()Landroid/bluetooth/le/BluetoothLeScanner;"))
+		scanner = env.Keep(env.Call(enabledAdapter(env),
+			"getBluetoothLeScanner()Landroid/bluetooth/le/BluetoothLeScanner;"))
 		relay = env.Keep(env.NewRelay("ScanRelay", listener))
-		env.Call(scanner, "startScan(Ljava/util/List;Landroid/bluetooth/le/ScanSettings;Landroid/bluetooth/le/ScanCallback;)V",
+		env.Call(scanner,
+			"startScan(Ljava/util/List;Landroid/bluetooth/le/ScanSettings;Landroid/bluetooth/le/ScanCallback;)V",
 			strapsOnly(env), lowLatency(env), relay)
 	})
 	for err == nil {
@@ -71,7 +74,8 @@ func requireBluetooth(ctx context.Context) error {
 	}
 	name, permissions := "Location", []string{"android.permission.ACCESS_FINE_LOCATION"}
 	if level >= android12 {
-		name, permissions = "Nearby devices", []string{"android.permission.BLUETOOTH_SCAN", "android.permission.BLUETOOTH_CONNECT"}
+		name = "Nearby devices"
+		permissions = []string{"android.permission.BLUETOOTH_SCAN", "android.permission.BLUETOOTH_CONNECT"}
 	}
 	err := android.Require(ctx, permissions...)
 	if errors.Is(err, android.ErrDenied) {
@@ -80,14 +84,15 @@ func requireBluetooth(ctx context.Context) error {
 	return err
 }
 
-// checkLocation speaks up where a scan would find nothing, and say nothing.
+// checkLocation reports that Location is off where Android needs it, since a scan would silently find nothing.
 func checkLocation(env *android.Env) {
 	if env.Level() >= android12 {
 		return
 	}
 	const off = 0
 	resolver := env.Call(env.Activity(), "getContentResolver()Landroid/content/ContentResolver;")
-	mode := env.Static("android.provider.Settings$Secure", "getInt(Landroid/content/ContentResolver;Ljava/lang/String;I)I", resolver, "location_mode", off)
+	mode := env.Static("android.provider.Settings$Secure",
+		"getInt(Landroid/content/ContentResolver;Ljava/lang/String;I)I", resolver, "location_mode", off)
 	if mode.Int() == off {
 		env.Fail(errLocationOff)
 	}
@@ -136,5 +141,6 @@ func advertisedStrap(env *android.Env, result android.Object) (strap Strap) {
 }
 
 func javaUUID(env *android.Env, short uint16) android.Object {
-	return env.Static("java.util.UUID", "fromString(Ljava/lang/String;)Ljava/util/UUID;", fmt.Sprintf("0000%04x-0000-1000-8000-00805f9b34fb", short))
+	return env.Static("java.util.UUID", "fromString(Ljava/lang/String;)Ljava/util/UUID;",
+		fmt.Sprintf("0000%04x-0000-1000-8000-00805f9b34fb", short))
 }

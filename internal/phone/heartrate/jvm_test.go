@@ -80,7 +80,8 @@ func TestAndroidSaysWhyItCannotListen(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(c.level, " ", c.fact, " ", c.value), func(t *testing.T) {
 			phone := permittedPhone(t, c.level)
-			if phone.Set(c.fact, c.value); c.fact == "answer" {
+			phone.Set(c.fact, c.value)
+			if c.fact == "answer" {
 				phone.Set("android.permission.BLUETOOTH_SCAN", "")
 				phone.Set("android.permission.ACCESS_FINE_LOCATION", "")
 			}

@@ -12,4 +12,5 @@ const (
 	linkPoll     = 100 * time.Millisecond
 )
 
-var errNoAdapter = errors.New("this device has no working Bluetooth: plug in an adapter, and on Linux install and start BlueZ")
+var errNoAdapter = errors.New("this device has no working Bluetooth: " +
+	"plug in an adapter, and on Linux install and start BlueZ")

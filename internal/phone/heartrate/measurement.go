@@ -47,7 +47,8 @@ func Parse(data []byte) (Measurement, error) {
 		fits = rest > 0 && rest%2 == 0
 	}
 	if !fits {
-		return Measurement{}, fmt.Errorf("heart rate measurement of %d bytes does not match its flags %#02x", len(data), flags)
+		return Measurement{}, fmt.Errorf("heart rate measurement of %d bytes does not match its flags %#02x",
+			len(data), flags)
 	}
 
 	m := Measurement{BPM: int(data[1]), ContactSupported: flags&flagContactSupported != 0}

@@ -43,21 +43,21 @@ type Monitor struct {
 	now     func() time.Duration
 	changed func()
 
-	mu       sync.Mutex
-	status   Status
-	reading  *Reading
-	picked   *Strap
-	search   bool // a search was asked for since the last pick
-	paused   bool
-	stop     context.CancelFunc // ends the current job
-	finished chan struct{}      // closed once that job has let go of the radio
-	untold   bool               // a change awaits a call of changed
-	telling  bool               // a goroutine is calling changed
+	mu            sync.Mutex
+	status        Status
+	reading       *Reading
+	picked        *Strap
+	search        bool // a search was asked for since the last pick
+	paused        bool
+	stop          context.CancelFunc // ends the current job
+	finished      chan struct{}      // closed once that job has let go of the radio
+	changePending bool               // a change awaits a call of changed
+	notifying     bool               // a goroutine is calling changed
 }
 
 // NewMonitor returns an idle Monitor, which has not touched the radio. It calls
 // changed from its own goroutine, with no lock held, after each notification or
-// change of state. Changes made during one call are told by one more.
+// change of state. A change during a call leads to one more call.
 func NewMonitor(radio Radio, now func() time.Duration, changed func()) *Monitor {
 	m := &Monitor{
 		radio: radio, now: now, changed: changed,
@@ -158,7 +158,7 @@ func (m *Monitor) start(attempt func(context.Context) error) {
 }
 
 func (m *Monitor) scan(ctx context.Context) error {
-	// A scan that outlasts this has mended whatever failed before.
+	// A scan that outlasts this shows that the earlier failure is over.
 	working := time.AfterFunc(retryDelay, func() { m.update(ctx, func() { m.enter(Searching) }) })
 	defer working.Stop()
 	return m.radio.Scan(ctx, func(strap Strap) {
@@ -228,22 +228,22 @@ func (m *Monitor) fail(err error) {
 // enter changes state, drops the reading, and arranges a call of changed.
 func (m *Monitor) enter(state State) {
 	m.status.State, m.status.Message, m.reading = state, messages[state], nil
-	m.untold = true
-	if !m.telling {
-		m.telling = true
+	m.changePending = true
+	if !m.notifying {
+		m.notifying = true
 		go m.tell()
 	}
 }
 
 func (m *Monitor) tell() {
 	m.mu.Lock()
-	for m.untold {
-		m.untold = false
+	for m.changePending {
+		m.changePending = false
 		m.mu.Unlock()
 		m.changed()
 		m.mu.Lock()
 	}
-	m.telling = false
+	m.notifying = false
 	m.mu.Unlock()
 }
 

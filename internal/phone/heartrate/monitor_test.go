@@ -87,7 +87,8 @@ func TestSearchListsStrapsAndNeverPicks(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.Search()
 		scan := <-b.calls
-		for _, strap := range []Strap{{"", "1"}, chest, {"", "1"}, {"", "2"}, {"\x1b[2J\u202eArm\n" + strings.Repeat("m", 99), "3"}} {
+		unruly := Strap{"\x1b[2J\u202eArm\n" + strings.Repeat("m", 99), "3"}
+		for _, strap := range []Strap{{"", "1"}, chest, {"", "1"}, {"", "2"}, unruly} {
 			scan.found(strap)
 		}
 		time.Sleep(time.Minute)

@@ -139,7 +139,9 @@ func (s *subscription) DidUpdateNotificationState(_ cbgo.Peripheral, _ cbgo.Char
 	s.subscribed.Store(err == nil)
 }
 
-func (s *subscription) DidUpdateValueForCharacteristic(_ cbgo.Peripheral, characteristic cbgo.Characteristic, err error) {
+func (s *subscription) DidUpdateValueForCharacteristic(
+	_ cbgo.Peripheral, characteristic cbgo.Characteristic, err error,
+) {
 	if err != nil {
 		s.notified(nil) // the value held is the one before, so this counts as invalid
 		return

@@ -69,11 +69,14 @@ func (desktopRadio) Listen(ctx context.Context, strap Strap, notified func([]byt
 	if err != nil {
 		return fmt.Errorf("%w (%w)", ErrUnreachable, err)
 	}
-	i := slices.IndexFunc(services, func(s bluetooth.DeviceService) bool { return s.UUID() == bluetooth.ServiceUUIDHeartRate })
+	i := slices.IndexFunc(services, func(s bluetooth.DeviceService) bool {
+		return s.UUID() == bluetooth.ServiceUUIDHeartRate
+	})
 	if i < 0 {
 		return ErrNotAStrap
 	}
-	characteristics, err := services[i].DiscoverCharacteristics([]bluetooth.UUID{bluetooth.CharacteristicUUIDHeartRateMeasurement})
+	wanted := []bluetooth.UUID{bluetooth.CharacteristicUUIDHeartRateMeasurement}
+	characteristics, err := services[i].DiscoverCharacteristics(wanted)
 	if err != nil {
 		return fmt.Errorf("%w (%w)", ErrUnreachable, err)
 	}

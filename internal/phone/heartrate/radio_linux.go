@@ -35,9 +35,11 @@ func openAdapter(ctx context.Context) (adapter, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectLimit)
 	defer cancel()
 	var objects map[dbus.ObjectPath]map[string]map[string]dbus.Variant
-	err = bus.Object(bluez, "/").CallWithContext(ctx, "org.freedesktop.DBus.ObjectManager.GetManagedObjects", 0).Store(&objects)
+	err = bus.Object(bluez, "/").CallWithContext(ctx,
+		"org.freedesktop.DBus.ObjectManager.GetManagedObjects", 0).Store(&objects)
 	if failure, ok := errors.AsType[dbus.Error](err); ok && failure.Name == "org.freedesktop.DBus.Error.AccessDenied" {
-		return adapter{}, errors.New("access to Bluetooth was refused: add your user to the bluetooth group, and log in again")
+		return adapter{}, errors.New("access to Bluetooth was refused: " +
+			"add your user to the bluetooth group, and log in again")
 	}
 
 	reason := errNoAdapter
@@ -66,7 +68,8 @@ func (a adapter) connect(ctx context.Context, address bluetooth.Address) (link, 
 	l := link{
 		isUp: func() bool {
 			var connected bool
-			err := call(ctx, silenceLimit, "org.freedesktop.DBus.Properties.Get", "org.bluez.Device1", "Connected").Store(&connected)
+			err := call(ctx, silenceLimit, "org.freedesktop.DBus.Properties.Get", "org.bluez.Device1",
+				"Connected").Store(&connected)
 			return err == nil && connected
 		},
 		// This also cancels a connection that is still being made.

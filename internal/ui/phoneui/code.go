@@ -80,7 +80,8 @@ func (u *ui) newCodeScreen() *codeScreen {
 	c := &codeScreen{}
 	title, subject := widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
 	step, hint := widgets.Heading("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
-	pairingCode, left, bar := widgets.Title("").Mono().Centered(), widgets.Strong("").Mono().Unwrapped(), widgets.NewBar()
+	pairingCode := widgets.Title("").Mono().Centered()
+	left, bar := widgets.Strong("").Mono().Unwrapped(), widgets.NewBar()
 	countdown := widgets.Row(widgets.Gap, widgets.Caption("Valid for").Unwrapped(), widgets.Grow(bar), left)
 	code, preview, warning := qrview.NewCode(), qrview.NewPreview(false), widgets.NewBanner()
 	main, other := u.secondary("", func() { c.words.main.do() }), u.secondary("", func() { c.words.other.do() })
@@ -89,8 +90,9 @@ func (u *ui) newCodeScreen() *codeScreen {
 	c.failure = widgets.NewBanner()
 	content := widgets.Column(0,
 		inset(margin, widgets.Gap, margin, widgets.Column(0, title, subject)),
-		widgets.Grow(container.New(yielding{layout.NewStackLayout()}, code, preview)),
-		inset(widgets.Gap, margin, margin, widgets.Column(widgets.Gap, countdown, widgets.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
+		widgets.Grow(container.New(shrinkable{layout.NewStackLayout()}, code, preview)),
+		inset(widgets.Gap, margin, margin, widgets.Column(widgets.Gap, countdown,
+			widgets.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
 	c.content = widgets.Dark(widgets.Fill(theme.ColorNameBackground, content))
 	c.back = u.dismiss
 	c.enter = func() {
@@ -136,12 +138,13 @@ func (u *ui) newCodeScreen() *codeScreen {
 	return c
 }
 
-// yielding lets the code shrink on a small screen, before the buttons are pushed off it.
-type yielding struct{ stack }
+// shrinkable is a stack with no minimum size. It lets the code shrink on a
+// small screen, before the buttons are pushed off it.
+type shrinkable struct{ stack }
 
 type stack = fyne.Layout
 
-func (yielding) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
+func (shrinkable) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
 
 func inTwoRows(code string) string {
 	if code == "" {

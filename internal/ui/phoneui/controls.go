@@ -103,8 +103,10 @@ func (u *ui) radio(label fyne.CanvasObject, on bool, picked func()) *choice {
 }
 
 func (u *ui) choice(offMark, onMark fyne.Resource, label fyne.CanvasObject, on bool, tapped func(*choice)) *choice {
-	c := &choice{mark: widget.NewIcon(offMark), marks: [2]fyne.Resource{offMark, theme.NewPrimaryThemedResource(onMark)}}
-	c.Container = u.pressable(widgets.Pad(widgets.Tight, widgets.Row(10, sized(24, c.mark), widgets.Grow(label))), func() { tapped(c) })
+	c := &choice{mark: widget.NewIcon(offMark),
+		marks: [2]fyne.Resource{offMark, theme.NewPrimaryThemedResource(onMark)}}
+	c.Container = u.pressable(widgets.Pad(widgets.Tight, widgets.Row(10, sized(24, c.mark), widgets.Grow(label))),
+		func() { tapped(c) })
 	c.set(on)
 	return c
 }
@@ -113,7 +115,8 @@ func (c *choice) set(on bool) {
 	if on == c.on {
 		return
 	}
-	if c.on = on; on {
+	c.on = on
+	if on {
 		c.mark.SetResource(c.marks[1])
 	} else {
 		c.mark.SetResource(c.marks[0])

@@ -54,7 +54,8 @@ func (u *ui) editor(forms []payload.Form, terms phone.Terms, use func(phone.Term
 			use(edited)
 			return
 		}
-		if u.report(err); wrong != nil {
+		u.report(err)
+		if wrong != nil {
 			u.canvas.Focus(wrong)
 		}
 	}
@@ -65,8 +66,11 @@ func (u *ui) editor(forms []payload.Form, terms phone.Terms, use func(phone.Term
 
 func (e *editor) routeCard(u *ui, form payload.Form, terms phone.Terms) fyne.CanvasObject {
 	budget, chosen := terms.Budgets[form.Route]
+	if !chosen {
+		budget = form.SuggestedBudget()
+	}
 	// Android's number keyboard has no decimal mark.
-	r := routeChoice{form: form, budget: u.entry(mobile.SingleLineKeyboard, form.Decimal(either(chosen, budget, form.SuggestedBudget())))}
+	r := routeChoice{form: form, budget: u.entry(mobile.SingleLineKeyboard, form.Decimal(budget))}
 	field := labelled("Budget for all its acts together, in "+form.Currency, r.budget)
 	showBudget := func() { widgets.Show(field, r.chosen.on && form.HasAmount()) }
 	r.chosen = u.checkbox(routeName(form), chosen, showBudget)
@@ -82,11 +86,13 @@ func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
 			unit = i
 		}
 	}
-	e.uses, e.lifetime = u.number(fmt.Sprint(terms.MaxUses)), u.number(fmt.Sprint(int64(terms.Lifetime/unitSpans[unit])))
+	e.uses = u.number(fmt.Sprint(terms.MaxUses))
+	e.lifetime = u.number(fmt.Sprint(int64(terms.Lifetime / unitSpans[unit])))
 	e.unit = widget.NewSelect(unitNames, nil)
 	e.unit.Selected, e.unit.PlaceHolder = unitNames[unit], unitNames[0]
 	return widgets.Card(widgets.Column(widgets.Gap,
-		labelled("Uses: how many acts at most", e.uses), labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, widgets.Surface(e.unit)))))
+		labelled("Uses: how many acts at most", e.uses),
+		labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, widgets.Surface(e.unit)))))
 }
 
 func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.CanvasObject {
@@ -97,7 +103,8 @@ func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.
 	off := widgets.Row(0, modeBadge(false))
 	on := widgets.Column(widgets.Gap, strap.Container,
 		container.NewGridWithRows(1, labelled("Lowest rate", e.low), labelled("Highest rate", e.high)),
-		widgets.Caption("The band is yours to choose, in beats a minute, and stays on this phone. To change it or turn it off takes a new ticket."))
+		widgets.Caption("The band is yours to choose, in beats a minute, and stays on this phone. "+
+			"To change it or turn it off takes a new ticket."))
 	showMode := func() {
 		widgets.Show(on, e.heartbeat.on)
 		widgets.Show(off, !e.heartbeat.on)
@@ -118,7 +125,8 @@ func (e *editor) read() (terms phone.Terms, wrong *entry, err error) {
 			terms.Budgets[r.form.Route] = 0
 		}
 		if r.chosen.on && r.form.HasAmount() {
-			if terms.Budgets[r.form.Route], err = r.form.ParseAmount(r.budget.Text); err != nil {
+			terms.Budgets[r.form.Route], err = r.form.ParseAmount(r.budget.Text)
+			if err != nil {
 				return terms, r.budget, fmt.Errorf("the budget of %s: %w", r.form.Route, err)
 			}
 		}
@@ -136,9 +144,13 @@ func (e *editor) read() (terms phone.Terms, wrong *entry, err error) {
 	const mostUses, highestRate = 999_999_999, 65535
 	span := unitSpans[slices.Index(unitNames, e.unit.Selected)]
 	terms.MaxUses = whole(e.uses, "the number of uses", mostUses)
-	terms.Lifetime = span * time.Duration(whole(e.lifetime, "the lifetime in "+e.unit.Selected, int64(phone.MaxLifetime/span)))
+	units := whole(e.lifetime, "the lifetime in "+e.unit.Selected, int64(phone.MaxLifetime/span))
+	terms.Lifetime = span * time.Duration(units)
 	if e.heartbeat.on {
-		terms.Band = &pulse.Band{Min: int(whole(e.low, "the lowest rate", highestRate)), Max: int(whole(e.high, "the highest rate", highestRate))}
+		terms.Band = &pulse.Band{
+			Min: int(whole(e.low, "the lowest rate", highestRate)),
+			Max: int(whole(e.high, "the highest rate", highestRate)),
+		}
 		if err == nil && terms.Band.Min > terms.Band.Max {
 			wrong, err = e.low, errors.New("the lowest rate is above the highest")
 		}

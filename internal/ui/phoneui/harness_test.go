@@ -27,7 +27,9 @@ type hand struct {
 }
 
 func holding(t testing.TB, p *phone.Phone) *hand {
-	window := widgetstest.Open(t, fyne.NewSize(360, 740), func(w fyne.Window) fyne.CanvasObject { return Content(t.Context(), w, p) })
+	window := widgetstest.Open(t, fyne.NewSize(360, 740), func(w fyne.Window) fyne.CanvasObject {
+		return Content(t.Context(), w, p)
+	})
 	return &hand{t: t, ui: window.Content().(*ui), window: window}
 }
 
@@ -54,7 +56,8 @@ func ready(t testing.TB) *hand {
 // withRoute has a ticket for a route of this text, named "big".
 func withRoute(t testing.TB, text string) *hand {
 	h := ready(t)
-	h.ok(os.WriteFile(filepath.Join(h.Workstation.Dir(), workstation.RoutesFolder, "big.toml"), []byte("program = 'cat'\n"+text), 0o600))
+	h.ok(os.WriteFile(filepath.Join(h.Workstation.Dir(), workstation.RoutesFolder, "big.toml"),
+		[]byte("program = 'cat'\n"+text), 0o600))
 	h.ok(h.Workstation.Propose("local", "big"))
 	h.ok(h.Grant(nil))
 	return h
@@ -84,7 +87,8 @@ func (h *hand) sees(text string) {
 func (h *hand) until(what string, done func() bool) {
 	h.t.Helper()
 	for began := time.Now(); ; time.Sleep(time.Millisecond) {
-		if h.drain(); done() {
+		h.drain()
+		if done() {
 			return
 		}
 		if time.Since(began) > 30*time.Second {
@@ -98,7 +102,8 @@ func (h *hand) until(what string, done func() bool) {
 
 func (h *hand) lacks(text string) {
 	h.t.Helper()
-	if h.drain(); h.shows(text) {
+	h.drain()
+	if h.shows(text) {
 		h.t.Fatalf("%q shows", text)
 	}
 }

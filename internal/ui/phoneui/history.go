@@ -11,9 +11,11 @@ import (
 
 func (u *ui) history() *screen {
 	list := widgets.NewHistory(u.phone.History, summarize, func(d phone.Decision) { u.open(u.decision(d)) })
-	empty := widgets.Pad(margin, widgets.Column(0, nothingYet(theme.HistoryIcon(), "No decisions yet", "What you approve or deny is listed here.")))
+	empty := widgets.Pad(margin, widgets.Column(0,
+		nothingYet(theme.HistoryIcon(), "No decisions yet", "What you approve or deny is listed here.")))
 	count := widgets.Caption("").Unwrapped()
-	s := u.tabbed(historyTab, header(nil, "History", inset(0, 0, widgets.Gap, count)), container.NewStack(inset(0, 0, 8, list), empty))
+	s := u.tabbed(historyTab, header(nil, "History", inset(0, 0, widgets.Gap, count)),
+		container.NewStack(inset(0, 0, 8, list), empty))
 	s.enter = list.Press
 	s.update = func(v phone.View) {
 		list.SetCount(v.Decisions)
@@ -38,6 +40,7 @@ func verdictTone(d phone.Decision) widgets.Tone {
 func (u *ui) decision(d phone.Decision) *screen {
 	ending := d.Ending()
 	rows := append(parties(d.Workstation, d.Delegate), fixedFact("Route", d.Route), fixedFact("Decided", d.Date()))
-	head := []fyne.CanvasObject{headline(ending.Title, d.Amount, d.Practice, badge(verdictTone(d), d.Verdict())), widgets.Body(ending.Text), facts(rows...)}
+	head := []fyne.CanvasObject{headline(ending.Title, d.Amount, d.Practice, badge(verdictTone(d), d.Verdict())),
+		widgets.Body(ending.Text), facts(rows...)}
 	return u.page("Decision", widgets.NewReader(margin, widgets.Column(widgets.Gap, head...), d.Lines, d.Batch))
 }

@@ -28,7 +28,8 @@ func (u *ui) welcome() *screen {
 		labelled("Choose a passphrase for this app", first), labelled("Type it again", again),
 		widgets.Caption("It guards the key that signs your approvals, and cannot be recovered. Use a few words."))
 	if !u.view.NeedsPassphrase {
-		guard = widgets.Column(0, banner(widgets.Accent, "Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
+		guard = widgets.Column(0, banner(widgets.Accent,
+			"Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
 	}
 	start := u.primary("Get started", nil)
 	s := frame(header(nil, ""), scrolling(announcement(logo, "You have the last word",
@@ -49,7 +50,8 @@ func (u *ui) welcome() *screen {
 			})
 		}
 	}
-	if s.enter = start.OnTapped; u.view.NeedsPassphrase {
+	s.enter = start.OnTapped
+	if u.view.NeedsPassphrase {
 		s.first = first
 	}
 	return s
@@ -65,10 +67,12 @@ func (u *ui) locked() *screen {
 	}
 	form := labelled("Passphrase", field)
 	form.Hidden = !needed
-	news := announcement(newEmblem(widgets.Accent, lockIcon), "Pulse QR is locked", "Nothing can be approved until you unlock it.")
+	news := announcement(newEmblem(widgets.Accent, lockIcon), "Pulse QR is locked",
+		"Nothing can be approved until you unlock it.")
 	stuck := u.quiet(either(needed, "Forgot the passphrase?", "Cannot unlock?"), func() { u.open(u.startAgain()) })
 	s := frame(header(nil, ""), scrolling(inset(3*margin, margin, 0, news), form), unlock, stuck)
-	if s.enter = unlock.OnTapped; needed {
+	s.enter = unlock.OnTapped
+	if needed {
 		s.first = field
 	} else {
 		// Only once: the system's prompt itself sends the app to the background and back.
@@ -93,13 +97,15 @@ func (u *ui) confirmation(title, label string, step func() error, paragraphs ...
 	for _, paragraph := range paragraphs {
 		texts = append(texts, widgets.Body(paragraph))
 	}
-	return u.page(title, scrolling(texts...), u.button(widget.DangerImportance, label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
+	return u.page(title, scrolling(texts...),
+		u.button(widget.DangerImportance, label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
 }
 
 func (u *ui) changePassphrase() *screen {
 	old, next, again := u.passphrase(), u.passphrase(), u.passphrase()
 	change := u.primary("Change passphrase", nil)
-	s := u.page("Passphrase", scrolling(labelled("Current passphrase", old), labelled("New passphrase", next), labelled("Type it again", again)), change)
+	s := u.page("Passphrase", scrolling(labelled("Current passphrase", old),
+		labelled("New passphrase", next), labelled("Type it again", again)), change)
 	change.OnTapped = func() {
 		from, to := old.Text, next.Text
 		if to != again.Text {
@@ -107,7 +113,8 @@ func (u *ui) changePassphrase() *screen {
 			return
 		}
 		u.slowly(change, func() error { return u.phone.ChangePassphrase(from, to) }, func(err error) {
-			if u.report(err); err != nil {
+			u.report(err)
+			if err != nil {
 				return
 			}
 			if u.shown == s {

@@ -40,7 +40,10 @@ func TestFirstRunLockAndAForgottenPassphrase(t *testing.T) {
 
 	h.tap("Settings")
 	h.sees("Good to know")
-	for page, text := range map[string]string{"Camera": "Automatic", "Good to know": "not legal authority", "Passphrase": "Current passphrase"} {
+	pages := map[string]string{
+		"Camera": "Automatic", "Good to know": "not legal authority", "Passphrase": "Current passphrase",
+	}
+	for page, text := range pages {
 		h.tap(page)
 		h.sees(text)
 		h.press(fyne.KeyEscape)

@@ -17,14 +17,19 @@ const margin = 16
 
 // Fyne's own icons cannot be fetched here: they need a running app.
 var (
-	lockIcon   = icon("lock", "M7 10V7a5 5 0 0 1 10 0v3h1a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2v-8a2 2 0 0 1 2-2zM15 10V7a3 3 0 0 0-6 0v3zM11 14v4h2v-4z")
-	heartIcon  = icon("heart", "M12 21C6 16.5 2 13 2 8.5A5.2 5.2 0 0 1 12 6.5A5.2 5.2 0 0 1 22 8.5C22 13 18 16.5 12 21z")
-	ticketIcon = icon("ticket", "M3 5h18a1 1 0 0 1 1 1v3.5a2.5 2.5 0 0 0 0 5V18a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1v-3.5a2.5 2.5 0 0 0 0-5V6a1 1 0 0 1 1-1zM14 7v2h2V7zM14 11v2h2v-2zM14 15v2h2v-2z")
-	scanIcon   = icon("scan", "M3 3h6v2H5v4H3zM15 3h6v6h-2V5h-4zM3 15h2v4h4v2H3zM19 15h2v6h-6v-2h4zM8 8h3v3H8zM13 8h3v3h-3zM8 13h3v3H8zM13 13h3v3h-3z")
+	lockIcon = icon("lock", "M7 10V7a5 5 0 0 1 10 0v3h1a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2v-8a2 2 0 0 "+
+		"1 2-2zM15 10V7a3 3 0 0 0-6 0v3zM11 14v4h2v-4z")
+	heartIcon = icon("heart",
+		"M12 21C6 16.5 2 13 2 8.5A5.2 5.2 0 0 1 12 6.5A5.2 5.2 0 0 1 22 8.5C22 13 18 16.5 12 21z")
+	ticketIcon = icon("ticket", "M3 5h18a1 1 0 0 1 1 1v3.5a2.5 2.5 0 0 0 0 5V18a1 1 0 0 1-1 1H3a1 1 0 0 "+
+		"1-1-1v-3.5a2.5 2.5 0 0 0 0-5V6a1 1 0 0 1 1-1zM14 7v2h2V7zM14 11v2h2v-2zM14 15v2h2v-2z")
+	scanIcon = icon("scan", "M3 3h6v2H5v4H3zM15 3h6v6h-2V5h-4zM3 15h2v4h4v2H3zM19 15h2v6h-6v-2h4zM8 8h3v3H8z"+
+		"M13 8h3v3h-3zM8 13h3v3H8zM13 13h3v3h-3z")
 )
 
 func icon(name, path string) fyne.Resource {
-	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" viewBox="0 0 24 24"><path d="%s"/></svg>`, path)
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" viewBox="0 0 24 24">`+
+		`<path d="%s"/></svg>`, path)
 	return theme.NewThemedResource(fyne.NewStaticResource(name+".svg", svg))
 }
 
@@ -46,7 +51,8 @@ func header(back *button, title string, trailing ...fyne.CanvasObject) fyne.Canv
 		row.Objects, left = append(row.Objects, back), widgets.Tight
 	}
 	row.Objects = append(append(row.Objects, widgets.Grow(widgets.Heading(title))), trailing...)
-	return container.New(layout.NewCustomPaddedLayout(widgets.Tight, 0, left, widgets.Tight), container.NewStack(atLeast(fingertip), row))
+	return container.New(layout.NewCustomPaddedLayout(widgets.Tight, 0, left, widgets.Tight),
+		container.NewStack(atLeast(fingertip), row))
 }
 
 // frame is a screen of a header, a body that takes the room left, and a footer of actions.
@@ -96,7 +102,8 @@ func (e *emblem) set(tone widgets.Tone, shape fyne.Resource) {
 func (e *emblem) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(e.content) }
 
 func announcement(mark fyne.CanvasObject, title, text string) *fyne.Container {
-	return widgets.Column(widgets.Gap, mark, widgets.Title(title).Centered(), widgets.Body(text).Toned(widgets.Muted).Centered())
+	return widgets.Column(widgets.Gap, mark, widgets.Title(title).Centered(),
+		widgets.Body(text).Toned(widgets.Muted).Centered())
 }
 
 // fact is a short value beside its label.

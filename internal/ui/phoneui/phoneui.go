@@ -1,9 +1,12 @@
 // Package phoneui is the owner's app on a screen. It draws [phone.View] and
 // calls the phone's methods; it decides nothing itself.
 //
-// One screen shows at a time. From the top, that is the phone's code if it has
-// one; else a detour that the owner took from a task; else the task, or the
-// lock; else the page that the owner browsed to, at first the scanner.
+// One screen shows at a time, the first of these that there is:
+//
+//   - the code that the phone is showing
+//   - a detour, which is a page that the owner opened from a task
+//   - the task, or the lock screen
+//   - the page that the owner browsed to, at first the scanner.
 //
 // A screen is built once and then updated in place. Each act gets a screen and
 // a slider of its own, so a gesture begun on one cannot approve another.
@@ -83,7 +86,8 @@ func newUI(ctx context.Context, on fyne.Canvas, p *phone.Phone) *ui {
 	u.ExtendBaseWidget(u)
 	widgets.Follow(ctx, &p.Views, u.show)
 	widgets.Follow(ctx, &p.Watcher.Sights, func(sight watcher.Sight) {
-		if u.sight = sight; u.shown.see != nil {
+		u.sight = sight
+		if u.shown.see != nil {
 			u.shown.see(sight)
 		}
 	})
@@ -218,7 +222,8 @@ func (u *ui) goBack() {
 
 func (u *ui) cameForward() {
 	u.phone.Foreground()
-	if u.redraw(); u.shown.resume != nil {
+	u.redraw()
+	if u.shown.resume != nil {
 		u.shown.resume()
 	}
 }

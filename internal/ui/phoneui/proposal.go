@@ -15,7 +15,8 @@ func (u *ui) proposal() *screen { return u.terms(u.view.Proposal.Suggested) }
 func (u *ui) terms(terms phone.Terms) *screen {
 	proposal := u.view.Proposal
 	parts := []fyne.CanvasObject{
-		widgets.Body("With a ticket, a delegate may ask you for these acts. You still approve each one.").Toned(widgets.Muted),
+		widgets.Body("With a ticket, a delegate may ask you for these acts. " +
+			"You still approve each one.").Toned(widgets.Muted),
 		banner(widgets.Warn, proposal.Warning),
 	}
 	if changes := proposal.Changes(terms); changes != nil {
@@ -26,7 +27,8 @@ func (u *ui) terms(terms phone.Terms) *screen {
 		parts[0] = widgets.Tint(widgets.Accent, 12, widgets.Pad(margin, list))
 	}
 	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
-		fixedFact("Lasts", widgets.Span(terms.Lifetime)), fixedFact("At most", widgets.Count(terms.MaxUses, "use")), fixedFact("Mode", phone.DescribeBand(terms.Band)))...))
+		fixedFact("Lasts", widgets.Span(terms.Lifetime)), fixedFact("At most", widgets.Count(terms.MaxUses, "use")),
+		fixedFact("Mode", phone.DescribeBand(terms.Band)))...))
 	for _, form := range proposal.Forms {
 		if budget, chosen := terms.Budgets[form.Route]; chosen {
 			card := widgets.Column(widgets.Tight, routeName(form))
@@ -45,7 +47,8 @@ func (u *ui) terms(terms phone.Terms) *screen {
 			u.goBack()
 		}))
 	})
-	s := frame(header(u.closer(), either(proposal.Renewal(), "Renew this ticket?", "Grant this ticket?")), reader, problem, strap, sign.Container, edit)
+	s := frame(header(u.closer(), either(proposal.Renewal(), "Renew this ticket?", "Grant this ticket?")),
+		reader, problem, strap, sign.Container, edit)
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
 		problem.Set(widgets.Warn, u.obstacle(v.Proposal.Problem))

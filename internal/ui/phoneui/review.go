@@ -38,7 +38,8 @@ func (u *ui) review() *screen {
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
 
-	clock := inset(0, 0, widgets.Gap, widgets.Row(widgets.Tight, widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), widgets.ColorMuted)), left))
+	clockIcon := widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), widgets.ColorMuted))
+	clock := inset(0, 0, widgets.Gap, widgets.Row(widgets.Tight, clockIcon, left))
 	s := frame(header(u.closer(), "Approve this?", clock), reader, problem, strap, sign.Container, deny)
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
@@ -48,7 +49,8 @@ func (u *ui) review() *screen {
 		budget.Set(act.Remainder)
 		lapsed.Set(widgets.Accent, act.Caution)
 		if act.Heartbeat {
-			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn), either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
+			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn),
+				either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
 		}
 		problem.Set(widgets.Warn, u.obstacle(act.Problem))
 		strap.set(when(act.Heartbeat && !act.HeartbeatPasses, strapStep(v)))
@@ -59,7 +61,7 @@ func (u *ui) review() *screen {
 
 func (u *ui) closer() *button { return u.quiet("", u.dismiss).with(theme.CancelIcon()) }
 
-// obstacle is a task's problem, and the camera's too, as that may be its cause.
+// obstacle words a task's problem. It adds the camera's error, if any, which may be the cause.
 func (u *ui) obstacle(problem string) string {
 	if problem != "" && u.sight.Err != nil {
 		return widgets.Sentence(problem) + " " + widgets.Problem(u.sight.Err)
@@ -75,9 +77,11 @@ func strapStep(v phone.View) string {
 func headline(title, amount string, practice bool, badges ...fyne.CanvasObject) fyne.CanvasObject {
 	column := widgets.Column(widgets.Tight, widgets.Title(widgets.Legible(title)))
 	if amount != "" {
-		column.Objects = []fyne.CanvasObject{widgets.Body(widgets.Legible(title)).Toned(widgets.Muted), widgets.Hero(amount)}
+		column.Objects = []fyne.CanvasObject{widgets.Body(widgets.Legible(title)).Toned(widgets.Muted),
+			widgets.Hero(amount)}
 	}
-	column.Objects = append(column.Objects, widgets.Row(8, append(badges, badge(widgets.Muted, when(practice, "PRACTICE")))...))
+	column.Objects = append(column.Objects,
+		widgets.Row(8, append(badges, badge(widgets.Muted, when(practice, "PRACTICE")))...))
 	return column
 }
 
@@ -90,13 +94,15 @@ func titleOf(form payload.Form) string { return cmp.Or(form.Title, form.Route) }
 // outcome says how an act ended, as far as this phone knows.
 func (u *ui) outcome() *screen {
 	act := u.view.Act
-	mark, title, text := newEmblem(widgets.Muted, theme.InfoIcon()), widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
+	mark := newEmblem(widgets.Muted, theme.InfoIcon())
+	title, text := widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
 	receipt := widgets.Strong("")
 	rows := append(parties(act.Workstation, act.Delegate), fixedFact("Route", act.Form.Route))
 	if act.Amount != "" {
 		rows = append(rows, fixedFact("Amount", act.Amount))
 	}
-	return u.ending(widgets.Column(widgets.Gap, mark, title, text), facts(append(rows, fact("Receipt", receipt))...), func(v phone.View) {
+	rows = append(rows, fact("Receipt", receipt))
+	return u.ending(widgets.Column(widgets.Gap, mark, title, text), facts(rows...), func(v phone.View) {
 		ending := v.Act.Ending
 		mark.set(endingEmblem(ending.Kind, v.Act.Outcome))
 		title.Set(ending.Title)

@@ -29,7 +29,7 @@ func (u *ui) scanner() *screen {
 		u.redraw()
 	})
 	attention := widgets.NewSlot()
-	// The words keep their room, so that the picture does not jump as they change.
+	// The text has room reserved, so that the picture does not jump when it changes.
 	words := container.NewStack(atLeast(92), widgets.Column(6, title, hint, progress, reopen))
 	body := inset(widgets.Tight, 0, margin, widgets.Column(widgets.Gap,
 		attention, widgets.Grow(widgets.Surface(container.NewStack(starting, preview, trouble))), words))
@@ -79,7 +79,8 @@ func (u *ui) scanner() *screen {
 			if text == "" {
 				return nil
 			}
-			return []fyne.CanvasObject{widgets.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone, widgets.Legible(text))}
+			return []fyne.CanvasObject{widgets.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone,
+				widgets.Legible(text))}
 		})
 		guide()
 	}
@@ -89,7 +90,7 @@ func (u *ui) scanner() *screen {
 func (u *ui) lock() {
 	u.phone.Lock()
 	u.redraw()
-	u.shown.resume = nil // whoever locks does not want the system's prompt at once
+	u.shown.resume = nil // the owner has just locked it, so do not prompt to unlock
 }
 
 func nextStep(v phone.View) (title, text string) {
@@ -100,14 +101,15 @@ func nextStep(v phone.View) (title, text string) {
 	for _, w := range v.Workstations {
 		for _, t := range w.Tickets {
 			if t.Usable() {
-				return either(inStand(v), "Watching from the stand", "Ready for a request"), "When the workstation asks, " + aim + "."
+				return either(inStand(v), "Watching from the stand",
+					"Ready for a request"), "When the workstation asks, " + aim + "."
 			}
 		}
 	}
 	return "Paired. Next, a ticket", "Have the workstation propose one, and " + aim + "."
 }
 
-// mostPressing is the one thing about the tickets that the owner should hear of unasked.
+// mostPressing picks the one warning about the tickets that the scanner shows.
 func mostPressing(workstations []phone.WorkstationView) (widgets.Tone, string) {
 	var revoke, warning string
 	for _, w := range workstations {

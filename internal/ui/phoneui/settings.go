@@ -17,7 +17,8 @@ func (u *ui) settings() *screen {
 	passphrase := row(lockIcon, "Passphrase", "Change the one that unlocks this app", u.changePassphrase)
 	widgets.Show(passphrase, u.view.NeedsPassphrase)
 	return u.tabbed(settingsTab, header(nil, "Settings"), scrolling(
-		row(theme.MediaVideoIcon(), "Camera", either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
+		row(theme.MediaVideoIcon(), "Camera",
+			either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
 		row(heartIcon, "Heart rate strap", "Connect one, or try it out", u.strapPage),
 		passphrase,
 		row(theme.HelpIcon(), "Good to know", "Limits, and a lost phone", u.help),
@@ -35,7 +36,8 @@ type cameraChoice struct{ id, title, text string }
 func (u *ui) cameras() *screen {
 	choices := []cameraChoice{
 		{camera.Back, "In your hand", "The back camera scans. After you approve, turn the phone to the webcam."},
-		{camera.Front, "In a stand", "The front camera scans, so nothing is turned. Stand the phone where it sees the monitor and the webcam sees it. The screen stays on."},
+		{camera.Front, "In a stand", "The front camera scans, so nothing is turned. " +
+			"Stand the phone where it sees the monitor and the webcam sees it. The screen stays on."},
 	}
 	if !byTouch() {
 		choices = []cameraChoice{{"", "Automatic", "The first camera that works"}}
@@ -56,7 +58,8 @@ func (u *ui) cameras() *screen {
 		refill(list, []any{v.Camera, len(choices)}, 8, func() (rows []fyne.CanvasObject) {
 			for i, c := range choices {
 				picked := c.id == v.Camera || i == 0 && v.Camera == ""
-				rows = append(rows, u.radio(explained(c.title, c.text), picked, func() { u.report(u.phone.SetCamera(c.id)) }).Container)
+				rows = append(rows, u.radio(explained(c.title, c.text), picked,
+					func() { u.report(u.phone.SetCamera(c.id)) }).Container)
 			}
 			return rows
 		})
@@ -69,8 +72,12 @@ func (u *ui) help() *screen {
 		return widgets.Card(widgets.Column(widgets.Tight, widgets.Strong(title), widgets.Body(text)))
 	}
 	return u.page("Good to know", scrolling(
-		topic("One approval, one act", "An approval covers exactly what you read, once. ALLOW means that the workstation's gate let it through. It is not legal authority."),
-		topic("What a scan proves", "A scan proves neither presence nor distance: a code can be filmed and passed on. Approve only what you expect."),
-		topic("PULSE ONLY", "The ticket asks for no heartbeat. Each approval still needs this phone's signed pulse, which lasts five seconds."),
-		topic("If you lose this phone", "Replace the phone on each workstation. That ends every ticket, and keeps its routes and history.")))
+		topic("One approval, one act", "An approval covers exactly what you read, once. "+
+			"ALLOW means that the workstation's gate let it through. It is not legal authority."),
+		topic("What a scan proves", "A scan proves neither presence nor distance: "+
+			"a code can be filmed and passed on. Approve only what you expect."),
+		topic("PULSE ONLY", "The ticket asks for no heartbeat. "+
+			"Each approval still needs this phone's signed pulse, which lasts five seconds."),
+		topic("If you lose this phone",
+			"Replace the phone on each workstation. That ends every ticket, and keeps its routes and history.")))
 }

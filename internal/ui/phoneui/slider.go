@@ -17,10 +17,10 @@ import (
 const (
 	sliderHeight = 60
 	knobGap      = 4
-	// farEnough spares a thumb the last of the reach.
+	// farEnough is the share of the track that signs, so that a thumb need not reach its very end.
 	farEnough = 0.9
 	keySteps  = 4
-	// keyPatience outlasts the delay before a held key repeats.
+	// keyPatience is how long to wait for a held key to repeat. It is longer than a keyboard's first delay.
 	keyPatience = 1200 * time.Millisecond
 )
 
@@ -37,7 +37,7 @@ type slider struct {
 	gripped  bool
 	gripAt   float32
 	keyHeld  bool
-	steps    int // counts them all, so that a timer knows if it is the latest
+	steps    int // key presses so far, by which a timer knows whether one came after it
 }
 
 func newSlider(label string, slid func()) *slider {
@@ -105,7 +105,10 @@ func (s *slider) moveTo(progress float32) {
 		s.keyHeld = false
 		s.release()
 		s.slid()
-	} else if progress = max(progress, 0); progress != s.progress {
+		return
+	}
+	progress = max(progress, 0)
+	if progress != s.progress {
 		s.progress = progress
 		s.Refresh()
 	}
@@ -113,8 +116,12 @@ func (s *slider) moveTo(progress float32) {
 
 func (s *slider) CreateRenderer() fyne.WidgetRenderer {
 	r := &sliderRenderer{
-		slider: s, track: &canvas.Rectangle{CornerRadius: sliderHeight / 2}, knob: &canvas.Rectangle{CornerRadius: sliderHeight/2 - knobGap},
-		arrow: widget.NewIcon(nil), label: widgets.Strong(s.label).Centered().Unwrapped(), hint: widgets.Caption("or hold the right arrow key").Centered().Unwrapped(),
+		slider: s,
+		track:  &canvas.Rectangle{CornerRadius: sliderHeight / 2},
+		knob:   &canvas.Rectangle{CornerRadius: sliderHeight/2 - knobGap},
+		arrow:  widget.NewIcon(nil),
+		label:  widgets.Strong(s.label).Centered().Unwrapped(),
+		hint:   widgets.Caption("or hold the right arrow key").Centered().Unwrapped(),
 	}
 	r.hint.Hidden = byTouch()
 	r.words = widgets.Column(0, r.label, r.hint)
@@ -152,7 +159,8 @@ func (r *sliderRenderer) Refresh() {
 	off := r.slider.Disabled()
 	r.track.FillColor = theme.Color(either(off, theme.ColorNameDisabledButton, theme.ColorNameSelection))
 	r.knob.FillColor = theme.Color(either(off, theme.ColorNameDisabled, theme.ColorNamePrimary))
-	r.arrow.Resource = theme.NewColoredResource(either(off, lockIcon, theme.NavigateNextIcon()), theme.ColorNameForegroundOnPrimary)
+	r.arrow.Resource = theme.NewColoredResource(either(off, lockIcon, theme.NavigateNextIcon()),
+		theme.ColorNameForegroundOnPrimary)
 	r.label.Toned(either(off, widgets.Muted, widgets.Accent))
 	r.Layout(r.slider.Size())
 	r.WidgetRenderer.Refresh()

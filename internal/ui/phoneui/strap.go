@@ -52,7 +52,8 @@ func (p *strapPanel) update(v phone.View) {
 	}
 	p.status.Set(tone, widgets.Reason(v.Strap.Message))
 	p.search.set(search)
-	if widgets.Show(p.rate, v.Sample != nil); v.Sample != nil {
+	widgets.Show(p.rate, v.Sample != nil)
+	if v.Sample != nil {
 		p.rate.Set(fmt.Sprintf("%d beats a minute", v.Sample.BPM))
 	}
 	refill(p.found, v.Strap.Straps, 8, func() (rows []fyne.CanvasObject) {
@@ -67,14 +68,17 @@ func (p *strapPanel) update(v phone.View) {
 func (u *ui) strapPage() *screen {
 	panel, verdict := u.newStrapPanel(), widgets.NewBanner()
 	s := u.page("Heart rate strap", scrolling(
-		widgets.Body("A ticket can ask for your heartbeat with each approval. That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(widgets.Muted),
+		widgets.Body("A ticket can ask for your heartbeat with each approval. "+
+			"That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(widgets.Muted),
 		panel.Container, verdict,
-		widgets.Caption(heartbeat.Caveat), widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
+		widgets.Caption(heartbeat.Caveat),
+		widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
 		u.primary("Done", u.goBack))
 	s.enter = u.goBack
 	s.update = func(v phone.View) {
 		panel.update(v)
-		verdict.Set(widgets.Warn, when(v.Act != nil && v.HasContact() && !v.Act.HeartbeatPasses, "This rate is outside the band that you chose for the ticket."))
+		verdict.Set(widgets.Warn, when(v.Act != nil && v.HasContact() && !v.Act.HeartbeatPasses,
+			"This rate is outside the band that you chose for the ticket."))
 	}
 	return s
 }

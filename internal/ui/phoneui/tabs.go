@@ -31,19 +31,27 @@ func (u *ui) tabbed(current tab, top, body fyne.CanvasObject) *screen {
 	for i, t := range []struct {
 		name string
 		icon fyne.Resource
-	}{{"Scan", scanIcon}, {"Tickets", ticketIcon}, {"History", theme.HistoryIcon()}, {"Settings", theme.SettingsIcon()}} {
+	}{
+		{"Scan", scanIcon}, {"Tickets", ticketIcon},
+		{"History", theme.HistoryIcon()}, {"Settings", theme.SettingsIcon()},
+	} {
 		tone := either(tab(i) == current, widgets.Accent, widgets.Muted)
-		var mark fyne.CanvasObject = inset(3, 3, 16, sized(22, widget.NewIcon(theme.NewColoredResource(t.icon, tone.Color()))))
+		shape := widget.NewIcon(theme.NewColoredResource(t.icon, tone.Color()))
+		var mark fyne.CanvasObject = inset(3, 3, 16, sized(22, shape))
 		if tab(i) == current {
 			mark = widgets.Tint(tone, 14, mark)
 		}
-		label := widgets.Column(2, container.NewCenter(mark), widgets.Caption(t.name).Toned(tone).Centered().Unwrapped())
-		bar.Objects = append(bar.Objects, u.pressable(inset(widgets.Tight, widgets.Tight, 0, label), func() { u.switchTo(tab(i)) }))
+		label := widgets.Column(2, container.NewCenter(mark),
+			widgets.Caption(t.name).Toned(tone).Centered().Unwrapped())
+		bar.Objects = append(bar.Objects,
+			u.pressable(inset(widgets.Tight, widgets.Tight, 0, label), func() { u.switchTo(tab(i)) }))
 	}
 	s := &screen{failure: widgets.NewBanner()}
 	s.reader, _ = body.(*widgets.Reader)
-	s.content = widgets.Column(0, top, widgets.Grow(body), inset(0, widgets.Tight, margin, widgets.Column(0, s.failure)),
-		widget.NewSeparator(), container.NewStack(widgets.Fill(widgets.ColorSurface, widgets.Grow()), widgets.Pad(widgets.Tight, bar)))
+	s.content = widgets.Column(0, top, widgets.Grow(body),
+		inset(0, widgets.Tight, margin, widgets.Column(0, s.failure)),
+		widget.NewSeparator(), container.NewStack(widgets.Fill(widgets.ColorSurface, widgets.Grow()),
+			widgets.Pad(widgets.Tight, bar)))
 	if current != scanTab {
 		s.back = func() { u.switchTo(scanTab) }
 	}

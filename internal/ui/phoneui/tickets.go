@@ -45,18 +45,22 @@ func (u *ui) tickets() *screen {
 
 func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.CanvasObject) {
 	if len(workstations) == 0 {
-		return []fyne.CanvasObject{nothingYet(ticketIcon, "No tickets yet", "A ticket says what a delegate may ask you for. Pair with a workstation to grant one.")}
+		return []fyne.CanvasObject{nothingYet(ticketIcon, "No tickets yet",
+			"A ticket says what a delegate may ask you for. Pair with a workstation to grant one.")}
 	}
 	for _, w := range workstations {
-		name := widgets.Row(10, widget.NewIcon(theme.ComputerIcon()), widgets.Grow(widgets.Strong(widgets.Legible(w.Name))),
+		name := widgets.Row(10, widget.NewIcon(theme.ComputerIcon()),
+			widgets.Grow(widgets.Strong(widgets.Legible(w.Name))),
 			u.quiet("Details", func() { u.open(u.workstation(w)) }))
 		rows = append(rows, name, banner(widgets.Bad, widgets.Sentence(w.Problem)))
 		if len(w.Tickets) == 0 {
-			rows = append(rows, widgets.Card(widgets.Body("No ticket yet. Have the workstation propose one.").Toned(widgets.Muted)))
+			rows = append(rows, widgets.Card(widgets.Body("No ticket yet. "+
+				"Have the workstation propose one.").Toned(widgets.Muted)))
 		}
 		for i := range w.Tickets {
 			t := w.Tickets[len(w.Tickets)-1-i]
-			summary := widgets.Column(widgets.Tight, widgets.Row(8, widgets.Grow(widgets.Strong(widgets.Legible(t.Delegate))), standingBadge(t)), widgets.Caption(t.Status))
+			summary := widgets.Column(widgets.Tight, widgets.Row(8,
+				widgets.Grow(widgets.Strong(widgets.Legible(t.Delegate))), standingBadge(t)), widgets.Caption(t.Status))
 			rows = append(rows, u.link(ticketIcon, summary, func() { u.open(u.ticket(w.Name, t)) }))
 		}
 	}
@@ -75,7 +79,8 @@ func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
 	s := u.page("Ticket", scrolling(details), consequence, first, again)
 	s.update = func(v phone.View) {
 		t = latest(v, t)
-		refill(details, []any{t.Standing, t.Status, t.UsesLeft, widgets.Span(t.Left)}, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
+		shown := []any{t.Standing, t.Status, t.UsesLeft, widgets.Span(t.Left)}
+		refill(details, shown, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
 		widgets.Show(consequence, !t.Revoked)
 		first.set(when(!t.Revoked, "Revoke now"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
@@ -108,12 +113,14 @@ func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
 		gauge("Uses", fmt.Sprintf("%d left of %d", t.UsesLeft, t.MaxUses), float64(t.UsesLeft), float64(t.MaxUses)))
 	for _, r := range t.Routes {
 		if label := "Route " + r.Form.Route; r.Form.HasAmount() {
-			gauges.Add(gauge(label, r.Form.FormatAmount(r.Left)+" left of "+r.Form.FormatAmount(r.Budget), float64(r.Left), float64(r.Budget)))
+			gauges.Add(gauge(label, r.Form.FormatAmount(r.Left)+" left of "+r.Form.FormatAmount(r.Budget),
+				float64(r.Left), float64(r.Budget)))
 		} else {
 			gauges.Add(widgets.Field(label, widgets.Legible(titleOf(r.Form))))
 		}
 	}
-	return append(parts, widgets.Card(gauges), widgets.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
+	return append(parts, widgets.Card(gauges),
+		widgets.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
 }
 
 func gauge(label, text string, part, whole float64) fyne.CanvasObject {
@@ -144,7 +151,8 @@ func (u *ui) workstation(w phone.WorkstationView) *screen {
 		}
 		return err
 	}
-	return u.page("Workstation", scrolling(banner(widgets.Bad, widgets.Sentence(w.Problem)), widgets.Card(identity)), u.secondary("Unpair", func() {
+	body := scrolling(banner(widgets.Bad, widgets.Sentence(w.Problem)), widgets.Card(identity))
+	return u.page("Workstation", body, u.secondary("Unpair", func() {
 		u.open(u.confirmation("Unpair", "Unpair this workstation", forget,
 			"This phone will revoke every ticket of "+widgets.Legible(w.Name)+", and approve nothing more for it.",
 			"Your history stays. To use the workstation again, pair with it anew."))

@@ -62,7 +62,8 @@ func TestFromPairingToRenewalAndRevoke(t *testing.T) {
 	h.tap("Use these terms")
 	h.sees("20.50 USD")
 	h.grant()
-	if got := h.ui.view.Workstations[0].Tickets[0]; got.MaxUses != 7 || got.Routes[0].Budget != 20_50 || got.Lifetime != 48*time.Hour {
+	got := h.ui.view.Workstations[0].Tickets[0]
+	if got.MaxUses != 7 || got.Routes[0].Budget != 20_50 || got.Lifetime != 48*time.Hour {
 		t.Fatalf("%+v", got)
 	}
 
@@ -128,7 +129,8 @@ func TestAHeartbeatIsTriedBeforeItIsRequired(t *testing.T) {
 	h.tap("Also require my heartbeat")
 	h.press(fyne.KeyEnd)
 	h.sees("Find a strap")
-	if fields := widgetstest.All[*entry](h.ui); fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
+	fields := widgetstest.All[*entry](h.ui)
+	if fields[3].Text+fields[3].PlaceHolder+fields[4].Text+fields[4].PlaceHolder != "" {
 		t.Error("a band is suggested")
 	}
 	h.fill("", "", "", "60", "80")

@@ -77,9 +77,11 @@ func open(app fyne.App, dir string, config phone.Config) (*phone.Phone, error) {
 }
 
 func cannotOpen(err error) fyne.CanvasObject {
-	text := widgets.Problem(err) + when(onHandset, " If this goes on, clear the app's data or install it again, and pair anew.")
+	text := widgets.Problem(err) + when(onHandset,
+		" If this goes on, clear the app's data or install it again, and pair anew.")
 	return widgets.Pad(margin, widgets.Column(widgets.Gap,
-		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text), widgets.Grow()))
+		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text),
+		widgets.Grow()))
 }
 
 type keyStore struct{}

@@ -24,7 +24,8 @@ type editor struct {
 	edited   phone.Terms
 }
 
-var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, drop ROUTE, uses N, hours N, band MIN MAX, band off, no")
+var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, drop ROUTE, uses N, hours N, " +
+	"band MIN MAX, band off, no")
 
 func (e *editor) terms(v *phone.ProposalView) phone.Terms {
 	e.mu.Lock()
@@ -43,7 +44,9 @@ func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err er
 			numbers = append(numbers, int(n))
 		}
 	}
-	route := slices.IndexFunc(v.Forms, func(f payload.Form) bool { return len(args) > 0 && strings.EqualFold(f.Route, args[0]) })
+	route := slices.IndexFunc(v.Forms, func(f payload.Form) bool {
+		return len(args) > 0 && strings.EqualFold(f.Route, args[0])
+	})
 	switch {
 	case verb == "budget" && route >= 0 && v.Forms[route].HasAmount():
 		terms.Budgets[v.Forms[route].Route], err = v.Forms[route].ParseAmount(strings.Join(args[1:], " "))

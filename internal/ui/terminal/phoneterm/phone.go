@@ -18,7 +18,8 @@ import (
 func Run(ctx context.Context, p *phone.Phone, mirror string) error {
 	ctx, quit := context.WithCancel(ctx)
 	screen := &phoneScreen{Phone: p}
-	return terminal.App[phone.View]{Views: p.Views.Watch(ctx), Draw: screen.page, Obey: screen.obey, Mirror: mirror}.Run(ctx, quit)
+	app := terminal.App[phone.View]{Views: p.Views.Watch(ctx), Draw: screen.page, Obey: screen.obey, Mirror: mirror}
+	return app.Run(ctx, quit)
 }
 
 type phoneScreen struct {
@@ -91,7 +92,8 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 	pg := terminal.Page{Frame: v.Frame}
 	switch {
 	case v.Pairing != nil:
-		pg.Say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
+		pg.Say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s",
+			v.Pairing.Workstation, v.Pairing.Code)
 		pg.Warn(v.Pairing.Warning)
 		pg.Footer = "yes, no "
 	case v.Proposal != nil:
@@ -102,7 +104,8 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 		pg.Say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
 		pg.Footer = "done "
 	case v.Revoke != nil:
-		pg.Say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.", v.Revoke.Workstation)
+		pg.Say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.",
+			v.Revoke.Workstation)
 		pg.Footer = "done "
 	default:
 		describeScanning(&pg, v)
