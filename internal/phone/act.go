@@ -43,6 +43,7 @@ type act struct {
 	stage    Stage
 	read     bool // the owner has had all of it in view
 	reserved bool // the ticket's budget and uses already count it
+	denied   bool // the owner denied it; this outlasts the stage Denied
 	lapsed   bool // an approval ran out unanswered
 	outcome  outcome.Outcome
 	approval pulse.Approval
@@ -172,7 +173,7 @@ func (p *Phone) Approve(id pulse.Hash) error {
 // Deny shows a signed refusal. It also takes back an approval that the workstation has not yet scanned.
 func (p *Phone) Deny(id pulse.Hash) error {
 	return p.onAct(id, func(a *act) error {
-		a.stage, p.screen = Denied, screen{}
+		a.stage, a.denied, p.screen = Denied, true, screen{}
 		denial, err := p.owner.Deny(a.challenge)
 		if err != nil {
 			return err

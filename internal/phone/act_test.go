@@ -119,3 +119,26 @@ func TestAnActIsApprovedOnlyOnceItIsRead(t *testing.T) {
 	b.OK(b.Phone.Approve(id))
 	b.Ends(pending, outcome.Allow)
 }
+
+func TestADenialStaysADenialOnceTheRequestHasLapsed(t *testing.T) {
+	b := rigtest.Plain(t)
+	b.Pay("1")
+	b.OK(b.Deny())
+	b.Advance(121 * time.Second)
+	if act := b.Phone.Views.Get().Act; act.Stage != phone.Ended || act.Ending.Kind != phone.OwnerDenied {
+		t.Errorf("%+v", act)
+	}
+}
+
+func TestTheBudgetShownIsWhatThisActWouldLeave(t *testing.T) {
+	b := rigtest.Ready(t, rig.Options{}, func(terms *phone.Terms) { terms.Budgets["pay"] = 10_00 })
+	b.Pay("2.50")
+	before, err := b.Review()
+	b.OK(err)
+	b.OK(b.Approve())
+	for _, act := range []*phone.ActView{before, b.Phone.Views.Get().Act} {
+		if act.Remainder != "7.50 USD after this" {
+			t.Errorf("at stage %d: %q", act.Stage, act.Remainder)
+		}
+	}
+}

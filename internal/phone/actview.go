@@ -70,7 +70,7 @@ func (a *act) describe(p *Phone, v *View) {
 		view.Left = max(0, deadline-p.clock(a.station)()).Duration()
 	}
 	if a.stage == Denied || a.stage == Ended {
-		view.Ending = endingOf(a.outcome, a.reserved, a.stage == Denied)
+		view.Ending = endingOf(a.outcome, a.reserved, a.denied)
 	} else if err := p.checkApprovable(a); err != nil {
 		view.Problem = err.Error()
 	}

@@ -79,8 +79,8 @@ func (u *ui) scanner() *screen {
 			if text == "" {
 				return nil
 			}
-			return []fyne.CanvasObject{widgets.NewBanner(u.quiet("View", func() { u.switchTo(ticketsTab) })).Set(tone,
-				widgets.Legible(text))}
+			view := u.quiet("View", func() { u.switchTo(ticketsTab) })
+			return []fyne.CanvasObject{widgets.NewBanner(view).Set(tone, widgets.Legible(text))}
 		})
 		guide()
 	}
@@ -101,8 +101,8 @@ func nextStep(v phone.View) (title, text string) {
 	for _, w := range v.Workstations {
 		for _, t := range w.Tickets {
 			if t.Usable() {
-				return either(inStand(v), "Watching from the stand",
-					"Ready for a request"), "When the workstation asks, " + aim + "."
+				return either(inStand(v), "Watching from the stand", "Ready for a request"),
+					"When the workstation asks, " + aim + "."
 			}
 		}
 	}
