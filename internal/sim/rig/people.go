@@ -113,10 +113,11 @@ func (r *Rig) Review() (*phone.ActView, error) {
 		r.Phone.Dismiss()
 	}
 	err := r.Until("the act on the phone", func(_ workstation.View, p phone.View) bool { return p.Act != nil })
-	if err == nil {
-		r.Phone.MarkRead(r.Phone.Views.Get().Act.ID)
+	act := r.Phone.Views.Get().Act
+	if act != nil {
+		r.Phone.MarkRead(act.ID)
 	}
-	return r.Phone.Views.Get().Act, err
+	return act, err
 }
 
 // Approve has the owner read the next act and approve it. The workstation has not yet seen the approval.

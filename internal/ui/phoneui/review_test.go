@@ -22,7 +22,9 @@ func TestAnActIsReadApprovedAndRemembered(t *testing.T) {
 	fields := []string{"to=José **Díaz**", "amount=12,50", "memo=Invoice 2041, [see](x)"}
 	pending := h.Ask("pay", fields...)
 	h.sees("Approve this?")
-	for _, text := range []string{"Demo workstation", "local", "12.50 USD", "José **Díaz**", "Invoice 2041, [see](x)", "PULSE ONLY", "PRACTICE"} {
+	for _, text := range []string{
+		"Demo workstation", "local", "12.50 USD", "José **Díaz**", "Invoice 2041, [see](x)", "PULSE ONLY", "PRACTICE",
+	} {
 		if !h.shows(text) {
 			t.Errorf("%q is missing", text)
 		}
@@ -124,7 +126,8 @@ func TestALapsedOrPausedApprovalSaysSo(t *testing.T) {
 
 const longText = "[[field]]\nname = 'body'\ntype = 'multiline'\n"
 
-const longBatch = "currency = 'EUR'\namount = 'amount'\nbudget = '90000'\n[[line]]\nname = 'to'\n[[line]]\nname = 'amount'\ntype = 'money'\n"
+const longBatch = "currency = 'EUR'\namount = 'amount'\nbudget = '90000'\n" +
+	"[[line]]\nname = 'to'\n[[line]]\nname = 'amount'\ntype = 'money'\n"
 
 func askBatch(h *hand, lines int) {
 	var args []payload.Arg
@@ -143,7 +146,8 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 	h := withRoute(t, longText)
 	var body strings.Builder
 	for i := range 25 {
-		fmt.Fprintf(&body, "Paragraph %d has a few words, %s and%sa gap.\n", i, strings.Repeat("W", 3*i), strings.Repeat(" ", 2*i+1))
+		fmt.Fprintf(&body, "Paragraph %d has a few words, %s and%sa gap.\n", i, strings.Repeat("W", 3*i),
+			strings.Repeat(" ", 2*i+1))
 	}
 	pending := h.Ask("big", "body="+body.String())
 	h.sees("Read on")
@@ -159,11 +163,13 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 			}
 			seen[row.Position()] = true
 			read.WriteString(row.Text[1:])
-			if right := row.Position().X + fyne.MeasureText(strings.TrimRight(row.Text, " "), row.TextSize, row.TextStyle).Width; right > 360-2*margin+0.5 {
+			size := fyne.MeasureText(strings.TrimRight(row.Text, " "), row.TextSize, row.TextStyle)
+			if right := row.Position().X + size.Width; right > 360-2*margin+0.5 {
 				t.Errorf("%q ends at %v", row.Text, right)
 			}
 		}
-		if more = h.shows("Read on"); more {
+		more = h.shows("Read on")
+		if more {
 			h.tap("Read on")
 		}
 	}
