@@ -24,7 +24,7 @@ func ownFailure(err error) error { return endsAs(outcome.Error, err) }
 
 // ReplyTo words an error of this package's for a delegate. The gate's own refusal takes precedence.
 func ReplyTo(err error) Reply {
-	reply := Reply{Outcome: outcome.Refused, Reason: strings.ReplaceAll(err.Error(), "\n", "; ")}
+	reply := Reply{Outcome: outcome.Refused, Reason: strings.ReplaceAll(err.Error(), "\n", "; "), Cause: err}
 	if state := gate.StateOf(err); state != "" {
 		reply.Outcome, reply.Reason = outcome.Outcome(state), strings.TrimPrefix(reply.Reason, string(state)+": ")
 	} else if marked, ok := errors.AsType[*outcomeError](err); ok {

@@ -3,7 +3,6 @@ package workstation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
@@ -237,9 +236,10 @@ func (r *request) end(reply Reply) {
 
 // endLocked answers for a workstation that has no gate, and so can neither look an id up nor log.
 func (r *request) endLocked(why error) Reply {
+	reason := why.Error()
 	if r.ID != "" {
-		why = fmt.Errorf("%w; then ask again under the same id, since an earlier request under it may have run", why)
+		reason += "; then ask again under the same id, since an earlier request under it may have run"
 	}
-	r.end(Reply{Outcome: outcome.Locked, Reason: why.Error()})
+	r.end(Reply{Outcome: outcome.Locked, Reason: reason, Cause: why})
 	return r.reply
 }

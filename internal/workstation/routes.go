@@ -34,7 +34,7 @@ func listRoutes(routes *catalog.Catalog, keys *keys) routeList {
 	for _, r := range all {
 		view := RouteView{Route: r}
 		if err := r.Ready(keys.secret); err != nil {
-			view.Problem = err.Error()
+			view.Problem, view.Cause = err.Error(), err
 		}
 		list.views = append(list.views, view)
 		list.hashes[r.Form.Route] = r.Form.Hash()

@@ -90,6 +90,8 @@ type DelegateView struct {
 type RouteView struct {
 	*route.Route
 	Problem string
+	// Cause is the error behind Problem, for a front end that words its remedy itself.
+	Cause error
 }
 
 const noticeLife = pulse.Millis(4 * time.Second / time.Millisecond)

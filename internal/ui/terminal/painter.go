@@ -117,11 +117,3 @@ func height(lines []string, columns int) (rows int) {
 	}
 	return rows
 }
-
-// Mode names what a ticket asks of each approval.
-func Mode(required bool) string {
-	if required {
-		return "HEARTBEAT"
-	}
-	return "PULSE ONLY"
-}

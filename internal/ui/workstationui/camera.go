@@ -100,14 +100,8 @@ func (c *cameraCard) update(v workstation.View) {
 	case notice != "":
 		tone, heading, advice = widgets.Bad, cmp.Or(string(v.Verdict.State), "Not accepted"), notice
 	case v.Need > 0:
-		heading, advice = fmt.Sprintf(
-			"Read %d of %d frames",
-			v.Have,
-			v.Need,
-		), cmp.Or(
-			s.Advice.String(),
-			"Hold the phone still.",
-		)
+		heading = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need)
+		advice = cmp.Or(s.Advice.String(), "Hold the phone still.")
 	case s.Err != nil:
 		tone, heading = widgets.Bad, "The camera is not working"
 		advice = widgets.Problem(s.Err) + " Or use a USB scanner that types."

@@ -42,15 +42,8 @@ func newNowPage(u *ui) *page {
 			u.practice.withdraw()
 		}
 	})
-	task := widgets.Card(
-		widgets.Column(
-			10,
-			widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw),
-			widgets.Grow(p.task),
-			p.hint,
-			p.actions,
-		),
-	)
+	top := widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw)
+	task := widgets.Card(widgets.Column(10, top, widgets.Grow(p.task), p.hint, p.actions))
 	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
 	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
 	p.page = &page{content: widgets.Pad(margin, content), update: p.update}

@@ -1,6 +1,7 @@
 package workstationui
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -51,7 +52,7 @@ func (u *ui) practise() {
 			Progress: func(string, workstation.Stage) { queued = true },
 		})
 		if !queued && reply.Outcome != outcome.Allow {
-			return errors.New(reply.Reason)
+			return cmp.Or(reply.Cause, errors.New(reply.Reason))
 		}
 		return nil
 	}, func(err error) {

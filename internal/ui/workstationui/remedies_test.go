@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 )
@@ -25,4 +27,11 @@ func TestTheCheckUpNamesButtonsAndNoCommand(t *testing.T) {
 	if d.Shows("pulse-qr-agent") {
 		t.Error("a fix names a shell command")
 	}
+}
+
+func TestARefusedPracticePaymentNamesAButton(t *testing.T) {
+	d := unpaired(t, rig.Options{})
+	d.Sees("Start pairing")
+	d.Shortcut(fyne.KeyP)
+	d.Sees("No phone is paired; pair one with “Start pairing” under Now.")
 }

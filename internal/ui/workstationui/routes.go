@@ -13,6 +13,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 )
 
 func newRoutesPage(u *ui) *page {
@@ -32,33 +33,25 @@ func newRoutesPage(u *ui) *page {
 			for _, r := range v.Routes {
 				cards = append(cards, u.routeCard(r, v.Secrets))
 			}
-			return append(cards,
-				widgets.Card(widgets.Column(
-					8,
-					widgets.Heading("Add a route"),
-					widgets.Body(
-						"Each route is a file in "+payload.EscapeMessage(
-							filepath.Join(u.w.Dir(), workstation.RoutesFolder),
-						)+
-							". Start from a template:",
-					).Toned(
-						widgets.Muted,
-					),
-					u.copyable("pulse-qr-agent route new --help"),
-				)),
-				widgets.Card(widgets.Column(
-					8,
-					widgets.Heading("Signing key"),
-					widgets.Body(
-						"Whoever checks the signing routes' signatures needs this public key.",
-					).Toned(
-						widgets.Muted,
-					),
-					u.copyable(v.SigningKey),
-				)))
+			return append(cards, u.addRouteCard(), u.signingKeyCard(v.SigningKey))
 		})
 	p.enter = reload
 	return p
+}
+
+func (u *ui) addRouteCard() fyne.CanvasObject {
+	folder := payload.EscapeMessage(filepath.Join(u.w.Dir(), workstation.RoutesFolder))
+	return widgets.Card(widgets.Column(8,
+		widgets.Heading("Add a route"),
+		widgets.Body("Each route is a file in "+folder+". Start from a template:").Toned(widgets.Muted),
+		u.copyable("pulse-qr-agent route new --help")))
+}
+
+func (u *ui) signingKeyCard(key string) fyne.CanvasObject {
+	return widgets.Card(widgets.Column(8,
+		widgets.Heading("Signing key"),
+		widgets.Body("Whoever checks the signing routes' signatures needs this public key.").Toned(widgets.Muted),
+		u.copyable(key)))
 }
 
 // routesKey changes with each reading of the routes, since a view's slices are never changed.
@@ -77,10 +70,11 @@ func (u *ui) routeCard(r workstation.RouteView, secrets []string) fyne.CanvasObj
 		column.Add(widgets.Body(payload.EscapeMessage(r.Description)).Toned(widgets.Muted))
 	}
 	column.Add(widgets.Body(r.Form.Route + " " + r.Form.Usage()).Mono())
-	// A missing secret has its own row below.
-	if r.Problem != "" &&
-		!slices.ContainsFunc(r.Secrets, func(name string) bool { return !slices.Contains(secrets, name) }) {
-		column.Add(widgets.NewBanner().Set(widgets.Warn, widgets.Reason(r.Problem)))
+	if r.Cause != nil {
+		// A missing secret has its own row below.
+		if _, step := remedy.Split(r.Cause); step.Action != remedy.SetSecret {
+			column.Add(widgets.NewBanner().Set(widgets.Warn, explain(r.Cause)))
+		}
 	}
 	for _, name := range r.Secrets {
 		set := widgets.NewButton("Set…", nil, func() { u.open(u.secretSheet(name)) })

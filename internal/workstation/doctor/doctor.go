@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -189,12 +190,18 @@ func (s Subject) users() result {
 
 func (s Subject) routes() result {
 	problems := slices.Clone(s.Status.RouteProblems)
+	var firstStep remedy.Step
 	for _, r := range s.Status.Routes {
-		if r.Problem != "" {
-			problems = append(problems, r.Name+": "+r.Problem)
+		if r.Reason != "" {
+			problems = append(problems, r.Name+": "+r.Reason)
+			firstStep = cmp.Or(firstStep, r.Step)
 		}
 	}
 	switch {
+	case firstStep.Action != remedy.None:
+		found := problem(strings.Join(problems, "; "))
+		found.advice, found.step = "Mend each, starting", firstStep
+		return found
 	case len(problems) > 0:
 		return problem(strings.Join(problems, "; ")).fix("Mend each, and check them", remedy.CheckRoutes)
 	case len(s.Status.Routes) == 0:

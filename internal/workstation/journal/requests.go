@@ -24,6 +24,8 @@ type Reply struct {
 	Errors   []byte          `json:"errors"`
 	// Receipt is the number of its log entry, or 0 if it has none.
 	Receipt int64 `json:"-"`
+	// Cause is the error behind a refusal, for a caller that words its remedy itself. It is not stored.
+	Cause error `json:"-"`
 }
 
 // ErrNoSuchRequest means that the journal never admitted a request with that id.

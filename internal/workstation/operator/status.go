@@ -6,6 +6,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -122,6 +123,9 @@ type Budget struct {
 type Route struct {
 	Name    string `json:"name"`
 	Problem string `json:"problem,omitzero"`
+	// Reason and Step are the two parts of Problem.
+	Reason string      `json:"-"`
+	Step   remedy.Step `json:"-"`
 }
 
 // StatusOf copies a view, and what the camera sees, into the form that crosses the socket.
@@ -157,7 +161,11 @@ func StatusOf(v workstation.View, sight watcher.Sight) Status {
 		s.Last = &Record{r.Receipt.Sequence, r.Receipt.IssuedAt.Time(), r.Outcome(), r.Summary()}
 	}
 	for _, r := range v.Routes {
-		s.Routes = append(s.Routes, Route{Name: r.Form.Route, Problem: r.Problem})
+		route := Route{Name: r.Form.Route, Problem: r.Problem}
+		if r.Cause != nil {
+			route.Reason, route.Step = remedy.Split(r.Cause)
+		}
+		s.Routes = append(s.Routes, route)
 	}
 	for _, d := range v.Delegates {
 		s.Delegates = append(s.Delegates, Delegate{Name: d.Name, Key: d.Key, Ticket: ticketOf(v, d)})
