@@ -2,6 +2,8 @@
 // vault. Its subpackages provide both on a disk.
 package storage
 
+import "bytes"
+
 // Documents holds JSON documents by key. Every write is durable when it returns.
 type Documents interface {
 	// Get and CompareAndSwap are as gate.Store describes them.
@@ -28,6 +30,29 @@ type Request struct {
 	Sequence int64
 }
 
+// SealedReply is a finished request as it is stored: its reply holds a program's output.
+func SealedReply(sealer Sealer, key string, reply []byte) Request {
+	return Request{Key: key, Detail: sealer.Seal("reply/"+key, reply)}
+}
+
+// Reply undoes SealedReply.
+func (r Request) Reply(sealer Sealer) ([]byte, error) {
+	if r.InTheClear() {
+		return r.Detail, nil
+	}
+	return sealer.Unseal("reply/"+r.Key, r.Detail)
+}
+
+// InTheClear reports whether the detail is plain JSON, as a reply is until a database of format 1 is unlocked.
+func (r Request) InTheClear() bool { return bytes.HasPrefix(r.Detail, []byte("{")) }
+
+// Sealer encrypts stored bytes under the vault's key. A label names their place, such as
+// "reply/KEY", so that they cannot be moved to another.
+type Sealer interface {
+	Seal(label string, plain []byte) []byte
+	Unseal(label string, sealed []byte) ([]byte, error)
+}
+
 // Database holds a workstation's documents, its log and its requests.
 type Database interface {
 	Documents
@@ -48,6 +73,8 @@ type Database interface {
 
 // Vault holds named secrets, sealed when at rest. It is safe for concurrent use.
 type Vault interface {
+	Sealer
+
 	// Get returns a secret, which the caller must not change.
 	Get(name string) ([]byte, bool)
 	// Set stores a secret durably. A nil value removes it.

@@ -109,3 +109,7 @@ func (v *plainVault) SetPassphrase(passphrase string) error {
 	v.passphrase = passphrase
 	return nil
 }
+
+func (*plainVault) Seal(_ string, plain []byte) []byte { return plain }
+
+func (*plainVault) Unseal(_ string, sealed []byte) ([]byte, error) { return sealed, nil }

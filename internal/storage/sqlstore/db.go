@@ -5,12 +5,12 @@ package sqlstore
 import (
 	"bytes"
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,16 +20,11 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/transaction"
 )
 
-// Version is the schema that this release writes and reads.
-const Version = 1
-
-//go:embed schema.sql
-var schema string
-
 // DB is an open database. It is the Store of packages gate and owner.
 type DB struct {
-	sql *sql.DB
-	get *sql.Stmt
+	sql    *sql.DB
+	get    *sql.Stmt
+	format int
 }
 
 // Create makes a new database, and refuses to replace one.
@@ -41,27 +36,17 @@ func Create(path string) (*DB, error) {
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
-	setUp := fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema, Version)
-	return connect(path, "rw", setUp)
+	return connect(path, toWrite(), (*DB).migrate)
 }
 
-// Open opens an existing database. It never creates one.
+// Open opens an existing database, and migrates an older format. It never creates one.
 func Open(path string) (*DB, error) {
-	db, err := connect(path, "rw", "")
-	if err != nil {
-		return nil, err
-	}
-	// A copy made by CopyTo has lost its journal mode.
-	if _, err := db.sql.Exec("PRAGMA journal_mode = WAL"); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
+	return connect(path, toWrite(), (*DB).checkFormat, (*DB).migrate)
 }
 
-// OpenToRead may be used while another process has the database open.
-func OpenToRead(path string) (*DB, error) { return connect(path, "ro", "") }
+func toWrite() url.Values { return url.Values{"mode": {"rw"}, "_txlock": {"immediate"}} }
 
-func connect(path, mode, setUp string) (_ *DB, err error) {
+func connect(path string, options url.Values, setUp ...func(*DB) error) (_ *DB, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot use the database %s: %w%s", path, err, advice(err))
@@ -74,9 +59,9 @@ func connect(path, mode, setUp string) (_ *DB, err error) {
 	if err != nil {
 		return nil, err
 	}
-	options := url.Values{
-		"mode": {mode}, "_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(2000)", "synchronous(FULL)", "fullfsync(ON)"},
+	options["_pragma"] = append(options["_pragma"], "busy_timeout(2000)")
+	if options.Get("mode") == "rw" {
+		options["_pragma"] = append(options["_pragma"], "synchronous(FULL)", "fullfsync(ON)")
 	}
 	location := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
 	name := url.URL{Scheme: "file", Path: location, RawQuery: options.Encode()}
@@ -86,20 +71,33 @@ func connect(path, mode, setUp string) (_ *DB, err error) {
 	}
 	handle.SetMaxOpenConns(1)
 	db := &DB{sql: handle}
-	if err := db.prepare(setUp); err != nil {
+	for _, step := range setUp {
+		if err := step(db); err != nil {
+			return nil, errors.Join(err, handle.Close())
+		}
+	}
+	db.get, err = handle.Prepare("SELECT value FROM documents WHERE key = ?")
+	if err != nil {
 		return nil, errors.Join(err, handle.Close())
 	}
 	return db, nil
 }
 
+func failedWith(err error, primaryCodes ...int) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(primaryCodes, failure.Code()&0xff)
+}
+
+func diskRefused(err error) bool {
+	return failedWith(err, codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_FULL, codes.SQLITE_IOERR)
+}
+
 func advice(err error) string {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch failure.Code() & 0xff {
-		case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_FULL, codes.SQLITE_IOERR:
-			return "; check that its folder is this user's, on a disk that is writable and not full"
-		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
-			return "; it is damaged or cut short, so restore a backup"
-		}
+	if diskRefused(err) {
+		return "; check that its folder is this user's, on a disk that is writable and not full"
+	}
+	if failedWith(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB) {
+		return "; it is damaged or cut short, so restore a backup"
 	}
 	if errors.Is(err, os.ErrNotExist) {
 		return "; put it back, or restore a backup"
@@ -107,21 +105,16 @@ func advice(err error) string {
 	return ""
 }
 
-func (db *DB) prepare(setUp string) (err error) {
-	if _, err := db.sql.Exec(setUp); err != nil {
-		return err
-	}
-	var version int
-	switch err := db.sql.QueryRow("PRAGMA user_version").Scan(&version); {
+func (db *DB) checkFormat() error {
+	switch err := db.sql.QueryRow("PRAGMA user_version").Scan(&db.format); {
 	case err != nil:
 		return err
-	case version > Version:
-		return fmt.Errorf("a newer Pulse QR wrote it (format %d, and this one knows %d); upgrade", version, Version)
-	case version < 1:
+	case db.format > Version:
+		return fmt.Errorf("a newer Pulse QR wrote it (format %d, and this one knows %d); upgrade", db.format, Version)
+	case db.format < 1:
 		return errors.New("it is empty, or not Pulse QR's; restore a backup")
 	}
-	db.get, err = db.sql.Prepare("SELECT value FROM documents WHERE key = ?")
-	return err
+	return nil
 }
 
 // Close closes the database.

@@ -45,7 +45,7 @@ func TestSwapIsAllOrNothingAndSurvivesReopening(t *testing.T) {
 
 func TestOpenRefusesWhatItDidNotWrite(t *testing.T) {
 	db, newer := create(t)
-	if _, err := db.sql.Exec("PRAGMA user_version = 2"); err != nil {
+	if _, err := db.sql.Exec("PRAGMA user_version = 99"); err != nil {
 		t.Fatal(err)
 	}
 	empty := filepath.Join(t.TempDir(), "empty.db")

@@ -7,6 +7,7 @@ package vault
 
 import (
 	"bytes"
+	"crypto/cipher"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -29,8 +30,8 @@ import (
 )
 
 const (
-	// Version is the file format that this release writes and reads.
-	Version = 1
+	// Version is the file format that this release writes. It reads every earlier one.
+	Version = 2
 	// MinPassphrase is the fewest characters in a passphrase.
 	MinPassphrase = 8
 
@@ -42,17 +43,11 @@ const (
 // ErrWrongSecret means that neither lock opened.
 var ErrWrongSecret = errors.New("that is neither the passphrase nor the recovery key; check it and try again")
 
-type file struct {
-	Version    int    `json:"version"`
-	Passphrase []byte `json:"passphrase,omitempty"`
-	Recovery   []byte `json:"recovery"`
-	Secrets    []byte `json:"secrets"`
-}
-
 // Vault is an open vault. It is safe for concurrent use.
 type Vault struct {
-	path   string
-	master *age.X25519Identity
+	path    string
+	master  *age.X25519Identity
+	sealing cipher.AEAD
 
 	mu      sync.Mutex
 	file    file
@@ -65,16 +60,17 @@ func Create(path, passphrase string, secrets map[string][]byte) (v *Vault, recov
 	if err != nil {
 		return nil, "", err
 	}
-	var random [32]byte
-	_, _ = rand.Read(random[:]) // it never fails
-	recoveryKey = humancode.Code(random)
-
-	v = &Vault{path: path, master: master}
-	sealed := file{Version: Version}
-	sealed.Recovery, err = v.lock(recoveryKey, recoveryCost)
+	sealing, err := sealingCipher(master)
+	if err != nil {
+		return nil, "", err
+	}
+	v = &Vault{path: path, master: master, sealing: sealing}
+	var sealed file
+	recoveryKey, err = v.addRecoveryLock(&sealed)
 	if err == nil && passphrase != "" {
 		sealed.Passphrase, err = v.lockWithPassphrase(passphrase)
 	}
+	sealed.PassphraseSum = sum(sealed.Passphrase)
 	if err == nil {
 		err = v.save(sealed, secrets)
 	}
@@ -94,31 +90,28 @@ func Open(path, secret string) (*Vault, error) {
 }
 
 func parse(path string, text []byte, secret string) (*Vault, error) {
-	v := &Vault{path: path}
-	damaged := func(err error) error {
-		return fmt.Errorf("the key file %s is damaged; restore a backup: %w", path, err)
-	}
-	if err := json.Unmarshal(text, &v.file); err != nil {
-		return nil, damaged(err)
-	}
-	if v.file.Version != Version {
-		return nil, fmt.Errorf("the key file %s has format %d, and this Pulse QR knows %d; upgrade",
-			path, v.file.Version, Version)
-	}
-	master, err := v.file.unlock(secret)
+	sealed, err := parseFile(path, text)
 	if err != nil {
 		return nil, err
 	}
-	v.master, err = age.ParseX25519Identity(string(master))
+	v := &Vault{path: path, file: sealed}
+	master, err := v.file.unlock(secret)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, errors.Join(err, sealed.checkLocks())
+	}
+	v.master, err = age.ParseX25519Identity(string(master))
+	if err == nil {
+		v.sealing, err = sealingCipher(v.master)
+	}
+	if err != nil {
+		return nil, damaged(path, err)
 	}
 	text, err = decrypt(v.file.Secrets, v.master)
 	if err == nil {
 		err = json.Unmarshal(text, &v.secrets)
 	}
 	if err != nil {
-		return nil, damaged(err)
+		return nil, damaged(path, err)
 	}
 	return v, nil
 }
@@ -173,7 +166,7 @@ func (v *Vault) SetPassphrase(passphrase string) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	sealed := v.file
-	sealed.Passphrase = lock
+	sealed.Passphrase, sealed.PassphraseSum = lock, sum(lock)
 	return v.save(sealed, v.secrets)
 }
 
@@ -194,6 +187,7 @@ func (v *Vault) save(sealed file, secrets map[string][]byte) error {
 		sealed.Secrets, err = encrypt(text, v.master.Recipient())
 	}
 	if err == nil {
+		sealed.Version, sealed.SecretsSum = Version, sum(sealed.Secrets)
 		text, err = json.Marshal(sealed)
 	}
 	if err == nil {
@@ -204,6 +198,15 @@ func (v *Vault) save(sealed file, secrets map[string][]byte) error {
 	}
 	v.file, v.secrets = sealed, secrets
 	return nil
+}
+
+func (v *Vault) addRecoveryLock(to *file) (recoveryKey string, err error) {
+	var random [32]byte
+	_, _ = rand.Read(random[:]) // it never fails
+	recoveryKey = humancode.Code(random)
+	to.Recovery, err = v.lock(recoveryKey, recoveryCost)
+	to.RecoverySum = sum(to.Recovery)
+	return recoveryKey, err
 }
 
 func (v *Vault) lockWithPassphrase(passphrase string) ([]byte, error) {
