@@ -34,7 +34,9 @@
 	self.session = [AVCaptureSession new];
 	[self.session addInput:input];
 	[self.session addOutput:self.output];
-	if ([self.session canSetSessionPreset:AVCaptureSessionPreset1280x720])
+	if ([self.session canSetSessionPreset:AVCaptureSessionPreset1920x1080])
+		self.session.sessionPreset = AVCaptureSessionPreset1920x1080;
+	else if ([self.session canSetSessionPreset:AVCaptureSessionPreset1280x720])
 		self.session.sessionPreset = AVCaptureSessionPreset1280x720;
 
 	// The app is always in portrait, and iOS knows how each sensor is mounted.

@@ -19,19 +19,7 @@ const (
 	bufferCount = 4
 )
 
-// Open starts the camera with that id from Devices, or at any path such as
-// /dev/video0. The empty id means the best one.
-func Open(id string) (Source, error) {
-	if id == "" {
-		devices, err := Devices()
-		if err != nil {
-			return nil, err
-		}
-		if len(devices) == 0 {
-			return nil, errNoSuchCamera(id)
-		}
-		id = devices[0].ID
-	}
+func openDevice(id string) (Source, error) {
 	n, err := probe(id)
 	if err != nil {
 		return nil, err

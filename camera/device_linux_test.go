@@ -11,6 +11,7 @@ import (
 	"image/color"
 	"image/jpeg"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -48,6 +49,48 @@ func TestRankLeavesOutInfrared(t *testing.T) {
 	if want := []string{"sharp", "built in", "monochrome", "doubtful"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestMediaControllerNodesAreNoCameras(t *testing.T) {
+	for caps, want := range map[uint32]bool{0x04200001: true, 0x04a00000: false, 0x24a00001: false} {
+		if got := (capability{deviceCaps: caps}).streamsVideo(); got != want {
+			t.Errorf("%#x: got %v", caps, got)
+		}
+	}
+}
+
+func TestTheNextCameraIsTriedUntilOneGivesFrames(t *testing.T) {
+	for ids, want := range map[string]error{
+		"silent refused good silent": nil, "silent refused": ErrBusy, "refused silent": ErrRefused, "": ErrMissing,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var devices []Device
+			for id := range strings.FieldsSeq(ids) {
+				devices = append(devices, Device{ID: id})
+			}
+			source, err := firstWorking(devices, openSimulated)
+			if err == nil {
+				defer source.Close()
+				_, err = source.Next(t.Context())
+			}
+			if !errors.Is(err, want) {
+				t.Errorf("%q: got %v, want %v", ids, err, want)
+			}
+		})
+	}
+}
+
+func openSimulated(id string) (Source, error) {
+	if id == "refused" {
+		return nil, ErrRefused
+	}
+	return startStream(func(ctx context.Context, box *mailbox) error {
+		return pump(ctx, box, func() error {
+			time.Sleep(time.Second)
+			box.put(1, 1, func(*image.Gray) bool { return id == "good" })
+			return nil
+		})
+	}), nil
 }
 
 // withoutHuffmanTables strips a JPEG as many cameras do.

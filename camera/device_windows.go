@@ -2,6 +2,11 @@
 
 package camera
 
+// #cgo LDFLAGS: -lstrmiids -lole32
+// #include <stddef.h>
+// long bindCamera(const wchar_t *name);
+import "C"
+
 import (
 	"cmp"
 	"context"
@@ -14,6 +19,7 @@ import (
 	directshow "github.com/pion/mediadevices/pkg/driver/camera"
 	"github.com/pion/mediadevices/pkg/frame"
 	"github.com/pion/mediadevices/pkg/prop"
+	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 )
 
@@ -43,19 +49,20 @@ func enumerate() []driver.Driver {
 	return cameras
 }
 
-// Open starts the camera with that id from Devices. The empty id means the best one.
-func Open(id string) (Source, error) {
-	// Checked first, because the library crashes on a camera that it may not bind.
+func openDevice(id string) (Source, error) {
 	if privacyForbids() {
 		return nil, fmt.Errorf("%w: in Settings, Privacy & security, Camera, let desktop apps use the camera",
 			ErrRefused)
 	}
 	cameras := enumerate()
-	i := slices.IndexFunc(cameras, func(cam driver.Driver) bool { return id == "" || cam.Info().Label == id })
+	i := slices.IndexFunc(cameras, func(cam driver.Driver) bool { return cam.Info().Label == id })
 	if i < 0 {
 		return nil, errNoSuchCamera(id)
 	}
 	cam := cameras[i]
+	if err := checkBinding(id); err != nil {
+		return nil, err
+	}
 	if err := cam.Open(); err != nil {
 		return nil, fmt.Errorf("the camera did not open (%w): plug it in again, or choose another", err)
 	}
@@ -85,6 +92,19 @@ func Open(id string) (Source, error) {
 			return nil
 		})
 	}), nil
+}
+
+// checkBinding comes before the library's Open, which dereferences null for a camera that will not bind.
+func checkBinding(id string) error {
+	name, err := windows.UTF16PtrFromString(id)
+	if err != nil {
+		return errNoSuchCamera(id)
+	}
+	if result := C.bindCamera((*C.wchar_t)(name)); result < 0 {
+		return fmt.Errorf("the camera's driver will not start (error %#x): "+
+			"plug it in again, check that no security software blocks it, or choose another", uint32(result))
+	}
+	return nil
 }
 
 var libraryFormats = map[string]frame.Format{

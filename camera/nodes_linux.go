@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Devices lists the cameras, best first, without metadata and infrared nodes.
+// Devices lists the cameras, best first, without metadata, infrared and media-controller nodes.
 func Devices() ([]Device, error) {
 	paths, _ := filepath.Glob("/dev/video*") // fails only on a bad pattern
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })

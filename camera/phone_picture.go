@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// The picture asked of a phone: enough for a dense code, and little to scan.
+// The picture asked of a phone: enough for many codes at once, and the most that phones commonly stream at 30 fps.
 const (
-	phoneWidth, phoneHeight = 1280, 720
+	phoneWidth, phoneHeight = 1920, 1080
 	phoneFrameRate          = 30
 	// Metering for the room overexposes a monitor, and its white eats into the black modules.
 	phoneExposureStops = -1.0

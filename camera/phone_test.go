@@ -63,7 +63,11 @@ func TestUprightTurns(t *testing.T) {
 func TestPhoneSettings(t *testing.T) {
 	const yuv, jpeg = 0x23, 0x100
 	streams := []int32{
-		jpeg, 1280, 720, 0, yuv, 1280, 720, 1, yuv, 4032, 3024, 0, yuv, 1280, 960, 0, yuv, 640, 480, 0, yuv,
+		jpeg, 1920, 1080, 0, yuv, 1920, 1080, 1, yuv, 4032, 3024, 0, yuv, 1280, 960, 0, yuv, 640, 480, 0, yuv,
+	}
+	with1080p := append([]int32{yuv, 1280, 720, 0, yuv, 1920, 1080, 0}, streams...)
+	if width, height := pickSize(with1080p, yuv); width != 1920 || height != 1080 {
+		t.Errorf("picked %dx%d over 1080p", width, height)
 	}
 	if width, height := pickSize(streams, yuv); width != 1280 || height != 960 {
 		t.Errorf("picked %dx%d", width, height)

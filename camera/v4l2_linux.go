@@ -36,7 +36,9 @@ func queryCapability(fd int) (capability, error) {
 
 func (c capability) streamsVideo() bool {
 	const need = webcam.V4L2_CAP_VIDEO_CAPTURE | webcam.V4L2_CAP_STREAMING
-	return c.deviceCaps&need == need
+	// V4L2_CAP_IO_MC: such a node gives nothing until a media graph is set up. Intel's IPU6 lists dozens.
+	const mediaControlled = 0x20000000
+	return c.deviceCaps&(need|mediaControlled) == need
 }
 
 // layout is how the driver arranges a frame in its buffers.
