@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -55,16 +56,23 @@ func (r androidRadio) Listen(ctx context.Context, strap Strap, notified func(dat
 	return followLink(ctx, gatt, steps)
 }
 
-// find waits for the strap to advertise. Android cannot connect to a random
+// find waits for the strap to advertise, unless it is linked already. Android cannot connect to a random
 // address, which most straps have, unless it has lately seen it in a scan.
 func (r androidRadio) find(ctx context.Context, strap Strap) error {
 	if err := requireBluetooth(ctx); err != nil { // the prompt is not timed
 		return err
 	}
+	held, err := connectedDevices()
+	if err != nil || slices.ContainsFunc(held, func(s Strap) bool { return s.ID == strap.ID }) {
+		return err
+	}
+	if err := scanQuota.await(ctx); err != nil { // nor is this wait
+		return err
+	}
 	search, end := context.WithTimeout(ctx, androidPatience)
 	defer end()
 	var seen atomic.Bool
-	err := r.Scan(search, func(nearby Strap) {
+	err = r.Scan(search, func(nearby Strap) {
 		if nearby.ID == strap.ID {
 			seen.Store(true)
 			end()

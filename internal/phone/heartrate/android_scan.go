@@ -28,6 +28,16 @@ func (androidRadio) Scan(ctx context.Context, found func(Strap)) error {
 	if err := requireBluetooth(ctx); err != nil {
 		return err
 	}
+	held, err := connectedDevices()
+	if err != nil {
+		return err
+	}
+	for _, device := range held {
+		found(device)
+	}
+	if err := scanQuota.await(ctx); err != nil {
+		return err
+	}
 	failed := make(chan int, 1)
 	listener, stop := android.Listen(func(env *android.Env, event android.Event) {
 		if event.Name == "failed" {
@@ -45,7 +55,7 @@ func (androidRadio) Scan(ctx context.Context, found func(Strap)) error {
 		defer env.Release(relay)
 		env.Call(scanner, "stopScan(Landroid/bluetooth/le/ScanCallback;)V", relay)
 	})
-	err := android.Do(func(env *android.Env) {
+	err = android.Do(func(env *android.Env) {
 		checkLocation(env)
 		scanner = env.Keep(env.Call(enabledAdapter(env),
 			"getBluetoothLeScanner()Landroid/bluetooth/le/BluetoothLeScanner;"))
@@ -54,6 +64,9 @@ func (androidRadio) Scan(ctx context.Context, found func(Strap)) error {
 			"startScan(Ljava/util/List;Landroid/bluetooth/le/ScanSettings;Landroid/bluetooth/le/ScanCallback;)V",
 			strapsOnly(env), lowLatency(env), relay)
 	})
+	if err == nil {
+		scanQuota.spend()
+	}
 	for err == nil {
 		select {
 		case <-ctx.Done():
@@ -65,6 +78,24 @@ func (androidRadio) Scan(ctx context.Context, found func(Strap)) error {
 		}
 	}
 	return err
+}
+
+// connectedDevices lists what this phone is linked to already. A strap that another app holds does not
+// advertise, but Android shares its link. Only connecting shows which of them are straps.
+func connectedDevices() (devices []Strap, err error) {
+	const profileGATT = 7
+	err = android.Do(func(env *android.Env) {
+		enabledAdapter(env)
+		list := env.Call(env.Service("bluetooth"), "getConnectedDevices(I)Ljava/util/List;", profileGATT)
+		for i := range env.Call(list, "size()I").Int() {
+			device := env.Call(list, "get(I)Ljava/lang/Object;", i)
+			devices = append(devices, Strap{
+				ID:    env.String(env.Call(device, "getAddress()Ljava/lang/String;")),
+				Label: env.String(env.Call(device, "getName()Ljava/lang/String;")),
+			})
+		}
+	})
+	return devices, err
 }
 
 func requireBluetooth(ctx context.Context) error {

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/platform/android/androidtest"
 )
@@ -18,6 +20,7 @@ var simulatedStrap = Strap{Label: "Strap 💓", ID: "C0:00:00:00:00:01"}
 // permittedPhone needs no prompt, which a process shows only once.
 func permittedPhone(t *testing.T, level int) androidtest.Phone {
 	phone := androidtest.Start(t, level)
+	scanQuota = new(quota)
 	for _, name := range []string{"BLUETOOTH_SCAN", "BLUETOOTH_CONNECT", "ACCESS_FINE_LOCATION"} {
 		phone.Set("android.permission."+name, "granted")
 	}
@@ -37,6 +40,44 @@ func TestAndroidScan(t *testing.T) {
 	if err := <-outcome; !errors.Is(err, context.Canceled) || phone.Get("scanning") != "no" {
 		t.Errorf("got %v, scanning %s", err, phone.Get("scanning"))
 	}
+}
+
+func TestAndroidFindsAStrapThatAnotherAppHolds(t *testing.T) {
+	phone := permittedPhone(t, 35)
+	phone.Set("strap", "held")
+	search, end := context.WithCancel(t.Context())
+	var found Strap
+	err := androidRadio{}.Scan(search, func(s Strap) {
+		found = s
+		end()
+	})
+	if found != simulatedStrap {
+		t.Fatalf("found %v: %v", found, err)
+	}
+	outcome := make(chan error)
+	go func() { outcome <- androidRadio{}.Listen(t.Context(), found, func([]byte) {}) }()
+	phone.Await("written", "0100")
+	phone.Set("strap", "gone")
+	if err := <-outcome; !errors.Is(err, ErrLost) {
+		t.Error(err)
+	}
+}
+
+func TestAndroidNeverStartsASixthScanIn30Seconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var q quota
+		var starts []time.Time
+		for i := range 17 {
+			if err := q.await(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			q.spend()
+			starts = append(starts, time.Now())
+			if i < 5 && !starts[i].Equal(starts[0]) || i >= 5 && starts[i].Sub(starts[i-5]) <= 30*time.Second {
+				t.Fatalf("scans started at %v", starts)
+			}
+		}
+	})
 }
 
 func TestAndroidListensUntilTheLinkEnds(t *testing.T) {
