@@ -59,7 +59,8 @@ func connect(path string, options url.Values, setUp ...func(*DB) error) (_ *DB, 
 	if err != nil {
 		return nil, err
 	}
-	options["_pragma"] = append(options["_pragma"], "busy_timeout(2000)")
+	// Android gives an app no temporary folder that SQLite would find.
+	options["_pragma"] = append(options["_pragma"], "busy_timeout(2000)", "temp_store(MEMORY)")
 	if options.Get("mode") == "rw" {
 		options["_pragma"] = append(options["_pragma"], "synchronous(FULL)", "fullfsync(ON)")
 	}
