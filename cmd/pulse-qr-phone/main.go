@@ -47,6 +47,7 @@ func main() {
 }
 
 func (f *flags) inTerminal(config phone.Config) (err error) {
+	config.Unattended = !terminal.Interactive() // a script types, through a pipe
 	p, err := diskstore.OpenPhone(cmp.Or(f.State, diskstore.DefaultDir()), config)
 	if err != nil {
 		return err
@@ -55,7 +56,7 @@ func (f *flags) inTerminal(config phone.Config) (err error) {
 	if err := f.enter(p); err != nil {
 		return err
 	}
-	show := func(ctx context.Context) error { return phoneterm.Run(ctx, p, f.Screen) }
+	show := func(ctx context.Context) error { return phoneterm.Run(ctx, p, &f.Passphrases, f.Screen) }
 	return launch.Together(launch.Context(), show, launch.Forever(p.Run))
 }
 

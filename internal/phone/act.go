@@ -157,6 +157,9 @@ func (p *Phone) Approve(id pulse.Hash) error {
 		if !a.read {
 			return ErrUnread
 		}
+		if err := p.checkFreshUnlock(); err != nil {
+			return err
+		}
 		permit, revokes, err := p.owner.Permit(a.challenge, p.clock(a.station))
 		if err != nil {
 			return err

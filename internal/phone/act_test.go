@@ -76,7 +76,7 @@ func TestAPayloadSeenBeforeIsFlagged(t *testing.T) {
 func TestBackgroundingPausesPulsesUntilTheWorkstationIsSeenAgain(t *testing.T) {
 	b := rigtest.Plain(t)
 	pending, _ := b.Held()
-	b.Phone.Background()
+	b.Phone.Cover()
 	if view := b.Phone.Views.Get(); view.Frame.Text != "" || view.CameraOn {
 		t.Fatal("still showing or watching")
 	}
@@ -86,10 +86,8 @@ func TestBackgroundingPausesPulsesUntilTheWorkstationIsSeenAgain(t *testing.T) {
 	}
 	b.Ends(pending, outcome.Allow)
 	b.Phone.Background()
-	b.Advance(time.Minute)
-	b.Phone.Foreground()
 	if b.Phone.Views.Get().Phase != phone.Locked {
-		t.Error("not locked after a long absence")
+		t.Error("not locked on leaving")
 	}
 }
 

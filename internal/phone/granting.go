@@ -1,6 +1,7 @@
 package phone
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -92,7 +93,7 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 		if err := p.checkOpen(s, g.tag()); err != nil {
 			return err
 		}
-		if err := p.checkTerms(terms); err != nil {
+		if err := cmp.Or(p.checkTerms(terms), p.checkFreshUnlock()); err != nil {
 			return err
 		}
 		granted, err := p.enrol(g, terms)

@@ -1,16 +1,13 @@
 package phone
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
-
-// lockAfter is how long the app may stay in the background unlocked.
-const lockAfter = time.Minute
 
 // ErrLocked is returned for anything that needs the owner's key.
 var ErrLocked = errors.New("the app is locked; unlock it first")
@@ -43,10 +40,13 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 		return err
 	}
 	if p.config.KeyStore != nil {
-		sealed, err := p.config.KeyStore.Seal(ctx, []byte(secret))
-		if err == nil {
-			err = p.store.SaveSealedSecret(sealed)
-		}
+		err := p.prompt(func() error {
+			sealed, err := p.config.KeyStore.Seal(ctx, []byte(secret))
+			if err != nil {
+				return err
+			}
+			return p.store.SaveSealedSecret(sealed)
+		})
 		if err != nil {
 			return errors.Join(err, p.StartAgain())
 		}
@@ -55,18 +55,23 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 }
 
 // Unlock takes the passphrase, or asks the KeyStore if there is one. It may block for a while.
+// A phone that is already unlocked keeps its task.
 func (p *Phone) Unlock(ctx context.Context, passphrase string) error {
 	if keyStore := p.config.KeyStore; keyStore != nil {
 		sealed, err := p.store.SealedSecret()
 		if err != nil {
 			return err
 		}
-		secret, err := keyStore.Unseal(ctx, sealed)
+		err = p.prompt(func() error {
+			secret, err := keyStore.Unseal(ctx, sealed)
+			passphrase = string(secret)
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		passphrase = string(secret)
 	}
+	unlockedAt := p.config.Uptime()
 	seed, err := p.store.Seed(passphrase)
 	if err != nil {
 		return err
@@ -74,7 +79,11 @@ func (p *Phone) Unlock(ctx context.Context, passphrase string) error {
 	if len(seed) != len(pulse.Nonce{}) {
 		return errors.New("these are not a phone's keys; check which state folder was given")
 	}
-	return p.loop.Do(func() error { return p.unlock(pulse.KeyFromSeed([32]byte(seed))) })
+	return p.loop.Do(func() error {
+		// Set-up does not count as an unlock, since iOS seals without a prompt.
+		p.presence.touchedAt, p.presence.freshUntil = unlockedAt, unlockedAt+freshUnlock
+		return p.unlock(pulse.KeyFromSeed([32]byte(seed)))
+	})
 }
 
 // ChangePassphrase is for a phone without a KeyStore.
@@ -87,13 +96,14 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 	p.state = p.store.State()
 	p.owner, err = owner.Open(owner.Config{Key: key, Store: p.state, Sensor: p.sensor, Random: p.config.Random})
 	if err == nil {
-		err = p.load()
+		p.presence.lockMinutes = DefaultLockMinutes
+		err = cmp.Or(p.load(), p.state.Load(lockMinutesKey, &p.presence.lockMinutes))
 	}
 	if err != nil {
 		p.lock()
 		return err
 	}
-	p.phase, p.key, p.leftAt = Ready, key.Public(), p.config.Uptime()
+	p.phase, p.key, p.presence.touchedAt = Ready, key.Public(), p.config.Uptime()
 	if !p.background {
 		p.Strap.Resume()
 	}
@@ -121,43 +131,14 @@ func (p *Phone) StartAgain() error {
 	})
 }
 
-// Background pauses pulses, closes camera and sensor, and forgets every workstation's time.
-func (p *Phone) Background() {
-	p.event(func() {
-		if !p.background {
-			p.background, p.leftAt = true, p.config.Uptime()
-			p.forgetSightings()
-		}
-	})
-}
-
-// Foreground undoes Background. After a long absence the phone is locked.
-func (p *Phone) Foreground() {
-	p.event(func() {
-		if p.background && p.config.Uptime()-p.leftAt >= lockAfter {
-			p.lock()
-		}
-		p.background = false
-		if p.phase == Ready {
-			p.Strap.Resume()
-		}
-	})
-}
-
-// forgetSightings drops what the camera and the strap have told. Nothing is signed until both tell it anew.
-func (p *Phone) forgetSightings() {
-	p.Strap.Pause()
-	p.lastHeard, p.pending = nil, nil
-	for _, s := range p.stations {
-		s.hear, s.anchor = nil, owner.Anchor{}
-	}
-}
-
+// whenUnlocked runs one of the owner's own steps, which counts as a touch.
 func (p *Phone) whenUnlocked(event func() error) error {
 	return p.loop.Do(func() error {
+		p.followOwner()
 		if p.phase != Ready {
 			return ErrLocked
 		}
+		p.presence.touchedAt = p.config.Uptime()
 		return event()
 	})
 }

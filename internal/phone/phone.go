@@ -31,6 +31,9 @@ type Config struct {
 	KeyStore KeyStore
 	// Throwaway is for demos and tests: set-up needs no passphrase.
 	Throwaway bool
+	// Unattended means that a program plays the owner. Nobody can walk away from such a phone,
+	// so it neither locks for want of a touch nor asks for a fresh unlock.
+	Unattended bool
 	// Fixture replaces the strap in tests. Its tickets say so, and workstations refuse them by default.
 	Fixture owner.Sensor
 
@@ -60,8 +63,8 @@ type Phone struct {
 	closed  bool
 	session // zero unless the phase is Ready
 
-	background bool
-	leftAt     time.Duration // when the app went to the background
+	presence   presence
+	background bool // paused, as the app is not in front
 	browsing   bool
 
 	inbox       message.Inbox
@@ -148,6 +151,7 @@ func (p *Phone) Close() error {
 
 // afterEvent does what has become due, publishes the view, and returns the time until more is due.
 func (p *Phone) afterEvent() time.Duration {
+	p.followOwner()
 	p.beginTask()
 	if a, ok := p.task.(*act); ok {
 		p.renewAct(a)

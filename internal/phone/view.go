@@ -29,6 +29,8 @@ type View struct {
 	Phase Phase
 	// NeedsPassphrase is false where the device's key store unlocks the app.
 	NeedsPassphrase bool
+	// LockMinutes is how long the app stays unlocked without a touch; 0 if it never locks that way.
+	LockMinutes int
 
 	// At most one of these is set. With none, the phone is scanning.
 	Pairing  *PairingView
@@ -167,6 +169,9 @@ func (p *Phone) view() View {
 	}
 	uptime := p.config.Uptime()
 	v.Camera, v.Decisions, v.Strap = p.camera, p.decisions, p.Strap.Status()
+	if !p.config.Unattended {
+		v.LockMinutes = p.presence.lockMinutes
+	}
 	v.CameraOn = !p.background && (!p.browsing || p.task != nil)
 	if !p.background {
 		v.Frame = p.screen.frame

@@ -21,9 +21,13 @@ var current struct {
 
 var inFront event.Feed[bool]
 
+// OnMove is called on Android's UI thread with "resumed", "paused" or "stopped". Set it in an init function.
+var OnMove = func(string) {}
+
 func followActivity(env *Env, event Event) {
 	if event.Name != "created" {
 		inFront.Set(event.Name == "resumed")
+		OnMove(event.Name)
 		return
 	}
 	current.Lock()

@@ -24,9 +24,6 @@ func Unseal(context.Context, []byte) ([]byte, error) { return nil, errNoKeyStore
 // A desktop's screen is left as its user set it.
 func ShowingCode(bool) error { return nil }
 
-// FollowFront reports an Android activity's pauses. A desktop window has none.
-func FollowFront(_ context.Context, left, returned func()) {}
-
 // Protect keeps a phone's screen out of the recent-apps view, and its state
 // folder out of backups. A desktop's are its user's to manage.
 func Protect(string) error { return nil }

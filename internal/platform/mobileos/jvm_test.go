@@ -106,11 +106,24 @@ func TestAndroidCancellingTakesThePromptDown(t *testing.T) {
 func TestAndroidReportsLeavingAndReturning(t *testing.T) {
 	phone, told := androidtest.Start(t, 26), make(chan string, 1)
 	phone.Await("front", "yes")
-	go FollowFront(t.Context(), func() { told <- "no" }, func() { told <- "yes" })
-	for _, front := range []string{"no", "yes", "no", "yes"} {
+	tracked.Set(whereabouts{front: true}) // forget other tests' moves
+	tell := func(move string) func() { return func() { told <- move } }
+	go Follow(t.Context(), Moves{Covered: tell("no"), Left: tell("gone"), Returned: tell("yes")})
+	<-told
+	for _, front := range []string{"no", "yes", "no", "gone", "yes"} {
 		phone.Set("front", front)
-		if <-told != front {
-			t.Fatalf("not told that front is %s", front)
+		if got := <-told; got != front {
+			t.Fatalf("told %s, want %s", got, front)
+		}
+	}
+}
+
+func TestAndroidDrawsOnEachNewSurface(t *testing.T) {
+	phone := androidtest.Start(t, 28)
+	for _, old := range []string{"destroyed", "unreported", "destroyed", "unreported"} {
+		phone.Set("oldSurface", old)
+		if got := phone.Get("screen"); got != "drawn" {
+			t.Errorf("after a surface that was %s, the screen is %s", old, got)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	_ "time/tzdata" // Go knows no place for zones on iOS
 	"unsafe"
 )
 
@@ -86,8 +87,17 @@ func ShowingCode(on bool) error {
 	return nil
 }
 
-// FollowFront returns at once: on iOS, Fyne reports each time the app leaves the front.
-func FollowFront(_ context.Context, left, returned func()) {}
+//export iosMoved
+func iosMoved(front, left C.bool) { moved(bool(front), bool(left)) }
+
+// Go leaves time.Local at UTC on iOS.
+func init() {
+	name := C.iosTimeZone()
+	defer C.free(unsafe.Pointer(name))
+	if zone, err := time.LoadLocation(C.GoString(name)); err == nil {
+		time.Local = zone
+	}
+}
 
 // protect cannot stop screenshots: iOS gives an app no way to.
 func protect(stateDir string) error {

@@ -14,6 +14,9 @@ void iosFreePrompt(void *prompt);
 // iosLoad waits for the owner to unlock. The caller frees *secret.
 int32_t iosLoad(const char *name, void *prompt, void **secret, int *length);
 
+// The caller frees the zone's name.
+char *iosTimeZone(void);
+
 bool iosIsActive(void);
 void iosShowingCode(bool on, double brightness);
 // iosProtect returns NULL, or a message that the caller frees.

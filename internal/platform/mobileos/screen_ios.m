@@ -1,6 +1,6 @@
 #import <UIKit/UIKit.h>
 #include <stdatomic.h>
-#include "native_ios.h"
+#include "_cgo_export.h"
 
 static atomic_bool isActive;
 
@@ -25,6 +25,7 @@ static void setBrightness(void) {
 // The cover is what the app switcher shows and stores.
 static void setActive(bool active) {
 	isActive = active;
+	iosMoved(active, false);
 	setBrightness();
 	[cover removeFromSuperview];
 	cover = nil;
@@ -51,10 +52,22 @@ static void followApplication(void) {
 						usingBlock:^(NSNotification *note) {
 							setActive(true);
 						}];
+		[center addObserverForName:UIApplicationDidEnterBackgroundNotification
+							object:nil
+							 queue:nil
+						usingBlock:^(NSNotification *note) {
+							iosMoved(false, true);
+						}];
 		dispatch_async(dispatch_get_main_queue(), ^{
 			if (UIApplication.sharedApplication.applicationState == UIApplicationStateActive) setActive(true);
 		});
 	});
+}
+
+char *iosTimeZone(void) {
+	@autoreleasepool {
+		return strdup(NSTimeZone.localTimeZone.name.UTF8String ?: "UTC");
+	}
 }
 
 bool iosIsActive(void) {

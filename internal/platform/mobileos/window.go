@@ -3,7 +3,6 @@
 package mobileos
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -42,15 +41,8 @@ func ShowingCode(on bool) error {
 	return nil
 }
 
-// FollowFront calls left and returned as the activity pauses and resumes, until ctx ends.
-// Fyne follows only the window, which Android 8 can keep while the screen is off.
-func FollowFront(ctx context.Context, left, returned func()) {
-	for android.AwaitPause(ctx) == nil {
-		left()
-		if android.AwaitFront(ctx) == nil {
-			returned()
-		}
-	}
+func init() {
+	android.OnMove = func(name string) { moved(name == "resumed", name == "stopped") }
 }
 
 // protect checks that this is our activity, which hides its window from the first

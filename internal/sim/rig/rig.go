@@ -30,7 +30,9 @@ const FrameTime = time.Second / 30
 
 // Options choose a rig. The rig fills in the configs' clocks and, if live and not given, cameras.
 type Options struct {
-	Live bool
+	// Attended makes the phone lock by itself, as a person's does.
+	Attended bool
+	Live     bool
 	// Skew is how far the phone's clock is from the workstation's.
 	Skew time.Duration
 	// Start, Delegate and Passphrase let a rig go on from stored state. By default: now, a new key, and none.
@@ -82,6 +84,7 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	w, p := &options.Workstation, &options.Phone
 	w.Throwaway, w.Uptime, w.Clock = true, r.Uptime, r.clock(&r.clockOffset)
 	p.Throwaway, p.Uptime, p.Clock = true, r.Uptime, r.clock(&r.skew)
+	p.Unattended = !options.Attended
 	w.LocalDelegate = func() (pulse.PublicKey, error) { return r.Delegate.Public(), nil }
 	if options.Live {
 		r.addLenses(w, p)

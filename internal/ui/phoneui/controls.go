@@ -52,6 +52,11 @@ func (b *button) MinSize() fyne.Size {
 	return b.Button.MinSize().Max(fyne.NewSquareSize(fingertip))
 }
 
+func (b *button) Tapped(at *fyne.PointEvent) {
+	b.ui.phone.Touch()
+	b.Button.Tapped(at)
+}
+
 func (b *button) FocusGained() {
 	b.Button.FocusGained()
 	b.ui.reveal(b)
@@ -143,6 +148,11 @@ func (u *ui) passphrase() *entry { return u.entry(mobile.PasswordKeyboard, "") }
 func (u *ui) number(text string) *entry { return u.entry(mobile.NumberKeyboard, text) }
 
 func (e *entry) Keyboard() mobile.KeyboardType { return e.keyboard }
+
+func (e *entry) TypedRune(r rune) {
+	e.ui.phone.Touch()
+	e.Entry.TypedRune(r)
+}
 
 func (e *entry) FocusGained() {
 	e.Entry.FocusGained()

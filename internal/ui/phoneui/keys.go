@@ -26,6 +26,7 @@ func (u *ui) takeFocus() {
 }
 
 func (u *ui) Tapped(*fyne.PointEvent) {
+	u.phone.Touch()
 	if !byTouch() {
 		u.canvas.Focus(u)
 	}
@@ -45,6 +46,7 @@ func (u *ui) holdKey(key *fyne.KeyEvent, down bool) {
 }
 
 func (u *ui) TypedKey(key *fyne.KeyEvent) {
+	u.phone.Touch()
 	switch s := u.shown; key.Name {
 	case fyne.KeyEscape, mobile.KeyBack:
 		if s.back != nil {

@@ -2,11 +2,14 @@ package phoneui
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -20,6 +23,45 @@ func (u *ui) slowly(b *button, work func() error, done func(error)) {
 	u.report(nil)
 	widgets.Go(work, done, b)
 }
+
+// signUnlocked signs, after the handset's unlock prompt if the phone wants one.
+func (u *ui) signUnlocked(sign func() error) {
+	if err := sign(); !errors.Is(err, phone.ErrUnlockAgain) {
+		u.report(err)
+		return
+	}
+	asking := u.shown
+	widgets.Go(func() error { return u.phone.Unlock(u.ctx, "") }, func(err error) {
+		u.redraw()
+		if err == nil && u.shown == asking {
+			err = sign()
+		}
+		u.report(err)
+	}, asking.slider)
+}
+
+func (u *ui) lockTimes() *screen {
+	list := widgets.NewSlot()
+	s := u.page("Automatic lock", scrolling(
+		widgets.Body("Pulse QR locks after this long without a touch"+
+			either(byTouch(), ", and when you leave it.", ".")),
+		widgets.Card(list)))
+	s.update = func(v phone.View) {
+		refill(list, v.LockMinutes, 8, func() (rows []fyne.CanvasObject) {
+			// The terminal can choose any number.
+			choices := []int{1, 2, 5, 10, 15, 30, phone.MaxLockMinutes, max(1, v.LockMinutes)}
+			slices.Sort(choices)
+			for _, minutes := range slices.Compact(choices) {
+				rows = append(rows, u.radio(widgets.Body(countMinutes(minutes)), minutes == v.LockMinutes,
+					func() { u.report(u.phone.SetLockMinutes(minutes)) }).Container)
+			}
+			return rows
+		})
+	}
+	return s
+}
+
+func countMinutes(n int) string { return either(n == 1, "1 minute", fmt.Sprintf("%d minutes", n)) }
 
 func (u *ui) welcome() *screen {
 	first, again := u.passphrase(), u.passphrase()

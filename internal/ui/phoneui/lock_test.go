@@ -10,13 +10,16 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 
 	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 )
 
 func alone(t *testing.T, config phone.Config) *hand {
@@ -78,6 +81,51 @@ func (s *prompting) Unseal(_ context.Context, sealed []byte) ([]byte, error) {
 	return sealed, either(s.cancelled.Load(), mobileos.ErrCancelled, nil)
 }
 
+func (h *hand) leaveAndReturn() {
+	h.ui.phone.Background()
+	h.ui.phone.Foreground()
+	h.ui.cameForward()
+}
+
+func TestTheWindowLocksAfterTheChosenTime(t *testing.T) {
+	var minutes atomic.Int64
+	uptime := func() time.Duration { return time.Duration(minutes.Load()) * time.Minute }
+	h := alone(t, phone.Config{KeyStore: new(prompting), Uptime: uptime})
+	h.tap("Get started")
+	h.sees("Pair with a workstation")
+	for _, label := range []string{"Settings", "Automatic lock", "15 minutes"} {
+		minutes.Add(phone.DefaultLockMinutes - 1)
+		h.tap(label)
+	}
+	minutes.Add(14)
+	h.press(fyne.KeyEscape)
+	h.sees("After 15 minutes")
+	minutes.Add(15)
+	h.ui.phone.Tick()
+	h.sees("is locked")
+}
+
+func TestASlideAsksForTheUnlockOnceAndThenSigns(t *testing.T) {
+	store := new(prompting)
+	h := unpaired(t, rig.Options{Attended: true, Phone: phone.Config{KeyStore: store}})
+	h.ok(h.Pair())
+	h.ok(h.Phone.Unlock(t.Context(), ""))
+	h.ok(h.Grant(nil))
+	h.Advance(time.Minute)
+	pending := h.pay("5")
+	store.cancelled.Store(true)
+	h.slide()
+	h.sees("The phone was not unlocked")
+	h.undecided("a cancelled prompt")
+	store.cancelled.Store(false)
+	h.slide()
+	h.until("the code", func() bool { return h.ui.view.ShowsCode() })
+	h.ends(pending, outcome.Allow)
+	if n := store.prompts.Load(); n != 3 {
+		t.Errorf("%d prompts", n)
+	}
+}
+
 func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
 	prompt := make(chan struct{})
 	store := &prompting{sealing: func() { prompt <- <-prompt }}
@@ -85,8 +133,7 @@ func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
 	h.sees("Your screen lock guards")
 	h.tap("Get started")
 	prompt <- struct{}{}
-	h.ui.phone.Background()
-	h.ui.cameForward()
+	h.leaveAndReturn()
 	h.lacks("is locked")
 	<-prompt
 	h.sees("Pair with a workstation")
@@ -96,8 +143,7 @@ func TestTheSystemsPromptNeverBringsOnAnother(t *testing.T) {
 	h.ui.phone.Lock()
 	h.ui.cameForward()
 	h.sees("The phone was not unlocked")
-	h.ui.phone.Background()
-	h.ui.cameForward()
+	h.leaveAndReturn()
 	store.cancelled.Store(false)
 	h.tap("Unlock")
 	h.sees("Pair with a workstation")

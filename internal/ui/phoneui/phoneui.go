@@ -164,6 +164,9 @@ func (u *ui) present(next *screen) {
 	if u.shown != nil {
 		u.shown.failure.SetError(nil)
 	}
+	if next.reader != nil {
+		next.reader.OnUsed = u.phone.Touch
+	}
 	if next.see != nil {
 		next.see(u.sight)
 	}
@@ -221,7 +224,6 @@ func (u *ui) goBack() {
 }
 
 func (u *ui) cameForward() {
-	u.phone.Foreground()
 	u.redraw()
 	if u.shown.resume != nil {
 		u.shown.resume()

@@ -112,8 +112,8 @@ func TestALapsedOrPausedApprovalSaysSo(t *testing.T) {
 	h := ready(t)
 	pending := h.pay("1")
 	h.slide()
-	h.Phone.Background()
-	h.ui.cameForward()
+	h.Phone.Cover()
+	h.Phone.Foreground()
 	h.sees("Point the phone at the workstation again")
 	toWorkstation := h.ToWorkstation
 	h.ToWorkstation = func(qrwire.Frame) {}

@@ -16,13 +16,20 @@ func (u *ui) settings() *screen {
 	}
 	passphrase := row(lockIcon, "Passphrase", "Change the one that unlocks this app", u.changePassphrase)
 	widgets.Show(passphrase, u.view.NeedsPassphrase)
-	return u.tabbed(settingsTab, header(nil, "Settings"), scrolling(
+	lockTime := widgets.Caption("")
+	autoLock := u.link(theme.HistoryIcon(), widgets.Column(0, widgets.Strong("Automatic lock"), lockTime),
+		func() { u.open(u.lockTimes()) })
+	widgets.Show(autoLock, u.view.LockMinutes > 0)
+	s := u.tabbed(settingsTab, header(nil, "Settings"), scrolling(
 		row(theme.MediaVideoIcon(), "Camera",
 			either(byTouch(), "In your hand, or in a stand", "Choose which one scans"), u.cameras),
 		row(heartIcon, "Heart rate strap", "Connect one, or try it out", u.strapPage),
+		autoLock,
 		passphrase,
 		row(theme.HelpIcon(), "Good to know", "Limits, and a lost phone", u.help),
 		u.secondary("Lock now", u.lock).with(lockIcon)))
+	s.update = func(v phone.View) { lockTime.Set("After " + countMinutes(v.LockMinutes) + " without a touch") }
+	return s
 }
 
 func explained(title, text string) fyne.CanvasObject {

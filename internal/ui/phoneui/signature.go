@@ -26,7 +26,7 @@ type signature struct {
 }
 
 func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) *signature {
-	s := &signature{reader: reader, slider: newSlider(label, func() { u.report(sign()) })}
+	s := &signature{reader: reader, slider: newSlider(label, func() { u.signUnlocked(sign) })}
 	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) })
 	s.toEnd = u.secondary("", func() { scrollByKey(reader, fyne.KeyEnd) })
 	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, widgets.Row(8, widgets.Grow(s.readOn), s.toEnd))

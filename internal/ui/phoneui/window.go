@@ -44,12 +44,12 @@ func run(ctx context.Context, app fyne.App, dir string, config phone.Config, ent
 	var running sync.WaitGroup
 	running.Go(func() { p.Run(ctx) })
 	u := newUI(ctx, window.Canvas(), p)
-	// A desktop's window loses the focus to the very terminal that asks, so only a handset pauses.
-	if onHandset {
-		app.Lifecycle().SetOnExitedForeground(p.Background)
-		app.Lifecycle().SetOnEnteredForeground(u.cameForward)
-		go mobileos.FollowFront(ctx, p.Background, p.Foreground)
-	}
+	app.Lifecycle().SetOnStarted(func() {
+		go mobileos.Follow(ctx, mobileos.Moves{Covered: p.Cover, Left: p.Background, Returned: func() {
+			p.Foreground()
+			fyne.Do(u.cameForward)
+		}})
+	})
 	window.Canvas().SetOnTypedKey(u.TypedKey)
 	window.SetContent(u)
 	u.takeFocus()

@@ -24,6 +24,11 @@ type App[V any] struct {
 	Obey func(shown V, words []string) error
 	// Mirror, if set, is a PNG file that follows the code on show.
 	Mirror string
+	// Touched, if set, is called at each key.
+	Touched func()
+	// While WantsSecret holds for the view, typing is not shown, and a line goes whole to TakeSecret.
+	WantsSecret func(shown V) bool
+	TakeSecret  func(line string) error
 }
 
 // Run draws and obeys until the views end. When the user quits it calls quit,
@@ -50,12 +55,15 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 			pg.Warn(refusal.Error())
 		}
 		if ctx.Err() == nil {
-			painter.paint(pg, string(typed))
+			painter.paint(pg, a.echo(shown, typed))
 		}
 		return pg
 	}
 	listen := sync.OnceFunc(func() {
 		go readKeys(Stdin, quit, func(line []rune, entered bool) {
+			if a.Touched != nil {
+				a.Touched()
+			}
 			if !entered {
 				redraw(func() { typed = line })
 				return
@@ -64,6 +72,9 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 			redraw(func() { seen, typed, refusal = shown, nil, nil })
 			if words := strings.Fields(string(line)); len(words) == 1 && strings.EqualFold(words[0], "quit") {
 				quit()
+			} else if a.wantsSecret(seen) {
+				err := a.TakeSecret(string(line))
+				redraw(func() { refusal = err })
 			} else if len(words) > 0 {
 				err := a.Obey(seen, words)
 				redraw(func() { refusal = err })
@@ -78,6 +89,15 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 		listen()
 	}
 	return nil
+}
+
+func (a App[V]) wantsSecret(shown V) bool { return a.WantsSecret != nil && a.WantsSecret(shown) }
+
+func (a App[V]) echo(shown V, typed []rune) string {
+	if a.wantsSecret(shown) {
+		return ""
+	}
+	return string(typed)
 }
 
 // readKeys is a line editor with only a backspace, since the screen keeps redrawing over any other's echo.

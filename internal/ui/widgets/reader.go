@@ -15,7 +15,9 @@ type Reader struct {
 	Scroll *container.Scroll
 	// OnMoved is called when a different part comes into view.
 	OnMoved func()
-	sheet   *sheet
+	// OnUsed is called when the user scrolls.
+	OnUsed func()
+	sheet  *sheet
 }
 
 // NewReader returns a Reader that keeps a margin around what it shows.
@@ -28,7 +30,12 @@ func NewReader(margin float32, head fyne.CanvasObject, lines []payload.Line, bat
 	r.sheet.Hidden = len(lines)+len(batch) == 0
 	r.sheet.ExtendBaseWidget(r.sheet)
 	r.Scroll = container.NewVScroll(Pad(margin, Column(Gap, head, r.sheet)))
-	r.Scroll.OnScrolled = func(fyne.Position) { r.moved() }
+	r.Scroll.OnScrolled = func(fyne.Position) {
+		if r.OnUsed != nil {
+			r.OnUsed()
+		}
+		r.moved()
+	}
 	r.ExtendBaseWidget(r)
 	return r
 }

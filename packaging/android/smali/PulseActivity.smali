@@ -3,6 +3,8 @@
 .class public Lorg/golang/app/PulseActivity;
 .super Lorg/golang/app/GoNativeActivity;
 
+.field private hasSurface:Z
+
 .method public constructor <init>()V
     .locals 0
     invoke-direct {p0}, Lorg/golang/app/GoNativeActivity;-><init>()V
@@ -55,6 +57,45 @@
     const-string v0, "paused"
     invoke-direct {p0, v0}, Lorg/golang/app/PulseActivity;->tell(Ljava/lang/String;)V
     invoke-super {p0}, Lorg/golang/app/GoNativeActivity;->onPause()V
+    return-void
+.end method
+
+.method protected onStop()V
+    .locals 1
+    const-string v0, "stopped"
+    invoke-direct {p0, v0}, Lorg/golang/app/PulseActivity;->tell(Ljava/lang/String;)V
+    invoke-super {p0}, Lorg/golang/app/GoNativeActivity;->onStop()V
+    return-void
+.end method
+
+# Android 8 and 9 can replace a surface without reporting the old one's end. Fyne would go on
+# drawing to the old one (fyne-io/fyne 6408), so report it here.
+.method public surfaceCreated(Landroid/view/SurfaceHolder;)V
+    .locals 1
+    iget-boolean v0, p0, Lorg/golang/app/PulseActivity;->hasSurface:Z
+    if-eqz v0, :create
+    invoke-super {p0, p1}, Lorg/golang/app/GoNativeActivity;->surfaceDestroyed(Landroid/view/SurfaceHolder;)V
+    :create
+    const/4 v0, 1
+    iput-boolean v0, p0, Lorg/golang/app/PulseActivity;->hasSurface:Z
+    invoke-super {p0, p1}, Lorg/golang/app/GoNativeActivity;->surfaceCreated(Landroid/view/SurfaceHolder;)V
+    return-void
+.end method
+
+.method public surfaceDestroyed(Landroid/view/SurfaceHolder;)V
+    .locals 1
+    const/4 v0, 0
+    iput-boolean v0, p0, Lorg/golang/app/PulseActivity;->hasSurface:Z
+    invoke-super {p0, p1}, Lorg/golang/app/GoNativeActivity;->surfaceDestroyed(Landroid/view/SurfaceHolder;)V
+    return-void
+.end method
+
+# Fyne takes up a surface only when asked to redraw, and after the power button some phones
+# never ask (fyne-io/fyne 6276).
+.method public surfaceChanged(Landroid/view/SurfaceHolder;III)V
+    .locals 0
+    invoke-super {p0, p1, p2, p3, p4}, Lorg/golang/app/GoNativeActivity;->surfaceChanged(Landroid/view/SurfaceHolder;III)V
+    invoke-virtual {p0, p1}, Lorg/golang/app/GoNativeActivity;->surfaceRedrawNeeded(Landroid/view/SurfaceHolder;)V
     return-void
 .end method
 

@@ -15,15 +15,18 @@ import (
 )
 
 // Run shows an unlocked phone and takes the owner's commands, until ctx ends or the owner quits.
-func Run(ctx context.Context, p *phone.Phone, mirror string) error {
+func Run(ctx context.Context, p *phone.Phone, keys *terminal.Passphrases, mirror string) error {
 	ctx, quit := context.WithCancel(ctx)
-	screen := &phoneScreen{Phone: p}
+	screen := &phoneScreen{Phone: p, ctx: ctx, keys: keys}
 	app := terminal.App[phone.View]{Views: p.Views.Watch(ctx), Draw: screen.page, Obey: screen.obey, Mirror: mirror}
+	app.Touched, app.WantsSecret, app.TakeSecret = p.Touch, isLocked, screen.unlock
 	return app.Run(ctx, quit)
 }
 
 type phoneScreen struct {
 	*phone.Phone
+	ctx    context.Context
+	keys   *terminal.Passphrases
 	editor editor
 }
 
@@ -35,6 +38,8 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 		s.Dismiss()
 	case verb == "again":
 		s.Reopen()
+	case verb == "lock":
+		return s.lock(words[1:])
 	case verb == "strap":
 		return s.pickStrap(shown, words[1:])
 	case verb == "revoke":
@@ -89,6 +94,9 @@ func tickets(v phone.View) (all []phone.TicketView) {
 }
 
 func (s *phoneScreen) page(v phone.View) terminal.Page {
+	if isLocked(v) {
+		return s.lockedPage()
+	}
 	pg := terminal.Page{Frame: v.Frame}
 	switch {
 	case v.Pairing != nil:
@@ -141,7 +149,10 @@ func describeScanning(pg *terminal.Page, v phone.View) {
 			pg.Say("  ticket %d, for %s: %s, %s. %s", number, t.Delegate, mode, t.Standing, t.Status)
 		}
 	}
-	pg.Footer = "revoke N, strap [N], quit "
+	if v.LockMinutes > 0 {
+		pg.Say("Locks after %d min without a key press.", v.LockMinutes)
+	}
+	pg.Footer = "revoke N, strap [N], lock [MINUTES], quit "
 	if v.SetAside {
 		pg.Footer = "again, " + pg.Footer
 	}
