@@ -30,8 +30,7 @@ func (o *Owner) Enrol(enrolment Enrolment) (Holding, error) {
 			return cmp.Or(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
 		}
 		tx.Put(key, stored)
-		_, err := o.revokeAll(tx, stored.Ticket.Audience, enrolment.Replaces)
-		return err
+		return o.revokeAll(tx, stored.Ticket.Audience, enrolment.Replaces)
 	})
 	if err != nil {
 		return Holding{}, err

@@ -60,8 +60,9 @@ type Owner struct {
 	revoked sync.Map
 
 	mu sync.Mutex
-	// unsaved are the revokes that could not be stored. They are still sent to the executor.
-	unsaved []pulse.Revoke
+	// unsaved has the tickets whose revokes could not be stored. They are still sent to the
+	// executor, until it acknowledges them and so makes the value true.
+	unsaved map[pulse.Hash]bool
 }
 
 const headKey = "owner"
@@ -80,7 +81,7 @@ func Open(config Config) (*Owner, error) {
 	if config.Random == nil {
 		config.Random = rand.Reader
 	}
-	o := &Owner{config: config, transactions: transaction.New(config.Store)}
+	o := &Owner{config: config, transactions: transaction.New(config.Store), unsaved: map[pulse.Hash]bool{}}
 	err := o.transactions.Update(func(tx *transaction.Tx) error {
 		var stored head
 		found, err := tx.Get(headKey, &stored)
@@ -110,6 +111,8 @@ type Holding struct {
 	// Band is zero for PULSE ONLY.
 	Band    pulse.Band `json:"band"`
 	Revoked bool       `json:"revoked"`
+	// Acknowledged is true only once the executor has signed that it stored the revoke.
+	Acknowledged bool `json:"-"`
 }
 
 type record struct {
@@ -121,19 +124,25 @@ type record struct {
 
 // Holding returns what the owner knows of a ticket.
 func (o *Owner) Holding(ticket pulse.Hash) (Holding, error) {
-	var stored record
-	err := o.transactions.Update(func(tx *transaction.Tx) (err error) {
-		stored, err = o.record(tx, ticket)
-		return err
-	})
+	stored, err := o.storedRecord(ticket)
+	if err == nil {
+		stored.Acknowledged, err = o.acknowledged(stored.Holding)
+	}
+	stored.Revoked = stored.Revoked || o.isRevoked(ticket)
 	return stored.Holding, err
 }
 
-func (o *Owner) record(tx *transaction.Tx, ticket pulse.Hash) (stored record, err error) {
-	found, err := tx.Get(ticketKey(ticket), &stored)
+// storedRecord knows nothing of a revoke that is only in memory.
+func (o *Owner) storedRecord(ticket pulse.Hash) (stored record, err error) {
+	found, err := transaction.Get(o.config.Store, ticketKey(ticket), &stored)
 	if err == nil && !found {
 		err = ErrUnknownTicket
 	}
+	return stored, err
+}
+
+func (o *Owner) record(ticket pulse.Hash) (record, error) {
+	stored, err := o.storedRecord(ticket)
 	stored.Revoked = stored.Revoked || o.isRevoked(ticket)
 	return stored, err
 }
@@ -149,7 +158,7 @@ func (o *Owner) signUnder(
 	ticket pulse.Hash, clock Clock, step func(*transaction.Tx, *record, pulse.Millis) error,
 ) error {
 	err := o.transactions.Update(func(tx *transaction.Tx) error {
-		stored, err := o.record(tx, ticket)
+		stored, err := o.record(ticket)
 		now := clock()
 		switch {
 		case err != nil:

@@ -72,3 +72,28 @@ func TestARevokeTravelsUntilItsExecutorAcknowledgesIt(t *testing.T) {
 		})
 	}
 }
+
+func TestARevokeIsKeptWhicheverStepOfStorageFails(t *testing.T) {
+	for step := 1; ; step++ {
+		s := newScene(t, nil)
+		s.disk.AtStep(faults{step: {Fail: true}})
+		if s.phone.Revoke(s.ticket.Hash) == nil {
+			return
+		}
+		executor := gatetest.ExecutorKey
+		want := func(when string, acknowledged bool) {
+			t.Helper()
+			held, pending := must(s.phone.Holding(s.ticket.Hash)), must(s.phone.Unacknowledged(executor.ID()))
+			if !held.Revoked || held.Acknowledged != acknowledged || (len(pending) == 0) != acknowledged {
+				t.Fatalf("step %d, %s: acknowledged %v, with %d waiting", step, when, held.Acknowledged, len(pending))
+			}
+		}
+		want("unsaved", false)
+		hear := pulse.Hear{Executor: executor.ID(), Revoked: []pulse.Tag{s.ticket.Hash.Tag()}}
+		must(s.phone.Acknowledge(executor.Public(), must(pulse.Sign(executor, hear))))
+		want("heard", true)
+		check(s.phone.Revoke(s.ticket.Hash))
+		s.restartPhone()
+		want("saved at last", true)
+	}
+}
