@@ -68,7 +68,7 @@ func TestTheNextCameraIsTriedUntilOneGivesFrames(t *testing.T) {
 			for id := range strings.FieldsSeq(ids) {
 				devices = append(devices, Device{ID: id})
 			}
-			source, err := firstWorking(devices, openSimulated)
+			source, err := firstWorking(devices, openByName)
 			if err == nil {
 				defer source.Close()
 				_, err = source.Next(t.Context())
@@ -80,7 +80,7 @@ func TestTheNextCameraIsTriedUntilOneGivesFrames(t *testing.T) {
 	}
 }
 
-func openSimulated(id string) (Source, error) {
+func openByName(id string) (Source, error) {
 	if id == "refused" {
 		return nil, ErrRefused
 	}
