@@ -131,8 +131,8 @@ func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
 	})
 }
 
-// ErrUnread is Approve's answer until MarkRead.
-var ErrUnread = errors.New("read the request to its end before approving it")
+// ErrUnread is Approve's answer until MarkRead, and Grant's until MarkTermsRead.
+var ErrUnread = errors.New("read this to its end before you agree to it")
 
 // MarkRead records that the whole act, to its last line, has been on the screen.
 // It does nothing unless id is the act on show.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ type granting struct {
 	station  *station
 	proposal pulse.Proposal
 	view     ProposalView
+	read     *Terms // the terms that the owner has had in view to their end
 	granted  *ticket
 }
 
@@ -41,6 +43,7 @@ type ProposalView struct {
 	Granted, Enrolled bool
 
 	previous *TicketView
+	declined []string
 }
 
 func (g *granting) tag() pulse.Tag { return g.view.ID.Tag() }
@@ -71,18 +74,29 @@ func (p *Phone) beginGranting(s *station, m *message.Proposal) error {
 	}
 	for _, t := range s.Tickets {
 		if t.holding.Ticket.Delegate == proposal.Delegate {
-			view.previous = new(p.ticketView(s, t))
+			view.previous, view.declined = new(p.ticketView(s, t)), t.Declined
 		}
 	}
 	if view.NewDelegate {
 		view.Warning = "This delegate is new. Grant it a ticket only if you had it added."
 	}
-	view.Suggested = suggest(proposal, forms, view.previous)
+	view.Suggested = view.suggest(proposal)
 	p.task = &granting{station: s, proposal: proposal, view: view}
 	return nil
 }
 
+// MarkTermsRead records that the proposal on show has been on the screen with these terms, to its last line.
+func (p *Phone) MarkTermsRead(id pulse.Hash, terms Terms) {
+	_ = p.loop.Read(func() error { // no view shows it
+		if g, ok := p.task.(*granting); ok && g.view.ID == id {
+			g.read = new(terms.Clone())
+		}
+		return nil
+	})
+}
+
 // Grant signs the ticket, revokes the delegate's earlier one in the same step, and shows both.
+// These very terms must have been read; see MarkTermsRead.
 func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 	return p.whenUnlocked(func() error {
 		g, ok := p.task.(*granting)
@@ -93,7 +107,7 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 		if err := p.checkOpen(s, g.tag()); err != nil {
 			return err
 		}
-		if err := cmp.Or(p.checkTerms(terms), p.checkFreshUnlock()); err != nil {
+		if err := cmp.Or(p.checkTerms(terms), g.checkRead(terms), p.checkFreshUnlock()); err != nil {
 			return err
 		}
 		granted, err := p.enrol(g, terms)
@@ -104,6 +118,13 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 		held := granted.holding
 		return p.screen.show(message.NewEnrolment(g.proposal, held.Ticket, held.Policy, s.unacknowledged))
 	})
+}
+
+func (g *granting) checkRead(terms Terms) error {
+	if g.read == nil || !reflect.DeepEqual(*g.read, terms) {
+		return ErrUnread
+	}
+	return nil
 }
 
 func (p *Phone) checkTerms(terms Terms) error {
@@ -126,7 +147,7 @@ func (p *Phone) checkTerms(terms Terms) error {
 
 func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 	s, now := g.station, p.clock(g.station)()
-	granted := &ticket{Delegate: g.view.Delegate}
+	granted := &ticket{Delegate: g.view.Delegate, Declined: g.view.declinedBy(terms)}
 	enrolment := owner.Enrolment{Band: terms.Band, Ticket: pulse.Ticket{
 		Audience: g.proposal.Executor, Delegate: g.proposal.Delegate, Nonce: g.proposal.Nonce,
 		MaxUses: terms.MaxUses, IssuedAt: now, ExpiresAt: now + pulse.Millis(terms.Lifetime.Milliseconds()),
@@ -148,7 +169,7 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 		if replaced && !t.holding.Revoked {
 			enrolment.Replaces = append(enrolment.Replaces, t.Hash)
 		}
-		if !replaced || !t.holding.Revoked || s.awaitsAcknowledgement(t.Hash) {
+		if !replaced || !t.holding.Acknowledged {
 			kept = append(kept, t)
 		}
 	}
@@ -156,7 +177,7 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 	if err != nil {
 		return nil, err
 	}
-	granted.Hash, s.Tickets = holding.Policy.TicketHash, append(kept, granted)
+	granted.Hash, granted.holding, s.Tickets = holding.Policy.TicketHash, holding, append(kept, granted)
 	if g.view.NewDelegate {
 		s.Delegates = append(s.Delegates, g.proposal.Delegate)
 	}

@@ -94,7 +94,11 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 		return nil
 	}
 	p.state = p.store.State()
-	p.owner, err = owner.Open(owner.Config{Key: key, Store: p.state, Sensor: p.sensor, Random: p.config.Random})
+	var store owner.Store = p.state
+	if p.config.WrapStore != nil {
+		store = p.config.WrapStore(store)
+	}
+	p.owner, err = owner.Open(owner.Config{Key: key, Store: store, Sensor: p.sensor, Random: p.config.Random})
 	if err == nil {
 		p.presence.lockMinutes = DefaultLockMinutes
 		err = cmp.Or(p.load(), p.state.Load(lockMinutesKey, &p.presence.lockMinutes))

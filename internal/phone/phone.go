@@ -36,6 +36,8 @@ type Config struct {
 	Unattended bool
 	// Fixture replaces the strap in tests. Its tickets say so, and workstations refuse them by default.
 	Fixture owner.Sensor
+	// WrapStore, if set, stands between the owner and its storage, so that a test can make that fail.
+	WrapStore func(owner.Store) owner.Store
 
 	// These default to the system's. Clock only dates what is shown; nothing is signed by it.
 	OpenCamera func(id string) (camera.Source, error)
@@ -66,6 +68,8 @@ type Phone struct {
 	presence   presence
 	background bool // paused, as the app is not in front
 	browsing   bool
+	// unsavedRevokes outlast a lock. Each ticket has the reason why its revoke is not stored yet.
+	unsavedRevokes map[pulse.Hash]error
 
 	inbox       message.Inbox
 	setAside    pulse.Tag     // the code that the owner last dismissed
@@ -82,6 +86,7 @@ type session struct {
 	camera    string
 	stations  []*station
 	decisions int64
+	retryAt   time.Duration // for unsavedRevokes
 
 	lastHeard *station        // the workstation whose hear was scanned last
 	pending   message.Message // a challenge or proposal that has not yet begun a task
@@ -123,7 +128,7 @@ func Open(store Store, config Config) (*Phone, error) {
 			return nil, errors.Join(err, store.Close())
 		}
 	}
-	p := &Phone{config: config, store: store, sensor: config.Fixture}
+	p := &Phone{config: config, store: store, sensor: config.Fixture, unsavedRevokes: map[pulse.Hash]error{}}
 	p.Watcher = watcher.New(config.OpenCamera, p.Receive)
 	p.loop = event.NewLoop(p.afterEvent)
 	p.Strap = heartrate.NewMonitor(config.Radio, config.Uptime, func() { p.Tick() })
@@ -152,6 +157,7 @@ func (p *Phone) Close() error {
 // afterEvent does what has become due, publishes the view, and returns the time until more is due.
 func (p *Phone) afterEvent() time.Duration {
 	p.followOwner()
+	p.retryRevokes()
 	p.beginTask()
 	if a, ok := p.task.(*act); ok {
 		p.renewAct(a)

@@ -48,6 +48,8 @@ type chainMark struct {
 type ticket struct {
 	Hash     pulse.Hash `json:"hash"`
 	Delegate string     `json:"delegate"`
+	// Declined are the routes that were proposed for this delegate, now or earlier, and left out.
+	Declined []string `json:"declined,omitempty"`
 
 	holding owner.Holding
 	forms   []payload.Form // in the order of its scope
@@ -153,8 +155,4 @@ func (p *Phone) checkOpen(s *station, open pulse.Tag) error {
 		return errors.New("the time for this has run out")
 	}
 	return nil
-}
-
-func (s *station) awaitsAcknowledgement(ticket pulse.Hash) bool {
-	return slices.ContainsFunc(s.unacknowledged, func(r pulse.Revoke) bool { return r.TicketHash == ticket })
 }

@@ -3,10 +3,10 @@ package phone
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
-	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -31,13 +31,17 @@ func (t Terms) Clone() Terms {
 }
 
 // suggest keeps the owner's earlier choices, so that a renewal loosens nothing by default.
-func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView) Terms {
+func (v ProposalView) suggest(proposal pulse.Proposal) Terms {
+	previous := v.previous
 	lifetime := min(proposal.Lifetime, pulse.Millis(MaxLifetime.Milliseconds())).Duration()
 	terms := Terms{Budgets: map[string]int64{}, MaxUses: proposal.MaxUses, Lifetime: lifetime}
 	if previous != nil {
 		terms.MaxUses, terms.Lifetime, terms.Band = previous.MaxUses, previous.Lifetime, previous.Band
 	}
-	for i, form := range forms {
+	for i, form := range v.Forms {
+		if slices.Contains(v.declined, form.Route) {
+			continue
+		}
 		terms.Budgets[form.Route] = proposal.Scope[i].MaxAmount
 		old, had := previous.route(form.Route)
 		if had && old.Form.Currency == form.Currency && old.Form.Decimals == form.Decimals {
@@ -45,6 +49,19 @@ func suggest(proposal pulse.Proposal, forms []payload.Form, previous *TicketView
 		}
 	}
 	return terms
+}
+
+// declinedBy lists the routes that the owner has left out, with these terms or earlier ones.
+func (v ProposalView) declinedBy(terms Terms) []string {
+	routes := slices.Clone(v.declined)
+	for _, form := range v.Forms {
+		routes = append(routes, form.Route)
+	}
+	slices.Sort(routes)
+	return slices.DeleteFunc(slices.Compact(routes), func(route string) bool {
+		_, chosen := terms.Budgets[route]
+		return chosen
+	})
 }
 
 // DescribeBand words what a ticket with this band asks of each approval.
@@ -69,6 +86,9 @@ func (v ProposalView) Changes(terms Terms) (changes []string) {
 		budget, chosen := terms.Budgets[form.Route]
 		before, had := old.route(form.Route)
 		switch {
+		case !chosen && slices.Contains(v.declined, form.Route):
+			say("Route %s stays left out, as you chose before.", form.Route)
+			continue
 		case !chosen:
 			continue
 		case !had:

@@ -214,7 +214,7 @@ func (p *Phone) ticketView(s *station, t *ticket) TicketView {
 		MaxUses: held.Ticket.MaxUses, UsesLeft: held.Ticket.MaxUses - held.Spent.Uses,
 		Lifetime: (held.Ticket.ExpiresAt - held.Ticket.IssuedAt).Duration(),
 		Left:     max(0, held.Ticket.ExpiresAt-now).Duration(),
-		Revoked:  held.Revoked, Acknowledged: held.Revoked && !s.awaitsAcknowledgement(t.Hash),
+		Revoked:  held.Revoked, Acknowledged: held.Acknowledged,
 	}
 	for i, grant := range held.Ticket.Scope {
 		view.Routes = append(view.Routes, RouteView{t.forms[i], grant.MaxAmount, held.Spent.Left(grant)})

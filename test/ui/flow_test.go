@@ -123,7 +123,9 @@ func (d *desk) revoke() {
 	d.phone.sees("The workstation has acknowledged it") // the ticket that was renewed
 	d.phone.save("6-tickets")
 	d.phone.clickAt(d.phone.sees("Active"))
-	d.phone.click("Revoke now")
+	d.phone.click("Revoke…")
+	d.phone.sees("cannot be undone")
+	d.phone.click("Revoke for good")
 	d.phone.sees("Not yet acknowledged")
 	d.phone.decodes()
 	d.phone.save("7-revoke")

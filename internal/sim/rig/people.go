@@ -39,6 +39,7 @@ func (r *Rig) Grant(edit func(*phone.Terms)) error {
 	if edit != nil {
 		edit(&terms)
 	}
+	r.Phone.MarkTermsRead(proposal.ID, terms)
 	if err := r.Phone.Grant(proposal.ID, terms); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package phoneui
 
 import (
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -50,7 +51,9 @@ func (u *ui) codeWords(v phone.View) codeWords {
 		w.hint = "It works once the workstation has read it."
 	case v.Revoke != nil:
 		w.title, w.subject = "Revoked on this phone", "for "+v.Revoke.Delegate+" on "+v.Revoke.Workstation
-		w.hint, w.warning, w.main.label = thenScan("its word"), "Not yet acknowledged.", "Later"
+		w.step = "Turn the webcam on, and show it this"
+		w.hint = "On the workstation, choose “Scan a revoke” or type listen. " + thenScan("its word")
+		w.warning, w.main.label = strings.TrimSpace("Not yet acknowledged. "+v.Revoke.Problem), "Later"
 	case act.Stage == phone.Denied:
 		w.title, w.subject, w.hint = "Denied", subjectOf(act), "The workstation then stops waiting."
 		w.warning = act.Caution

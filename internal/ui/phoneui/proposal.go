@@ -40,6 +40,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	}
 	reader, problem := scrolling(parts...), widgets.NewBanner()
 	sign := u.signature(reader, "Slide to grant", func() error { return u.phone.Grant(proposal.ID, terms) })
+	sign.onRead = func() { u.phone.MarkTermsRead(proposal.ID, terms) }
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	edit := u.secondary("Change the terms", func() {
 		u.open(u.editor(proposal.Forms, terms, func(edited phone.Terms) {

@@ -73,16 +73,24 @@ func nothingYet(shape fyne.Resource, title, text string) fyne.CanvasObject {
 
 func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
 	details := widgets.NewSlot()
-	revoke := u.deliberate(func() error { return u.phone.Revoke(t.Hash) })
-	first, again := u.button(widget.DangerImportance, "", revoke), u.primary("", revoke)
-	consequence := widgets.Caption("Revoking takes effect at once, and cannot be undone.").Centered()
-	s := u.page("Ticket", scrolling(details), consequence, first, again)
+	revoke := func() error {
+		u.goBack()
+		return u.phone.Revoke(t.Hash)
+	}
+	// This button lies where other screens have Done, and so does the confirmation's Cancel.
+	first := u.secondary("", func() {
+		u.open(u.confirmation("Revoke this ticket?", "Revoke for good", revoke,
+			"This phone will approve nothing more for "+widgets.Legible(t.Delegate)+" on "+
+				widgets.Legible(workstation)+" under this ticket.",
+			"It takes effect at once, and cannot be undone. The delegate would need a new ticket."))
+	})
+	again := u.primary("", u.deliberate(func() error { return u.phone.Revoke(t.Hash) }))
+	s := u.page("Ticket", scrolling(details), first, again)
 	s.update = func(v phone.View) {
 		t = latest(v, t)
 		shown := []any{t.Standing, t.Status, t.UsesLeft, widgets.Span(t.Left)}
 		refill(details, shown, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
-		widgets.Show(consequence, !t.Revoked)
-		first.set(when(!t.Revoked, "Revoke now"))
+		first.set(when(!t.Revoked, "Revoke…"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
 	}
 	return s

@@ -24,8 +24,8 @@ type editor struct {
 	edited   phone.Terms
 }
 
-var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, drop ROUTE, uses N, hours N, " +
-	"band MIN MAX, band off, no")
+var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, add ROUTE, drop ROUTE, " +
+	"uses N, hours N, band MIN MAX, band off, no")
 
 func (e *editor) terms(v *phone.ProposalView) phone.Terms {
 	e.mu.Lock()
@@ -50,6 +50,10 @@ func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err er
 	switch {
 	case verb == "budget" && route >= 0 && v.Forms[route].HasAmount():
 		terms.Budgets[v.Forms[route].Route], err = v.Forms[route].ParseAmount(strings.Join(args[1:], " "))
+	case verb == "add" && route >= 0:
+		if _, chosen := terms.Budgets[v.Forms[route].Route]; !chosen {
+			terms.Budgets[v.Forms[route].Route] = v.Forms[route].SuggestedBudget()
+		}
 	case verb == "drop" && route >= 0:
 		delete(terms.Budgets, v.Forms[route].Route)
 	case verb == "uses" && len(numbers) == 1:
@@ -99,5 +103,5 @@ func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
 		pg.Say("  * %s", change)
 	}
 	pg.Warn(v.Problem)
-	pg.Footer = "grant, budget, drop, uses, hours, band, no "
+	pg.Footer = "grant, budget, add, drop, uses, hours, band, no "
 }

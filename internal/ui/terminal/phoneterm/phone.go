@@ -56,7 +56,9 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 	case shown.Act != nil && verb == "deny":
 		return s.Deny(shown.Act.ID)
 	case shown.Proposal != nil && verb == "grant":
-		return s.Grant(shown.Proposal.ID, s.editor.terms(shown.Proposal))
+		terms := s.editor.terms(shown.Proposal)
+		s.MarkTermsRead(shown.Proposal.ID, terms) // the page that was on the screen holds all of them
+		return s.Grant(shown.Proposal.ID, terms)
 	case shown.Proposal != nil:
 		return s.editor.edit(shown.Proposal, verb, words[1:])
 	default:
@@ -112,8 +114,10 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 		pg.Say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
 		pg.Footer = "done "
 	case v.Revoke != nil:
-		pg.Say("Revoked here, and not yet acknowledged. Have %s listen, show it this code, then scan it again.",
+		pg.Say("Revoked here, and not yet acknowledged. Turn on the webcam of %s\n"+
+			"(type listen there, or choose Scan a revoke), show it this code, then scan it again.",
 			v.Revoke.Workstation)
+		pg.Warn(v.Revoke.Problem)
 		pg.Footer = "done "
 	default:
 		describeScanning(&pg, v)
