@@ -14,29 +14,44 @@ const maxMarks = 3
 // Escape returns text as one line that is safe on any screen or terminal.
 // Whatever would be invisible, move the cursor or reorder its neighbours is
 // written out, as in \n or \u{202E}. A backslash is doubled, so two different
-// texts never give the same result.
+// texts never give the same result. A joiner or selector stays where it is part
+// of an ordinary emoji or word.
 func Escape(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	marks := maxMarks // an accent needs a letter of its own to sit on
+	var before rune   // the last character, unless it was written out
+	copied := 0
 	for i, r := range text {
+		if i < copied {
+			continue
+		}
+		invisible := isInvisible(r)
+		if invisible {
+			copied = i + spellingBytes(before, text[i:])
+		}
 		isMark := r >= utf8.RuneSelf && unicode.In(r, unicode.Mn, unicode.Me)
 		switch short := strings.IndexRune("\\\n\r\t", r); {
+		case copied > i:
+			out.WriteString(text[i:copied])
+			before = r
+			continue
 		case short >= 0:
 			out.WriteString(`\` + `\nrt`[short:short+1])
 		case r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)):
 			fmt.Fprintf(&out, `\x%02X`, text[i])
-		case isInvisible(r) || isMark && marks >= maxMarks:
+		case invisible || isMark && marks >= maxMarks:
 			fmt.Fprintf(&out, `\u{%X}`, r)
 		default:
 			out.WriteRune(r)
+			before = r
 			marks++
 			if !isMark {
 				marks = 0
 			}
 			continue
 		}
-		marks = maxMarks
+		before, marks = 0, maxMarks
 	}
 	return out.String()
 }

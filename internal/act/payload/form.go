@@ -257,5 +257,6 @@ func TidyCaption(text string) string {
 
 // isCaption reports whether text can be shown as it is.
 func isCaption(text string) bool {
-	return len([]rune(text)) <= 120 && text == strings.TrimSpace(text) && text == Escape(text)
+	return len([]rune(text)) <= 120 && text == strings.TrimSpace(text) && text == Escape(text) &&
+		!strings.ContainsFunc(text, isInvisible)
 }
