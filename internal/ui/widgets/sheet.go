@@ -87,7 +87,8 @@ func (s *sheet) compose() {
 	write := func(text string, f *face, left, right float32) (bottom float32) {
 		bottom = s.height
 		for line := range strings.SplitSeq(letters.legible(text), "\n") {
-			for i, piece := range f.wrap(line, right-left) {
+			wrap := func(line string) []string { return f.wrap(line, right-left) }
+			for i, piece := range arrange(isolateAfterBar(line), wrap) {
 				s.rows = append(s.rows, row{piece, f, fyne.NewPos(left+f.indent*float32(min(i, 1)), bottom)})
 				bottom += f.height
 			}
@@ -118,6 +119,14 @@ func (s *sheet) compose() {
 		}
 	}
 	slices.SortStableFunc(s.rows, func(a, b row) int { return cmp.Compare(a.at.Y, b.at.Y) })
+}
+
+// isolateAfterBar lets a line run in its own direction, while the bar before a text's line stays on the left.
+func isolateAfterBar(line string) string {
+	if text, barred := strings.CutPrefix(line, "| "); barred {
+		return "| " + Isolate(text)
+	}
+	return Isolate(line)
 }
 
 func (s *sheet) draw() {

@@ -1,24 +1,31 @@
 package widgets
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
 // Text is plain text without padding. It wraps, so it is always whole.
+// Each line, and each part of one between dots, runs in the direction of its first letter.
 type Text struct {
 	widget.BaseWidget
 	rich    *widget.RichText
 	segment *widget.TextSegment
+
+	text               string
+	unwrapped, clipped bool
+	// arranged means that the segment holds rows of our own making, since Fyne cannot order right-to-left text.
+	arranged bool
 }
 
 func newText(text string, size fyne.ThemeSizeName, style fyne.TextStyle, tone Tone) *Text {
-	t := &Text{segment: &widget.TextSegment{
+	t := &Text{text: text, segment: &widget.TextSegment{
 		Text: text, Style: widget.RichTextStyle{SizeName: size, TextStyle: style, ColorName: tone.Color()},
 	}}
 	t.rich = widget.NewRichText(t.segment)
-	t.rich.Wrapping = fyne.TextWrapWord
 	t.ExtendBaseWidget(t)
 	return t
 }
@@ -59,13 +66,13 @@ func (t *Text) Centered() *Text {
 
 // Unwrapped makes t as wide as its text, and returns it. It is for short texts of our own in a [Row].
 func (t *Text) Unwrapped() *Text {
-	t.rich.Wrapping = fyne.TextWrapOff
+	t.unwrapped = true
 	return t
 }
 
 // Clipped keeps t to one line that ends in an ellipsis, and returns it. It is for a list's rows.
 func (t *Text) Clipped() *Text {
-	t.rich.Truncation = fyne.TextTruncateEllipsis
+	t.clipped = true
 	return t.Unwrapped()
 }
 
@@ -80,8 +87,8 @@ func (t *Text) Toned(tone Tone) *Text {
 
 // Set changes the text.
 func (t *Text) Set(text string) {
-	if text != t.segment.Text {
-		t.segment.Text = text
+	if text != t.text {
+		t.text = text
 		t.Refresh()
 	}
 }
@@ -92,26 +99,77 @@ func (t *Text) SetOrHide(text string) {
 	Show(t, text != "")
 }
 
-func (t *Text) String() string { return t.segment.Text }
+func (t *Text) String() string { return t.text }
+
+// compose hands the text to Fyne, for a row of this width.
+func (t *Text) compose(width float32) {
+	t.segment.Text, t.arranged = t.text, hasRightToLeft(t.text)
+	t.rich.Wrapping, t.rich.Truncation = fyne.TextWrapOff, fyne.TextTruncateOff
+	switch {
+	case t.arranged:
+		t.segment.Text = strings.Join(t.rows(width), "\n")
+	case t.clipped:
+		t.rich.Truncation = fyne.TextTruncateEllipsis
+	case !t.unwrapped:
+		t.rich.Wrapping = fyne.TextWrapWord
+	}
+}
+
+func (t *Text) rows(width float32) (rows []string) {
+	f := face{size: t.Theme().Size(t.segment.Style.SizeName), style: t.segment.Style.TextStyle}
+	split := func(line string) []string {
+		switch {
+		case width <= 0 || t.unwrapped && !t.clipped:
+			return []string{line}
+		case t.clipped:
+			return []string{f.clip(line, width)}
+		}
+		return f.wrap(line, width)
+	}
+	for line := range strings.SplitSeq(t.text, "\n") {
+		if hasRightToLeft(line) {
+			line = isolateParts(line)
+		}
+		rows = append(rows, arrange(line, split)...)
+	}
+	return rows
+}
 
 // CreateRenderer implements fyne.Widget.
 func (t *Text) CreateRenderer() fyne.WidgetRenderer {
-	return &textRenderer{widget.NewSimpleRenderer(t.rich), t}
+	t.compose(0)
+	return &textRenderer{WidgetRenderer: widget.NewSimpleRenderer(t.rich), text: t}
 }
 
 // textRenderer lets the rich text's own padding hang over the edges.
 type textRenderer struct {
 	fyne.WidgetRenderer
-	text *Text
+	text  *Text
+	width float32
 }
 
 func (r *textRenderer) padding() float32 { return r.text.Theme().Size(theme.SizeNameInnerPadding) }
 
 func (r *textRenderer) MinSize() fyne.Size {
-	return r.text.rich.MinSize().Subtract(fyne.NewSquareSize(2 * r.padding()))
+	t := r.text
+	size := t.rich.MinSize().Subtract(fyne.NewSquareSize(2 * r.padding()))
+	if t.arranged && (t.clipped || !t.unwrapped) {
+		size.Width = 0 // the rows follow the width
+	}
+	return size
+}
+
+func (r *textRenderer) Refresh() {
+	r.text.compose(r.width)
+	r.WidgetRenderer.Refresh()
 }
 
 func (r *textRenderer) Layout(size fyne.Size) {
+	resized := size.Width != r.width
+	r.width = size.Width
+	if resized && r.text.arranged {
+		r.Refresh()
+	}
 	r.text.rich.Move(fyne.NewSquareOffsetPos(-r.padding()))
 	r.text.rich.Resize(size.Add(fyne.NewSquareSize(2 * r.padding())))
 }

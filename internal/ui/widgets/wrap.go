@@ -27,6 +27,9 @@ var advances = map[glyph]float32{}
 
 func advance(char rune, style fyne.TextStyle) float32 {
 	const size = 1000 // fine enough to tell a missing letter from most others
+	if char == openIsolate || char == closeIsolate {
+		return 0
+	}
 	width, known := advances[glyph{char, style}]
 	if !known {
 		width = fyne.MeasureText(string(char), size, style).Width / size
@@ -59,6 +62,15 @@ func (f *face) wrap(line string, room float32) (rows []string) {
 		}
 	}
 	return append(rows, line[start:])
+}
+
+// clip is as much of a line as fits in one row, with an ellipsis if there is more.
+func (f *face) clip(line string, room float32) string {
+	rows := f.wrap(line, room-f.size*advance('…', f.style))
+	if len(rows) > 1 {
+		return rows[0] + "…"
+	}
+	return line
 }
 
 // Legible writes out the letters that no font here can draw, as in \u{6771}.
