@@ -55,7 +55,7 @@ type Common struct {
 func (c *Common) common() *Common { return c }
 
 // File is a route file while it loads, with its common part already read. A
-// kind must look at the disk only through [File.Pin] and [Observe].
+// kind must look at the disk only through its methods and [Observe].
 type File struct {
 	Dir     string        // the folder that relative paths start from
 	Form    *payload.Form // a kind may add fields or mark them
@@ -70,22 +70,31 @@ type File struct {
 // At reports a mistake with the line of a key, such as "timeout" or "args.2".
 func (f *File) At(key string, err error) error { return f.source.at(key, err) }
 
-// Observe returns what look finds on disk. The route counts as out of date once look finds something else.
-func Observe[T comparable](file *File, look func() T) T {
+// Warn notes a mistake that does not keep the route from loading, with the line of a key.
+func (f *File) Warn(key string, err error) {
+	f.route.Warnings = append(f.route.Warnings, f.At(key, err))
+}
+
+// Require makes a check now, and again before each act.
+func (f *File) Require(check func() error) error {
+	f.route.conditions = append(f.route.conditions, check)
+	return check()
+}
+
+// Observe returns what look finds at path. No act runs once it finds something else.
+func Observe[T comparable](file *File, path string, look func() T) T {
 	seen := look()
-	file.route.observations = append(file.route.observations, func() bool { return look() == seen })
+	file.route.conditions = append(file.route.conditions, func() error {
+		if look() != seen {
+			return fmt.Errorf("%s has come, gone or changed, and the owner approved the route as it was", path)
+		}
+		return nil
+	})
 	return seen
 }
 
 // UpToDate reports whether loading the route again would surely give the same route.
-func (r *Route) UpToDate() bool {
-	for _, stillHolds := range r.observations {
-		if !stillHolds() {
-			return false
-		}
-	}
-	return true
-}
+func (r *Route) UpToDate() bool { return r.Path == "" || r.stamp.Unchanged() && r.checkDisk() == nil }
 
 // Read loads the file at an absolute path as the route called name. It takes
 // the format whose key the file has, or else the first. A mistake is reported
@@ -106,14 +115,20 @@ func Read(path, name string, formats []Format) (*Route, error) {
 	}
 	common := settings.common()
 	r := &Route{
-		Path:         path,
-		Description:  strings.TrimSpace(common.Description),
-		Secrets:      slices.Compact(slices.Sorted(slices.Values(common.Secrets))),
-		observations: []func() bool{stamp.Unchanged, func() bool { return checkPrivate(path) == nil }},
+		Path:        path,
+		Description: strings.TrimSpace(common.Description),
+		Secrets:     slices.Compact(slices.Sorted(slices.Values(common.Secrets))),
+		stamp:       stamp,
+		text:        string(src.text),
+		conditions:  []func() error{func() error { return checkPrivate(path) }},
 	}
 	r.Form, err = common.form(name, src)
 	if err != nil {
 		return nil, err
+	}
+	r.FieldDescriptions = map[string]string{}
+	for _, field := range slices.Concat(common.Field, common.Line) {
+		r.FieldDescriptions[strings.ToLower(strings.TrimSpace(field.Name))] = strings.TrimSpace(field.Description)
 	}
 	timeout, err := common.timeout()
 	if err != nil {

@@ -19,6 +19,8 @@ const IdempotencyKeyName = "idempotency_key"
 
 // fieldDefinition is one [[field]] or [[line]] table.
 type fieldDefinition struct {
+	Description string // for delegates; not in the hash
+
 	Name, Label, Type, Pattern string
 	Optional                   bool
 	Choices                    []string

@@ -29,6 +29,12 @@ type Reconciler interface {
 	Reconcile(context.Context, Call) (Result, error)
 }
 
+// Expecter is a kind that has something slow to do before any act, such as starting a child process.
+type Expecter interface {
+	// Expect must return at once, and have no effect that outlasts the gate.
+	Expect()
+}
+
 // Document is text that a kind makes about an act. It is shown by `route check`
 // only: no challenge covers it, and the phone does not get it.
 type Document struct{ Title, Text string }
@@ -41,6 +47,7 @@ type Call struct {
 	Secrets        map[string]string // only those that the route names
 	Signer         ssh.Signer
 	IdempotencyKey string
+	Marker         Marker // for the act's child to hold; none when reconciling
 }
 
 // Job is one prepared act. Use it from one goroutine at a time.
@@ -69,11 +76,12 @@ func (r Result) orUnknown() Result {
 	return r
 }
 
-// guardedJob holds every kind to two rules: an act is dispatched at most once,
-// and ends as Allow, Failed or Unknown.
+// guardedJob holds every kind to three rules: an act is dispatched at most once,
+// only while its files are as approved, and ends as Allow, Failed or Unknown.
 type guardedJob struct {
-	job   Job
-	spent bool
+	job       Job
+	lastCheck func() error
+	spent     bool
 }
 
 func (g *guardedJob) Dispatch() error {
@@ -81,6 +89,9 @@ func (g *guardedJob) Dispatch() error {
 		return errors.New("the act was already started or closed")
 	}
 	g.spent = true
+	if err := g.lastCheck(); err != nil {
+		return err
+	}
 	return g.job.Dispatch()
 }
 

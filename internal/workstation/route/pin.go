@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 )
@@ -22,7 +21,7 @@ func (f *File) Pin(path string) error {
 	if slices.ContainsFunc(r.pins, func(pinned pin) bool { return pinned.path == path }) {
 		return nil
 	}
-	if err := checkPrivate(path); err != nil {
+	if err := f.Guard(path); err != nil {
 		return err
 	}
 	sum, err := hashFile(path)
@@ -31,11 +30,12 @@ func (f *File) Pin(path string) error {
 	}
 	pinned := pin{path, sum}
 	r.pins = append(r.pins, pinned)
-	r.observations = append(r.observations, func() bool {
-		return checkPrivate(path) == nil && pinned.unchanged() == nil
-	})
+	r.conditions = append(r.conditions, pinned.unchanged)
 	return nil
 }
+
+// Guard refuses a file that another user could change or swap, now and before each act.
+func (f *File) Guard(path string) error { return f.Require(func() error { return checkPrivate(path) }) }
 
 func (p pin) unchanged() error {
 	sum, err := hashFile(p.path)
@@ -78,26 +78,4 @@ func hashFile(path string) (sum [32]byte, err error) {
 	hash.Sum(sum[:0])
 	hashed.Store(path, hashedFile{stamp, sum})
 	return sum, nil
-}
-
-// checkPrivate refuses a file that another user could change or swap, which
-// no hash would catch between the check and the start of the program.
-func checkPrivate(path string) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	for _, path := range []string{path, target} {
-		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-			info, err := os.Lstat(path)
-			if err != nil {
-				return err
-			}
-			if othersCanWrite(info) {
-				return fmt.Errorf("another user can change %s, and so the route: "+
-					"give it to root or the gate's user, and run chmod go-w on it", path)
-			}
-		}
-	}
-	return nil
 }

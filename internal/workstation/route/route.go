@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 )
@@ -30,9 +31,14 @@ type Route struct {
 	Secrets     []string     // names of the secrets that its acts get
 	Path        string       // of its file; empty if built in
 	Kind        Kind
+	Warnings    []error // mistakes in its file that do not keep it from loading
+	// FieldDescriptions are for delegates too, by field name.
+	FieldDescriptions map[string]string
 
-	pins         []pin
-	observations []func() bool // each reports whether something that loading saw on disk still holds
+	stamp      Stamp // of its file
+	text       string
+	pins       []pin
+	conditions []func() error // each checks that something that loading saw on disk still holds
 }
 
 // Input is what one act runs with.
@@ -61,7 +67,14 @@ func (r *Route) Ready(secret func(string) ([]byte, bool)) error {
 	if _, err := r.secretValues(secret); err != nil {
 		return err
 	}
-	return r.checkPins()
+	return r.checkDisk()
+}
+
+// Expect says that an act is likely to come soon, so that its kind can get ready. It returns at once.
+func (r *Route) Expect() {
+	if kind, ok := r.Kind.(Expecter); ok {
+		kind.Expect()
+	}
 }
 
 // Prepare does all that can be undone. The caller closes the job.
@@ -73,12 +86,12 @@ func (r *Route) Prepare(in Input) (Job, error) {
 	if err := in.Files.match(call.Act); err != nil {
 		return nil, err
 	}
-	call.Files = in.Files
+	call.Files, call.Marker = in.Files, r.marker(in.IdempotencyKey)
 	job, err := r.Kind.Prepare(call)
 	if err != nil {
 		return nil, err
 	}
-	return &guardedJob{job: job}, nil
+	return &guardedJob{job: job, lastCheck: r.checkDisk}, nil
 }
 
 // CanReconcile reports whether the route can look up what became of an act.
@@ -89,10 +102,14 @@ func (r *Route) CanReconcile() bool {
 
 // Reconcile looks up what became of an act, and changes nothing. The outcome is
 // the act's: Allow if it took effect, Failed if it surely did not, and
-// otherwise Unknown. It needs no files.
+// otherwise Unknown, as it is while the act can still be running. It needs no files.
 func (r *Route) Reconcile(ctx context.Context, in Input) (Result, error) {
 	if !r.CanReconcile() {
 		return Result{}, ErrNoReconcile
+	}
+	if r.MayStillRun(in.IdempotencyKey) {
+		return Result{Outcome: outcome.Unknown, ExitCode: -1, Reason: "the act's program, or one that it started, " +
+			"is still running and may yet take effect; do not ask again, but reconcile once more after its timeout"}, nil
 	}
 	call, err := r.call(in)
 	if err != nil {
@@ -112,15 +129,16 @@ func (r *Route) call(in Input) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	if err := r.checkPins(); err != nil {
+	if err := r.checkDisk(); err != nil {
 		return Call{}, err
 	}
 	return Call{Form: r.Form, Act: act, Secrets: secrets, Signer: in.Signer, IdempotencyKey: in.IdempotencyKey}, nil
 }
 
-func (r *Route) checkPins() error {
-	for _, pin := range r.pins {
-		if err := pin.unchanged(); err != nil {
+// checkDisk checks every pin, folder and looked-up name again.
+func (r *Route) checkDisk() error {
+	for _, check := range r.conditions {
+		if err := check(); err != nil {
 			return err
 		}
 	}

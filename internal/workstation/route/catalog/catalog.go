@@ -16,6 +16,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/program"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
@@ -25,6 +26,9 @@ import (
 var formats = []route.Format{
 	program.Format,
 }
+
+// Every kind has defined its task by now, and whatever can run a route imports this package.
+func init() { child.ServeIfAsked() }
 
 var builtinNames = []string{practice.Name, signing.GitName, signing.FileName}
 

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -44,14 +45,18 @@ func (l loader) command(words []string) (*command, *argumentError) {
 		return nil, &argumentError{0, err}
 	}
 	reader := commandReader{loader: l, expects: aProgram}
+	c := &command{path: path, args: words[1:]}
 	for i, word := range words {
+		if err := unexpanded(word, l.file.Secrets); err != nil && !reader.expectsCode() {
+			c.slips = append(c.slips, argumentError{i, err})
+		}
 		fields, err := fieldsIn(word, l.file.Form)
 		switch {
 		case err != nil:
 		case strings.ContainsRune(word, 0):
 			err = errors.New("an argument cannot hold a NUL character")
 		case len(fields) > 0:
-			err = reader.field(word, fields)
+			err = cmp.Or(reader.field(word, fields), c.readSplices(reader.previous, word, l.file.Form))
 		default:
 			err = reader.literal(word)
 		}
@@ -60,7 +65,27 @@ func (l loader) command(words []string) (*command, *argumentError) {
 		}
 		reader.previous = word
 	}
-	return &command{path: path, args: words[1:]}, nil
+	return c, nil
+}
+
+// readSplices checks the text around each field in an argument.
+func (c *command) readSplices(previous, arg string, form *payload.Form) error {
+	for _, at := range placeholder.FindAllStringSubmatchIndex(arg, -1) {
+		name, encoding, _ := strings.Cut(arg[at[0]+1:at[1]-1], ":")
+		field, isField := form.Field(name)
+		if !isField {
+			continue
+		}
+		around := surroundingsOf(previous, arg, at[0], at[1])
+		if err := around.checkSplice(field, encoding); err != nil {
+			return err
+		}
+		if in, _ := around.webSetting(); in == inURLPath {
+			c.inURLPaths = append(c.inURLPaths, name)
+		}
+		c.encodes = c.encodes || encoding != ""
+	}
+	return nil
 }
 
 // commandReader follows what the next word of a command would mean.
@@ -79,6 +104,11 @@ const (
 	moreCode              // after inline code, while the interpreter still reads options
 	shellText             // after a joiner
 )
+
+// expectsCode reports whether the next word may be source code, which reads variables itself.
+func (r *commandReader) expectsCode() bool {
+	return r.expects == aScript || r.expects == shellText || r.expects == moreCode && codeOption.MatchString(r.previous)
+}
 
 // field checks a word that holds placeholders.
 func (r *commandReader) field(word string, fields []payload.Field) error {
@@ -101,13 +131,15 @@ func (r *commandReader) field(word string, fields []payload.Field) error {
 // literal reads a word without placeholders, and pins the program or script that it names.
 func (r *commandReader) literal(word string) error {
 	path := r.abs(word)
-	switch {
+	switch variable, value, assigns := strings.Cut(word, "="); {
+	case assigns && r.expects == aProgram && slices.Contains(searchVariables, variable):
+		return r.guardSearch(variable, value)
 	case strings.HasPrefix(word, "-"), r.expects == shellText:
 		return nil
 	case r.expects == aScript || r.expects == moreCode:
 		return r.interpreted(word)
 	case scriptName.MatchString(word) && r.isFile(path) && r.expects == data:
-		return r.file.Pin(path)
+		return r.pinScript(word)
 	}
 	// An interpreter counts anywhere, as in "docker exec app sh -c ...".
 	name := filepath.Base(word)
@@ -137,7 +169,7 @@ func (r *commandReader) interpreted(word string) error {
 		r.expects = moreCode
 	case r.expects == aScript && r.isFile(path):
 		r.expects = data
-		return r.file.Pin(path)
+		return r.pinScript(word)
 	case r.expects == moreCode || r.previous == "-m" || strings.ContainsAny(word, " {;"):
 		r.expects = data // past inline code, or at a module or an awk program
 	case scriptName.MatchString(word):
@@ -169,7 +201,7 @@ func fieldsIn(arg string, form *payload.Form) (fields []payload.Field, err error
 		case strings.HasPrefix(before, "-") && !strings.Contains(before, "="):
 			return nil, fmt.Errorf("{%s} would be part of an option's name: "+
 				"write --option={%[1]s}, or two arguments", name)
-		case before == "":
+		case before == "" && !strings.HasSuffix(arg[:at[1]], ":json}"):
 			form.Fields[i].LeadsArgument = true
 		}
 		fields = append(fields, form.Fields[i])

@@ -1,7 +1,11 @@
 package program
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
@@ -11,10 +15,16 @@ type command struct {
 	path  string
 	args  []string // with placeholders
 	stdin payload.Field
+	exits exits
+
+	encodes    bool            // some placeholder names an encoding
+	inURLPaths []string        // the fields that stand in a URL's path
+	slips      []argumentError // words that load, but cannot do what their author meant
 }
 
-// placeholder matches {name}, and {{name}}, which stands for the text "{name}".
-var placeholder = regexp.MustCompile(`\{\{[a-z][a-z0-9_]*\}\}|\{([a-z][a-z0-9_]*)\}`)
+// placeholder matches {name}, {name:json} and {name:url}, and any of them
+// in double braces, which stands for that text in single ones.
+var placeholder = regexp.MustCompile(`\{\{[a-z][a-z0-9_]*(?::json|:url)?\}\}|\{([a-z][a-z0-9_]*)(?::(json|url))?\}`)
 
 // expand gives exactly one argument for each in the route file, whatever the
 // values hold, and never looks for placeholders inside a value.
@@ -26,8 +36,31 @@ func (c *command) expand(values map[string]string) []string {
 			if inner[0] == '{' {
 				return inner
 			}
-			return values[inner]
+			name, encoding, _ := strings.Cut(inner, ":")
+			return encode(values[name], encoding)
 		}))
 	}
 	return args
+}
+
+func encode(value, encoding string) string {
+	switch encoding {
+	case "json":
+		quoted, _ := json.Marshal(value)
+		return string(quoted)
+	case "url":
+		// A plus is a space only in a query, whereas %20 is one anywhere.
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	}
+	return value
+}
+
+// checkValues refuses what no encoding can keep a value.
+func (c *command) checkValues(values map[string]string) error {
+	for _, name := range c.inURLPaths {
+		if value := values[name]; value == "." || value == ".." {
+			return fmt.Errorf("%s is %q, which would lead the URL to another path", name, value)
+		}
+	}
+	return nil
 }

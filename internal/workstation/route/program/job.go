@@ -2,9 +2,7 @@ package program
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,107 +12,97 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
 )
 
-// job is one run of a command.
-type job struct {
-	cmd            *exec.Cmd
-	program        *program
-	stdin          io.Closer
-	stdout, stderr *route.Capture
+var task = child.Define("program", prepare)
 
-	done   chan struct{} // nil until dispatched, and closed once result is set
-	stop   context.CancelCauseFunc
-	result route.Result
+// launch is one run of a command, as the child gets it.
+type launch struct {
+	Args, Env []string
+	Dir       string
+	// Standard input is the file, if there is one, and else the text.
+	InputFile, InputText string
+	Exits                exits
 }
 
-func (p *program) newJob(command *command, call route.Call) (route.Job, error) {
+// exits says which exit codes other than 0 are failures, rather than unknown.
+type exits struct {
+	Failed, Unknown []int
+	// OthersFail is false if there is money at stake, since a program may pay and then fail.
+	OthersFail bool
+}
+
+func (e exits) isFailure(code int) bool {
+	// A shell exits above 128 when its child was killed, and ssh when the link broke.
+	ordinary := code > 0 && code <= 128 && !slices.Contains(e.Unknown, code)
+	return slices.Contains(e.Failed, code) || e.OthersFail && ordinary
+}
+
+func (p *program) launchOf(command *command, call route.Call) (launch, error) {
 	values, env := p.variables(call)
-	j := &job{program: p, stdout: route.NewCapture(call.Secrets), stderr: route.NewCapture(call.Secrets)}
-	j.cmd = &exec.Cmd{
-		Path: command.path, Args: command.expand(values), Dir: p.dir,
-		Stdout: j.stdout, Stderr: j.stderr, SysProcAttr: ownGroup(),
+	l := launch{Args: command.expand(values), Dir: p.dir, Exits: command.exits}
+	for name, value := range env {
+		l.Env = append(l.Env, name+"="+value)
+	}
+	switch input := values[command.stdin.Name]; {
+	case len(call.Act.Rows) > 0:
+		l.InputText = call.Act.Table()
+	case command.stdin.Type == payload.File:
+		l.InputFile = input
+	default:
+		l.InputText = input
+	}
+	return l, command.checkValues(values)
+}
+
+// run is a launch within the child.
+type run struct {
+	session *child.Session
+	cmd     *exec.Cmd
+	exits   exits
+}
+
+func prepare(_ context.Context, session *child.Session, l launch) (child.Act, error) {
+	cmd := &exec.Cmd{
+		Path: l.Args[0], Args: l.Args, Env: l.Env, Dir: l.Dir, Stdout: session.Output, Stderr: session.Errors,
 		// A program may leave a child running that holds its output open.
 		WaitDelay: time.Second,
 	}
-	for name, value := range env {
-		j.cmd.Env = append(j.cmd.Env, name+"="+value)
-	}
-	input := values[command.stdin.Name]
 	switch {
-	case len(call.Act.Rows) > 0:
-		j.cmd.Stdin = strings.NewReader(call.Act.Table())
-	case input != "" && command.stdin.Type == payload.File:
-		file, err := os.Open(input)
+	case l.InputFile != "":
+		file, err := os.Open(l.InputFile)
 		if err != nil {
 			return nil, err
 		}
-		j.cmd.Stdin, j.stdin = file, file
-	case input != "":
-		j.cmd.Stdin = strings.NewReader(input)
+		cmd.Stdin = file
+	case l.InputText != "":
+		cmd.Stdin = strings.NewReader(l.InputText)
 	}
-	return j, nil
+	return &run{session, cmd, l.Exits}, nil
 }
 
-func (j *job) Dispatch() error {
-	if err := j.cmd.Start(); err != nil {
+func (r *run) Start() error {
+	if err := r.session.StartProgram(r.cmd); err != nil {
 		return fmt.Errorf("the route's program did not start: %w", err)
 	}
-	var ctx context.Context
-	ctx, j.stop = context.WithCancelCause(context.Background())
-	j.done = make(chan struct{})
-	go j.supervise(ctx)
 	return nil
 }
 
-// supervise waits for the program, kills it if ctx or the timeout ends first, and sets the result.
-func (j *job) supervise(ctx context.Context) {
-	defer close(j.done)
-	tooSlow := fmt.Errorf("it ran past its timeout of %s", j.program.timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, j.program.timeout, tooSlow)
-	defer cancel()
-	disarm := context.AfterFunc(ctx, func() { killGroup(j.cmd.Process) })
-	_ = j.cmd.Wait() // ProcessState says all that matters
-	killed := !disarm()
-
-	code := j.cmd.ProcessState.ExitCode()
-	j.result = route.Result{Outcome: outcome.Unknown, ExitCode: code}
-	j.result.Output, j.result.Errors = j.stdout.Redacted(), j.stderr.Redacted()
-	const unsure = ", so the act may or may not have taken effect"
+func (r *run) Wait(ctx context.Context) route.Result {
+	_ = r.cmd.Wait() // ProcessState says all that matters
+	result := route.Result{Outcome: outcome.Unknown, ExitCode: r.cmd.ProcessState.ExitCode()}
 	switch {
-	case code == 0:
-		j.result.Outcome = outcome.Allow
-	case killed:
-		j.result.ExitCode = -1
-		j.result.Reason = fmt.Sprint("the program was stopped because ", context.Cause(ctx), unsure)
-	// A shell exits above 128 when its child was killed, and ssh when the link broke.
-	case code < 0 || code > 128 || slices.Contains(j.program.unknownExits, code):
-		j.result.Reason = fmt.Sprint("the program ended with ", j.cmd.ProcessState, unsure)
+	case result.ExitCode == 0:
+		result.Outcome = outcome.Allow
+	case ctx.Err() != nil:
+		result.ExitCode = -1
+		result.Reason = fmt.Sprint("the program was stopped because ", context.Cause(ctx), child.Unsure)
+	case r.exits.isFailure(result.ExitCode):
+		result.Outcome = outcome.Failed
+		result.Reason = fmt.Sprint("the program ended with ", r.cmd.ProcessState)
 	default:
-		j.result.Outcome = outcome.Failed
-		j.result.Reason = fmt.Sprint("the program ended with ", j.cmd.ProcessState)
+		result.Reason = fmt.Sprint("the program ended with ", r.cmd.ProcessState, child.Unsure)
 	}
-}
-
-var errStopping = errors.New("the gate was stopping")
-
-// Wait returns the result of a started job. If ctx ends first, the program is
-// killed and the outcome is Unknown.
-func (j *job) Wait(ctx context.Context) route.Result {
-	if j.done != nil {
-		defer context.AfterFunc(ctx, func() { j.stop(errStopping) })()
-		<-j.done
-	}
-	return j.result
-}
-
-// Close releases the job, and kills its program if that still runs.
-func (j *job) Close() {
-	if j.done != nil {
-		j.stop(errStopping)
-		<-j.done
-	}
-	if j.stdin != nil {
-		j.stdin.Close()
-	}
+	return result
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
 )
 
 // fieldPrefix starts the names of the environment variables that hold fields.
@@ -23,7 +24,6 @@ type program struct {
 	dir            string
 	env            map[string]string
 	timeout        time.Duration
-	unknownExits   []int
 }
 
 // Documents gives the command line, with stand-ins for what is known only at dispatch.
@@ -38,22 +38,29 @@ func (p *program) Documents(act payload.Act) []route.Document {
 	return []route.Document{{Title: "The gate would run", Text: fmt.Sprintf("%q", p.act.expand(values))}}
 }
 
-func (p *program) Prepare(call route.Call) (route.Job, error) { return p.newJob(p.act, call) }
+func (p *program) Expect() { child.Warm() }
+
+func (p *program) Prepare(call route.Call) (route.Job, error) {
+	launch, err := p.launchOf(p.act, call)
+	if err != nil {
+		return nil, err
+	}
+	return task.Prepare(call, p.timeout, launch)
+}
 
 func (p *program) CanReconcile() bool { return p.reconcile != nil }
 
 func (p *program) Reconcile(ctx context.Context, call route.Call) (route.Result, error) {
-	job, err := p.newJob(p.reconcile, call)
+	launch, err := p.launchOf(p.reconcile, call)
 	if err != nil {
 		return route.Result{}, err
 	}
-	defer job.Close()
-	if err := job.Dispatch(); err != nil {
+	result, err := task.Run(ctx, call, p.timeout, launch)
+	if err != nil {
 		return route.Result{}, err
 	}
 	// Programs exit 1 or 2 when they crash, which must not read as "not paid".
 	const notDone = 10
-	result := job.Wait(ctx)
 	switch result.ExitCode {
 	case 0:
 		result.Reason = "the route's reconcile command found that the act took effect"

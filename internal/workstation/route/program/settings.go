@@ -2,6 +2,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,7 @@ type settings struct {
 	Pin          []string
 	Env          map[string]string
 	UnknownExits []int `toml:"unknown_exits"`
+	FailedExits  []int `toml:"failed_exits"`
 }
 
 func (s *settings) Build(file *route.File) (route.Kind, error) {
@@ -33,7 +35,7 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{dir: file.Dir, env: env, timeout: file.Timeout, unknownExits: s.UnknownExits}
+	p := &program{dir: file.Dir, env: env, timeout: file.Timeout}
 	load := loader{file: file, searchPath: env["PATH"]}
 	if s.Program == "" {
 		return nil, file.At("program", errors.New(`the route needs program = "..." before its first table`))
@@ -46,11 +48,21 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 		}
 		return nil, file.At(fmt.Sprint("args.", mistake.word-1), mistake.error)
 	}
+	for _, slip := range p.act.slips {
+		file.Warn(fmt.Sprint("args.", slip.word-1), slip.error)
+	}
 	if len(s.Reconcile) > 0 {
 		p.reconcile, mistake = load.command(s.Reconcile)
 		if mistake != nil {
 			return nil, file.At(fmt.Sprint("reconcile.", mistake.word), mistake.error)
 		}
+		for _, slip := range p.reconcile.slips {
+			file.Warn(fmt.Sprint("reconcile.", slip.word), slip.error)
+		}
+	}
+	p.act.exits, err = s.exits(file)
+	if err != nil {
+		return nil, err
 	}
 	if s.Stdin != "" {
 		var ok bool
@@ -64,16 +76,33 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 			return nil, file.At(fmt.Sprint("pin.", i), err)
 		}
 	}
-	s.writeDigest(file, p.act.stdin.Name)
+	s.writeDigest(file, p)
 	return p, nil
 }
 
+func (s *settings) exits(file *route.File) (exits, error) {
+	for _, code := range s.FailedExits {
+		if code < 1 || code > 255 || slices.Contains(s.UnknownExits, code) {
+			return exits{}, file.At("failed_exits",
+				fmt.Errorf("failed_exits takes codes from 1 to 255 that are not in unknown_exits, so not %d", code))
+		}
+	}
+	return exits{Failed: s.FailedExits, Unknown: s.UnknownExits, OthersFail: !file.Form.HasAmount()}, nil
+}
+
 // writeDigest must keep its layout, since stored tickets hold hashes made from it.
-func (s *settings) writeDigest(file *route.File, stdinField string) {
-	for _, part := range [][]string{{s.Program, stdinField}, s.Args, s.Reconcile, s.Pin, file.Secrets} {
+func (s *settings) writeDigest(file *route.File, p *program) {
+	for _, part := range [][]string{{s.Program, p.act.stdin.Name}, s.Args, s.Reconcile, s.Pin, file.Secrets} {
 		fmt.Fprintf(file.Digest, "%x\n", part)
 	}
 	fmt.Fprintf(file.Digest, "%d %d %x %d\n", len(s.Args), file.Timeout, s.Env, s.UnknownExits)
+	if len(s.FailedExits) > 0 {
+		fmt.Fprintf(file.Digest, "failed_exits %d\n", s.FailedExits)
+	}
+	// A ticket from when {name:json} was plain text must not cover it as a placeholder.
+	if p.act.encodes || p.reconcile != nil && p.reconcile.encodes {
+		fmt.Fprintln(file.Digest, "encodes")
+	}
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -88,9 +117,9 @@ func checkVariable(name string) error {
 
 // environment returns what the program's environment holds for every act.
 func (s *settings) environment(file *route.File) (map[string]string, error) {
-	env := baseEnv()
+	env := baseEnv(file)
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		err := checkVariable(name)
+		err := cmp.Or(checkVariable(name), loader{file: file}.guardSearch(name, s.Env[name]))
 		if strings.ContainsRune(s.Env[name], 0) {
 			err = errors.New("a value cannot hold a NUL character")
 		}

@@ -1,0 +1,126 @@
+// Package redact blanks secrets in a stream, in the spellings that a careless
+// program gives them. It cannot stop a program that means to leak.
+//
+// The stream is searched as it is, and again after each of two rounds of
+// undoing escapes. Each search is made twice: byte for byte, and on letters and
+// digits alone, which sees through wrapping, spacing, quoting and letter case.
+package redact
+
+import (
+	"io"
+	"slices"
+)
+
+const (
+	blank = "[secret]"
+	// escapeRounds is 2 for such as a URL within JSON.
+	escapeRounds = 2
+)
+
+// Writer passes a stream on with "[secret]" in place of each secret, however
+// the stream is cut into writes. It holds back only an end that may begin one.
+type Writer struct {
+	out     io.Writer
+	secrets map[string]string
+	layers  []*layer // made at the first write, so that an act's start does not wait for them
+
+	held     []byte
+	hidden   []bool // for each held byte
+	offset   int    // of held within the stream
+	blanking bool   // the last byte passed on was hidden
+}
+
+// NewWriter returns a writer to out. Close it to pass on the stream's end.
+func NewWriter(out io.Writer, secrets map[string]string) *Writer {
+	return &Writer{out: out, secrets: secrets}
+}
+
+// A unit is one byte as some layer reads it, with the part of the stream that spells it.
+type unit struct {
+	value    byte
+	from, to int
+}
+
+// A layer searches the stream after some rounds of undoing escapes.
+type layer struct {
+	exact, loose search
+	escapes      *unescaper // feeds the next layer; nil in the last
+}
+
+func (l *layer) take(u unit) {
+	l.exact.step(u)
+	if letter, counts := fold(u.value); counts {
+		l.loose.step(unit{letter, u.from, u.to})
+	} else {
+		l.loose.skip(u)
+	}
+	if l.escapes != nil {
+		l.escapes.take(u)
+	}
+}
+
+func (w *Writer) makeLayers() {
+	exact, loose := spellings(w.secrets)
+	for range escapeRounds + 1 {
+		next := &layer{exact: search{root: exact, found: w.hide}, loose: search{root: loose, found: w.hide}}
+		if len(w.layers) > 0 {
+			w.layers[len(w.layers)-1].escapes = &unescaper{emit: next.take}
+		}
+		w.layers = append(w.layers, next)
+	}
+}
+
+func (w *Writer) hide(from, to int) {
+	for i := from; i < to; i++ {
+		w.hidden[i-w.offset] = true
+	}
+}
+
+func (w *Writer) Write(p []byte) (int, error) {
+	if len(w.secrets) == 0 || len(p) == 0 {
+		return w.out.Write(p)
+	}
+	if w.layers == nil {
+		w.makeLayers()
+	}
+	at := w.offset + len(w.held)
+	w.held, w.hidden = append(w.held, p...), append(w.hidden, make([]bool, len(p))...)
+	for i, b := range p {
+		w.layers[0].take(unit{b, at + i, at + i + 1})
+	}
+	settled := at + len(p)
+	for _, l := range w.layers {
+		settled = l.loose.earliest(l.exact.earliest(settled))
+		if l.escapes != nil && len(l.escapes.pending) > 0 {
+			settled = min(settled, l.escapes.pending[0].from)
+		}
+	}
+	return len(p), w.pass(settled - w.offset)
+}
+
+// Close passes on what was held back. Write no more after it.
+func (w *Writer) Close() error {
+	for _, l := range w.layers {
+		if l.escapes != nil {
+			l.escapes.drain(true)
+		}
+	}
+	return w.pass(len(w.held))
+}
+
+// pass writes the first n held bytes out.
+func (w *Writer) pass(n int) error {
+	out := make([]byte, 0, n)
+	for i, b := range w.held[:n] {
+		switch {
+		case !w.hidden[i]:
+			out = append(out, b)
+		case !w.blanking:
+			out = append(out, blank...)
+		}
+		w.blanking = w.hidden[i]
+	}
+	w.held, w.hidden, w.offset = slices.Delete(w.held, 0, n), slices.Delete(w.hidden, 0, n), w.offset+n
+	_, err := w.out.Write(out)
+	return err
+}
