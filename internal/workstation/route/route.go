@@ -109,7 +109,7 @@ func (r *Route) Reconcile(ctx context.Context, in Input) (Result, error) {
 	}
 	if r.MayStillRun(in.IdempotencyKey) {
 		return Result{Outcome: outcome.Unknown, ExitCode: -1, Reason: "the act's program, or one that it started, " +
-			"is still running and may yet take effect; do not ask again, but reconcile once more after its timeout"}, nil
+			"is still running and may yet take effect; do not ask again, but reconcile after its timeout"}, nil
 	}
 	call, err := r.call(in)
 	if err != nil {
