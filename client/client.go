@@ -7,7 +7,8 @@
 //
 // Give each act an ID of your own, such as an invoice number. Asking again
 // under that ID, after a crash or a lost connection, returns the first outcome
-// and never acts twice.
+// and never acts twice. Without an ID, the gate refuses a request while the
+// outcome of an identical one is open, and [Result.Remedy] names that one.
 package client
 
 import (
@@ -34,6 +35,9 @@ type Client struct {
 	// Socket defaults to $PULSE_QR_SOCKET. Without that, the client tries this
 	// user's own gate and then /run/pulse-qr/gate.sock.
 	Socket string
+	// ConfirmsLater is for a program that passes results on, and so calls
+	// [Client.Confirm] itself. Otherwise a result counts as delivered when it is returned.
+	ConfirmsLater bool
 }
 
 // Status lists the routes. An error is a *[StateError].
@@ -53,15 +57,39 @@ func (c Client) Status(ctx context.Context) (Status, error) {
 func (c Client) Result(ctx context.Context, id string) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	result := resultOf(c.ask(ctx, wire.Call{Op: wire.Result, ID: id}))
-	return result, result.Err()
+	return c.lookUp(ctx, wire.Result, id)
 }
 
-// Reconcile runs the route's read-only look-up for an Unknown act. The state is
-// Allow if the act took effect, Failed if it did not, and Unknown if the
-// look-up could not tell. The gate's own record stays Unknown.
+// Reconcile runs the route's read-only look-up for a dispatched act. The state is
+// Allow if the act took effect, Failed if it did not, and Unknown if that cannot
+// be told. Any other state says nothing of the act. Later results show what it found.
 func (c Client) Reconcile(ctx context.Context, id string) (Result, error) {
-	result := resultOf(c.ask(ctx, wire.Call{Op: wire.Reconcile, ID: id}))
+	return c.lookUp(ctx, wire.Reconcile, id)
+}
+
+func (c Client) lookUp(ctx context.Context, op wire.Op, id string) (Result, error) {
+	result := resultOf(c.ask(ctx, wire.Call{Op: op, ID: id}))
+	if result.unheard() {
+		result = result.with(RepeatCall, id)
+	}
+	return c.deliver(ctx, result)
+}
+
+// Confirm tells the gate that a result has reached whoever asked for it. Until
+// then, the gate takes an identical request with no ID for a blind retry.
+func (c Client) Confirm(ctx context.Context, result Result) error {
+	if !result.Unconfirmed {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	return resultOf(c.ask(ctx, wire.Call{Op: wire.Confirm, ID: result.ID, Seen: result.Known()})).Err()
+}
+
+func (c Client) deliver(ctx context.Context, result Result) (Result, error) {
+	if !c.ConfirmsLater && c.Confirm(context.WithoutCancel(ctx), result) == nil {
+		result.Unconfirmed = false
+	}
 	return result, result.Err()
 }
 

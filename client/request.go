@@ -26,6 +26,9 @@ type Request struct {
 	Route string
 	// ID is up to 128 ASCII characters without spaces. If empty, one is made up.
 	ID string
+	// MadeUpID says that ID came from [NewID] and not from whoever asks. The gate
+	// then guards against blind retries, as it does when ID is empty.
+	MadeUpID bool
 	// Values are written as people type them. A file field's value is a path,
 	// which this process reads and sends to the gate.
 	Values map[string]string
@@ -67,11 +70,11 @@ func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	r.ID = strings.TrimSpace(r.ID)
 	if r.ID == "" {
-		r.ID = NewID()
+		r.ID, r.MadeUpID = NewID(), true
 	}
 	e := exchange{Request: r, key: c.Key}
 	var event wire.Event
-	conn, err := c.call(ctx, wire.Call{Op: wire.Request, Route: r.Route, ID: r.ID})
+	conn, err := c.call(ctx, wire.Call{Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID})
 	if err == nil {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() {
@@ -85,14 +88,15 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	result := resultOf(event, err)
 	switch {
 	case result.State == Unavailable && e.signed:
-		result.State = Unknown
-		result.Reason = "the connection to the gate was lost, and the act may have run; " +
-			"do not ask anew, but fetch its outcome with: pulse-qr-agent result " + r.ID
+		result = Result{State: Unknown, Reason: "the connection to the gate was lost, and the act may have run"}
+		result = result.with(FetchResult, r.ID)
 	case ctx.Err() != nil && !e.sent:
 		result = Result{State: Withdrawn, Reason: "the delegate withdrew the request before it was whole"}
+	case result.unheard() && !r.MadeUpID && (!e.sent || result.State == Unavailable):
+		result = result.with(RepeatID, r.ID)
 	}
 	result.ID = r.ID
-	return result, result.Err()
+	return c.deliver(ctx, result)
 }
 
 // exchange is the delegate's side of one request.

@@ -36,6 +36,18 @@ const (
 	Unavailable = outcome.Unavailable // the gate could not be reached
 )
 
+// Remedy is what to do when an answer leaves open whether an act took effect.
+type Remedy = outcome.Remedy
+
+// What a remedy can say to do.
+const (
+	FetchResult  = outcome.FetchResult  // call Result with its ID
+	ReconcileAct = outcome.ReconcileAct // call Reconcile with its ID
+	RepeatID     = outcome.RepeatID     // ask again later, under the same ID
+	RepeatCall   = outcome.RepeatCall   // make this look-up again later
+	AskProvider  = outcome.AskProvider  // a person must find out
+)
+
 // Result is the gate's answer.
 type Result struct {
 	State State `json:"state"`
@@ -48,6 +60,35 @@ type Result struct {
 	ExitCode int    `json:"exitCode,omitzero"`
 	Output   []byte `json:"output,omitzero"`
 	Errors   []byte `json:"errors,omitzero"`
+
+	// Remedy, if it is set, comes before what the state suggests. Reason words it too.
+	Remedy Remedy `json:"remedy,omitzero"`
+	// Found is what reconciling found: Allow if the act took effect, Failed if
+	// it did not, and Unknown if the look-up could not tell.
+	Found State `json:"found,omitzero"`
+	// Replay says that this is the outcome of an earlier request under the same ID.
+	Replay bool `json:"replay,omitzero"`
+	// Unconfirmed says that the gate waits for [Client.Confirm].
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
+}
+
+// Known is what reconciling found, if it could tell, and otherwise the state.
+func (r Result) Known() State {
+	if r.Found == Allow || r.Found == Failed {
+		return r.Found
+	}
+	return r.State
+}
+
+func (r Result) with(step outcome.Step, id string) Result {
+	r.Remedy = Remedy{Do: step, ID: id}
+	r.Reason = r.Remedy.After(r.Reason)
+	return r
+}
+
+// unheard reports whether the gate answered, or failed to, without looking at its journal.
+func (r Result) unheard() bool {
+	return r.Remedy == Remedy{} && (r.State == Unavailable || r.State == Locked || r.State == Busy)
 }
 
 // StateError is any state but Allow.
@@ -88,6 +129,9 @@ type Report struct {
 	// OutputBase64 has the exact bytes of an output that is not UTF-8.
 	OutputBase64 []byte `json:"outputBase64,omitempty"`
 	Errors       string `json:"errors,omitempty"`
+	Remedy       Remedy `json:"remedy,omitzero"`
+	Found        State  `json:"found,omitzero"`
+	Replay       bool   `json:"replay,omitzero"`
 }
 
 // Report returns the result for JSON that people and models read.
@@ -100,6 +144,9 @@ func (r Result) Report() Report {
 		Receipt: r.Receipt,
 		Output:  text(r.Output),
 		Errors:  text(r.Errors),
+		Remedy:  r.Remedy,
+		Found:   r.Found,
+		Replay:  r.Replay,
 	}
 	if r.State == Allow || r.ExitCode > 0 {
 		report.ExitCode = &r.ExitCode

@@ -27,6 +27,8 @@ type Action struct {
 	Reference string
 	// Life defaults to DefaultChallengeLife.
 	Life time.Duration
+	// MayRepeat goes into the signed challenge, where nobody can strip it.
+	MayRepeat bool
 }
 
 // Challenge opens an act for the delegate and the owner to sign. It reserves
@@ -38,7 +40,7 @@ func (g *Gate) Challenge(ticket pulse.Hash, action Action) (pulse.Challenge, err
 	}
 	challenge := pulse.Challenge{
 		Executor: g.executor, TicketHash: ticket, Nonce: nonce,
-		Route: action.Route, PayloadHash: pulse.Sum(action.Payload), Amount: action.Amount,
+		Route: action.Route, PayloadHash: pulse.Sum(action.Payload), Amount: action.Amount, MayRepeat: action.MayRepeat,
 	}
 	reference := cmp.Or(action.Reference, hex.EncodeToString(nonce[:]))
 	life := pulse.Millis(cmp.Or(action.Life, DefaultChallengeLife).Milliseconds())

@@ -11,6 +11,8 @@ type Challenge struct {
 	PayloadHash Hash   `json:"payloadHash"`
 	Amount      int64  `json:"amount"`
 	ExpiresAt   Millis `json:"expiresAt"`
+	// MayRepeat warns the owner that another request for this very act may have taken effect.
+	MayRepeat bool `json:"mayRepeat,omitzero"`
 }
 
 func (Challenge) schema() string { return "PULSE-QR-1/challenge" }

@@ -16,7 +16,7 @@ import (
 type delegateCommands struct {
 	Request    requestCommand    `cmd:"" help:"Ask for an act, and wait for the owner's answer and the outcome."`
 	Result     resultCommand     `cmd:"" help:"Fetch the outcome of an earlier request."`
-	Reconcile  reconcileCommand  `cmd:"" help:"Look up, read-only, whether an UNKNOWN act took effect."`
+	Reconcile  reconcileCommand  `cmd:"" help:"Look up, read-only, whether a dispatched act took effect."`
 	Routes     routesCommand     `cmd:"" help:"List what this delegate may ask for."`
 	Key        keyCommand        `cmd:"" help:"Print this delegate's public key, making the key if need be."`
 	SigningKey signingKeyCommand `cmd:"" help:"Print the public key that verifies the gate's git and file signatures."`

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
-	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 )
 
 // seconds is a duration for which a bare number will do.
@@ -86,12 +84,6 @@ func (f valueFlags) openBatch() (*os.File, error) {
 	return os.Open(f.Batch)
 }
 
-// outcomeFlags are shared by the commands that end in an outcome.
-type outcomeFlags struct {
-	delegateFlags
-	JSON bool `help:"Print the outcome as one JSON object."`
-}
-
 type requestCommand struct {
 	outcomeFlags
 	Route string `arg:"" help:"One of those that the routes command lists."`
@@ -104,8 +96,8 @@ func (requestCommand) Help() string {
 	return `Example: pulse-qr-agent request pay to=Alice amount=12.50
 
 Exit status: 0 ALLOW (dispatched, and it succeeded), 10 FAILED, 11 UNKNOWN, 12 PENDING.
-Nothing ran: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25 FORGED, 26 REFUSED,
-27 WITHDRAWN, 28 BUSY, 29 STOPPED, 30 LOCKED, 31 ERROR, 32 UNAVAILABLE, 80 bad usage.`
+This call ran nothing: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25 FORGED,
+26 REFUSED, 27 WITHDRAWN, 28 BUSY, 29 STOPPED, 30 LOCKED, 31 ERROR, 32 UNAVAILABLE, 80 bad usage.`
 }
 
 func (c requestCommand) Run() error {
@@ -144,75 +136,4 @@ func (c requestCommand) request() (request client.Request, err error) {
 		request.CSV, err = c.openBatch()
 	}
 	return request, err
-}
-
-type resultCommand struct {
-	outcomeFlags
-	ID string `arg:"" help:"The request's id."`
-}
-
-func (c resultCommand) Run() error {
-	return c.report(
-		func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Result(ctx, c.ID) },
-	)
-}
-
-type reconcileCommand resultCommand
-
-func (reconcileCommand) Help() string {
-	return "Exit status: 0 if the act took effect, 10 if it did not, " +
-		"11 if the route's reconcile command could not tell. The log keeps UNKNOWN."
-}
-
-func (c reconcileCommand) Run() error {
-	return c.report(
-		func(ctx context.Context, gate client.Client) (client.Result, error) { return gate.Reconcile(ctx, c.ID) },
-	)
-}
-
-// report prints the outcome of ask, and returns an error with its exit status.
-func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Result, error)) error {
-	var result client.Result
-	gate, err := f.connect()
-	if err != nil {
-		result = client.ResultOf(err)
-	} else {
-		result, _ = ask(launch.Context(), gate) // the result says the same
-	}
-	if f.JSON {
-		err = printJSONLine(result.Report())
-	} else {
-		err = printOutput(os.Stdout, result.Output)
-		_ = printOutput(os.Stderr, result.Errors)
-	}
-	result.Reason = payload.EscapeMessage(result.Reason)
-	switch {
-	case err != nil && result.State == client.Allow:
-		// The act ran, so the exit status must not be one that means "nothing ran".
-		reason := fmt.Sprintf("the act succeeded, but its output could not be written (%v); "+
-			"fetch it with: pulse-qr-agent result %s", err, result.ID)
-		return &client.StateError{State: client.Unknown, Reason: reason}
-	case result.State == client.Unknown && !strings.Contains(result.Reason, "reconcile ") &&
-		!strings.Contains(result.Reason, "pulse-qr-agent result"):
-		result.Reason += "; do not ask anew, but find out with: pulse-qr-agent reconcile " + result.ID
-	}
-	return result.Err()
-}
-
-// printOutput passes a program's output on as it is, but keeps it from driving a terminal.
-func printOutput(to *os.File, output []byte) error {
-	if len(output) == 0 {
-		return nil
-	}
-	if term.IsTerminal(int(to.Fd())) {
-		output = []byte(payload.EscapeMessage(string(output)))
-	}
-	_, err := to.Write(output)
-	return err
-}
-
-func printJSONLine(value any) error {
-	out := json.NewEncoder(os.Stdout)
-	out.SetEscapeHTML(false)
-	return out.Encode(value)
 }

@@ -22,6 +22,8 @@ type ActView struct {
 	// Earlier is the last decision on this same payload, if there was one. SeenBefore then warns of it.
 	Earlier    *Decision
 	SeenBefore string
+	// MayRepeat is the workstation's signed warning that this act may have been done already, or empty.
+	MayRepeat string
 	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
 	Heartbeat bool
 
@@ -61,6 +63,7 @@ func (a *act) describe(p *Phone, v *View) {
 		Stage: a.stage, Unread: !a.read, Reserved: a.reserved, Lapsed: a.lapsed,
 		Caution: a.caution(), Outcome: a.outcome,
 	}
+	view.MayRepeat = a.repeatWarning()
 	view.RemainderLabel, view.Remainder = a.remainder()
 	deadline := a.challenge.ExpiresAt
 	if a.stage == Approved {
@@ -96,6 +99,18 @@ func (a *act) remainder() (label, text string) {
 		return label, a.form.FormatAmount(budget) + " after this"
 	}
 	return label, fmt.Sprintf("%d after this", uses)
+}
+
+func (a *act) repeatWarning() string {
+	if !a.challenge.MayRepeat {
+		return ""
+	}
+	done := "done"
+	if a.form.HasAmount() {
+		done = "paid"
+	}
+	return "This may already have been " + done + ": the same act was asked for before, " +
+		"and the asker did not yet know how that ended."
 }
 
 func (a *act) caution() string {

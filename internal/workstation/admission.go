@@ -42,9 +42,10 @@ func (u *unlocked) admit(r *request, unreadable error) (first *request) {
 		u.routes = listRoutes(u.catalog, u.keys)
 	}
 	var err error
+	r.MadeUpID = r.MadeUpID || strings.TrimSpace(r.ID) == ""
 	r.ID, err = checkedID(r.ID, u.config.Random)
 	if err != nil {
-		u.refuse(r, err)
+		u.refuse(r, ReplyTo(err))
 		return nil
 	}
 	r.entry.ID, r.key = r.ID, u.journal.RequestKey(r.Delegate, r.ID)
@@ -53,12 +54,15 @@ func (u *unlocked) admit(r *request, unreadable error) (first *request) {
 	if repeated {
 		return first
 	}
+	if unreadable == nil && u.guardRepeat(r) {
+		return nil
+	}
 	err = unreadable
 	if err == nil {
 		err = u.enqueue(r)
 	}
 	if err != nil {
-		u.refuse(r, err)
+		u.refuse(r, ReplyTo(err))
 	}
 	return nil
 }

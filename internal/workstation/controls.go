@@ -1,15 +1,45 @@
 package workstation
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 )
 
-// Stop fences the act in hand, and refuses every request until Resume. It cannot undo a dispatch.
+// Stop fences the act in hand, and refuses every request until Resume, also after a restart.
+// It cannot undo a dispatch.
 func (w *Workstation) Stop() error {
-	return w.whenPaired(func(u *unlocked) error { return u.stop("the operator stopped the gate") })
+	return w.whenPaired(func(u *unlocked) error {
+		err := u.stop("the operator stopped the gate")
+		u.stopUnsaved = true
+		return errors.Join(err, u.saveStop())
+	})
+}
+
+// saveStop makes a stop outlast a restart. It is tried until it works.
+func (u *unlocked) saveStop() error {
+	if !u.stopUnsaved {
+		return nil
+	}
+	if err := u.setStopped(true); err != nil {
+		u.health.report(err)
+		return fmt.Errorf("the gate is stopped, but a restart would forget that: %w", err)
+	}
+	return nil
+}
+
+func (u *unlocked) setStopped(stopped bool) error {
+	if u.settings.Stopped != stopped {
+		if err := u.settings.Change(func(s *settings.Settings) { s.Stopped = stopped }); err != nil {
+			return err
+		}
+	}
+	u.stopUnsaved = false
+	return nil
 }
 
 func (u *unlocked) stop(why string) (err error) {
@@ -18,12 +48,15 @@ func (u *unlocked) stop(why string) (err error) {
 	}
 	u.pairing = nil
 	u.endWaiting(func(*request) bool { return true }, Reply{Outcome: outcome.Stopped, Reason: why})
-	return err
+	return errors.Join(err, u.saveStop(), u.journal.Flush())
 }
 
 // Resume starts a new session after Stop.
 func (w *Workstation) Resume() error {
 	return w.whenPaired(func(u *unlocked) error {
+		if err := u.setStopped(false); err != nil {
+			return err
+		}
 		u.paired.stopped, u.health.retryAt = false, 0
 		return nil
 	})

@@ -2,10 +2,12 @@ package workstation
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -34,23 +36,38 @@ func ReplyTo(err error) Reply {
 }
 
 // refuse ends a request that was never queued. Its id stays free for a corrected one.
-func (u *unlocked) refuse(r *request, why error) {
-	reply := ReplyTo(why)
-	var sender pulse.PublicKey // all unknown keys share one pace
-	if r.entry.Delegate != "" {
-		sender = r.Delegate
-	}
-	pace := u.queue.paceOf(sender)
-	if !pace.countFruitless(u.config.Uptime()) {
-		pace.unlogged++
-		r.end(reply)
-		return
-	}
-	r.entry.Reason, r.entry.Unlogged = reply.Reason, pace.takeUnlogged()
-	if u.journal.Note(reply.Outcome, pulse.Hash{}, r.entry) == nil {
-		reply.Receipt = u.journal.Last().Receipt.Sequence
-	}
+func (u *unlocked) refuse(r *request, reply Reply) {
+	r.entry.Reason = reply.Reason
+	u.paceOfSender(r.entry).countFruitless(u.config.Uptime(), 1)
+	reply.Receipt = u.noteRefusal(reply.Outcome, r.entry)
 	r.end(reply)
+}
+
+// paceOfSender gives all unknown keys one pace.
+func (u *unlocked) paceOfSender(entry audit.Entry) *pace {
+	if entry.Delegate == "" {
+		return u.queue.paceOf(pulse.PublicKey{})
+	}
+	return u.queue.paceOf(entry.DelegateKey)
+}
+
+// noteRefusal logs a refusal and returns its number, or 0. Anyone can be refused at will,
+// so these entries are kept small, and past their rate only counted.
+func (u *unlocked) noteRefusal(event outcome.Outcome, entry audit.Entry) (receipt int64) {
+	pace := u.paceOfSender(entry)
+	if !pace.loggedRefusals.AllowN(asTime(u.config.Uptime()), 1) {
+		pace.unlogged++
+		return 0
+	}
+	if len(entry.Payload) > maxRefusedPayload {
+		entry.Reason = fmt.Sprintf("(its payload of %d bytes is not kept) %s", len(entry.Payload), entry.Reason)
+		entry.Payload = ""
+	}
+	entry.Unlogged = pace.takeUnlogged()
+	if u.journal.Note(event, pulse.Hash{}, entry) != nil {
+		return 0
+	}
+	return u.journal.Last().Receipt.Sequence
 }
 
 // finish ends a queued request with its receipt. If that cannot be written the
@@ -60,7 +77,7 @@ func (u *unlocked) finish(r *request, reply Reply) {
 	u.queue.remove(r)
 	pace := u.queue.paceOf(r.Delegate)
 	if r.entry.Act == nil {
-		pace.countFruitless(u.config.Uptime())
+		pace.countFruitless(u.config.Uptime(), r.fruitlessCost(reply.Outcome))
 	}
 	r.entry.Denial, r.entry.Unlogged = r.denial.Load(), pace.takeUnlogged()
 	var challenge pulse.Hash
@@ -70,16 +87,25 @@ func (u *unlocked) finish(r *request, reply Reply) {
 	if r.stage == Running {
 		r.entry.OutputHash, r.entry.ExitCode = pulse.Sum(reply.Output), reply.ExitCode
 	}
-	// No receipt may claim a dispatch without the signed evidence, so an act
-	// whose evidence could not be read is left for the journal to finish.
-	provable := r.stage != Running || r.entry.Act != nil
-	if provable && u.journal.Finish(r.key, challenge, r.entry, reply) == nil {
+	if reply.Outcome.Dispatched() {
+		u.warnTwins(r)
+	}
+	if u.journal.Finish(r.key, challenge, r.entry, reply) == nil {
 		reply.Receipt = u.journal.Last().Receipt.Sequence
 		if r.stage != Queued {
 			u.monitor.showReceipt(u.journal.Last(), u.config.Uptime())
 		}
 	}
-	r.end(reply)
+	reply.ID = r.ID
+	r.end(explained(reply))
+}
+
+// fruitlessCost counts a request that never reached the screen, which paces the others, by its size in the log.
+func (r *request) fruitlessCost(ended outcome.Outcome) int {
+	if r.subject == nil && (ended == outcome.Withdrawn || ended == outcome.Forged) {
+		return 1 + len(r.payload)/maxRefusedPayload
+	}
+	return 1
 }
 
 // endWaiting ends the chosen requests, but for those already in the gate's hands.

@@ -59,7 +59,10 @@ func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pu
 			u.health.report(err)
 		}
 	}
-	return &paired{config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened}, nil
+	return &paired{
+		config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened,
+		stopped: u.settings.Stopped || u.stopUnsaved,
+	}, nil
 }
 
 // stop fences every pending act. The fence holds even if the gate's write fails.

@@ -80,6 +80,10 @@ func (w *Workstation) ConfirmPairing(code string) error {
 }
 
 func (u *unlocked) pair(owner pulse.PublicKey) error {
+	// A stop was meant for the last owner's tickets, which end here.
+	if err := u.setStopped(false); err != nil {
+		return err
+	}
 	opened, err := u.openGate(gate.Reset, owner)
 	if err != nil {
 		return err

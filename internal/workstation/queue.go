@@ -17,6 +17,12 @@ const (
 	MaxQueued = 8
 	// A delegate may make this many fruitless requests at once, and then one a second.
 	fruitlessBurst = 100
+	// As many of its refusals are logged at once, and then one a minute. A longer payload is left out of them.
+	refusalInterval   = time.Minute
+	maxRefusedPayload = 1 << 10
+	// It may have this many acts looked up at once, and then one in each interval.
+	lookUpBurst    = 10
+	lookUpInterval = 10 * time.Second
 
 	// After a request leaves the screen unapproved, the screen rests, so that a
 	// tap meant for it cannot land on the next. Its delegate rests longer each time.
@@ -36,6 +42,7 @@ type queue struct {
 	pastTurns []pastTurn
 
 	paces      map[pulse.PublicKey]*pace
+	arrivals   int
 	turns      int
 	pauseUntil time.Duration
 }
@@ -52,9 +59,11 @@ type pace struct {
 	lastTurn   int
 	pause      time.Duration
 	pauseUntil time.Duration
-	// fruitless limits the requests that end without an act. unlogged counts those past the limit.
-	fruitless *rate.Limiter
-	unlogged  int
+	// fruitless limits the requests that end without an act.
+	fruitless, lookUps *rate.Limiter
+	// unlogged counts the refusals past the limit of loggedRefusals.
+	loggedRefusals *rate.Limiter
+	unlogged       int
 }
 
 func newQueue() *queue {
@@ -63,7 +72,11 @@ func newQueue() *queue {
 
 func (q *queue) paceOf(delegate pulse.PublicKey) *pace {
 	if q.paces[delegate] == nil {
-		q.paces[delegate] = &pace{fruitless: rate.NewLimiter(1, fruitlessBurst)}
+		q.paces[delegate] = &pace{
+			fruitless:      rate.NewLimiter(1, fruitlessBurst),
+			loggedRefusals: rate.NewLimiter(rate.Every(refusalInterval), fruitlessBurst),
+			lookUps:        rate.NewLimiter(rate.Every(lookUpInterval), lookUpBurst),
+		}
 	}
 	return q.paces[delegate]
 }
@@ -71,8 +84,14 @@ func (q *queue) paceOf(delegate pulse.PublicKey) *pace {
 // asTime turns an uptime into the time.Time that a limiter takes.
 func asTime(uptime time.Duration) time.Time { return time.Unix(0, 0).Add(uptime) }
 
-// countFruitless notes a request that ended without an act, and reports whether it was within the limit.
-func (p *pace) countFruitless(now time.Duration) bool { return p.fruitless.AllowN(asTime(now), 1) }
+// countFruitless notes a request that ended without an act. Only a large one can run up a debt.
+func (p *pace) countFruitless(now time.Duration, cost int) {
+	if cost > 1 {
+		p.fruitless.ReserveN(asTime(now), cost)
+	} else {
+		p.fruitless.AllowN(asTime(now), 1)
+	}
+}
 
 func (p *pace) takeUnlogged() int {
 	count := p.unlogged
@@ -99,7 +118,8 @@ func (q *queue) checkRoom(delegate pulse.PublicKey, now time.Duration) error {
 }
 
 func (q *queue) add(r *request) {
-	q.active[r.key] = r
+	q.arrivals++
+	q.active[r.key], r.arrival = r, q.arrivals
 	q.waiting = append(q.waiting, r)
 }
 

@@ -20,6 +20,8 @@ type RecordView struct {
 	Caveat string
 	// Next says what the operator can do with the record's code while that is on show.
 	Next string
+	// Reconcilable says that the record is of an act that may be looked up.
+	Reconcilable bool
 }
 
 var recordHeadlines = map[outcome.Outcome]string{
@@ -41,7 +43,16 @@ var recordHeadlines = map[outcome.Outcome]string{
 	outcome.Enrolled:      "Ticket granted",
 	outcome.TicketRevoked: "Ticket revoked",
 	outcome.TicketsEnded:  "Every ticket was ended",
+	outcome.Reconciled:    "An act was looked up",
+	outcome.NotReconciled: "A look-up was refused",
+	outcome.Lost:          "The outcome was lost in a restore",
 	outcome.Configured:    "A setting was changed",
+}
+
+var findingHeadlines = map[outcome.Outcome]string{
+	outcome.Allow:   "Looked up: it took effect",
+	outcome.Failed:  "Looked up: it did not take effect",
+	outcome.Unknown: "Looked up: it cannot be told",
 }
 
 // DescribeRecord words a record.
@@ -52,13 +63,18 @@ func DescribeRecord(r audit.Record) RecordView {
 		Subject:  payload.Escape(Dotted(e.Delegate, e.Route, e.Amount)),
 		Reason:   e.Reason,
 		Next:     "The code is the receipt; scanning it is optional.",
+
+		Reconcilable: r.Outcome().Dispatched() || r.Outcome() == outcome.Lost,
 	}
 	switch r.Outcome() {
 	case outcome.Allow:
 		words.Caveat = "ALLOW means that the gate permitted dispatch. It is not legal authority."
-	case outcome.Unknown:
-		words.Caveat = "It may have taken effect, and it is never run again. " +
-			"The delegate can find out with the reconcile command."
+	case outcome.Unknown, outcome.Lost:
+		words.Caveat = "It may have taken effect, and it is never run again. Reconcile it to find out."
+	case outcome.Failed:
+		words.Caveat = "Its program ran, and reported a failure. Reconcile it to see whether it took effect."
+	case outcome.Reconciled:
+		words.Headline = cmp.Or(findingHeadlines[e.Found], words.Headline)
 	case outcome.Denied:
 		words.Reason = "The owner said no, and nothing ran." // the logged reason speaks to the delegate
 	case outcome.TicketRevoked:

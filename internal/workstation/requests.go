@@ -28,8 +28,12 @@ type Caller struct {
 type Ask struct {
 	Caller
 	// ID makes a retry return the first outcome. If it is empty, one is made up.
-	ID    string
-	Route string
+	ID string
+	// MadeUpID says that ID is not the asker's own, so that this may be a blind retry.
+	MadeUpID bool
+	// ConfirmsLater says that returning the reply does not deliver it: [Workstation.Confirm] does.
+	ConfirmsLater bool
+	Route         string
 	// Values gets the delegate's values for the route's form, and passes each file
 	// to copyFile. It is called only for a known delegate and route. An error
 	// refuses the request, which is logged unless the error is ErrHungUp.
@@ -72,6 +76,10 @@ type request struct {
 	act     payload.Act
 	files   route.Files
 
+	fingerprint pulse.Hash // the same for every request for this very act
+	arrival     int        // its place among all that were queued
+	mayRepeat   bool       // another request for this act may have taken effect
+
 	stage      Stage
 	stageBegan time.Duration
 	policy     pulse.Policy
@@ -91,6 +99,14 @@ var withdrawn = Reply{Outcome: outcome.Withdrawn, Reason: "the delegate withdrew
 // Request waits for an act's outcome. If ctx ends before the approval, the
 // request is withdrawn. If it ends later, the act goes on and the reply is PENDING.
 func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
+	reply := w.request(ctx, ask)
+	if reply.Unconfirmed && !ask.ConfirmsLater {
+		_ = w.Confirm(ask.Delegate, reply.ID, reply.Known()) // without it, the gate is only more careful
+	}
+	return reply
+}
+
+func (w *Workstation) request(ctx context.Context, ask Ask) Reply {
 	r := &request{Ask: ask, moved: make(chan struct{}, 1), done: make(chan struct{})}
 	borrowed, err := w.borrowUnlocked()
 	if err != nil {
@@ -114,7 +130,7 @@ func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
 	case err != nil:
 		return r.endLocked(err)
 	case first != nil:
-		return first.await(ctx)
+		return replayed(first.await(ctx))
 	}
 	return admittedBy.accompany(ctx, r)
 }
@@ -160,6 +176,7 @@ func (r *request) action() gate.Action {
 	form := r.route.Form
 	return gate.Action{
 		Route: form.Route, RouteHash: form.Hash(), Payload: r.payload, Amount: r.act.Amount, Reference: r.key,
+		MayRepeat: r.mayRepeat,
 	}
 }
 
@@ -215,8 +232,8 @@ func (r *request) await(ctx context.Context) Reply {
 }
 
 func pending(id string) Reply {
-	return Reply{Outcome: outcome.Pending, ID: id, Reason: "the request has not ended, and may yet take effect; " +
-		"do not ask anew, but fetch its outcome with: pulse-qr-agent result " + id}
+	reply := Reply{Outcome: outcome.Pending, ID: id, Reason: "the request has not ended, and may yet take effect"}
+	return reply.With(outcome.Remedy{Do: outcome.FetchResult, ID: id})
 }
 
 func (r *request) moveTo(stage Stage, now time.Duration) {
@@ -236,10 +253,10 @@ func (r *request) end(reply Reply) {
 
 // endLocked answers for a workstation that has no gate, and so can neither look an id up nor log.
 func (r *request) endLocked(why error) Reply {
-	reason := why.Error()
-	if r.ID != "" {
-		reason += "; then ask again under the same id, since an earlier request under it may have run"
+	reply := Reply{Outcome: outcome.Locked, Reason: why.Error(), Cause: why}
+	if r.ID != "" && !r.MadeUpID {
+		reply = reply.With(outcome.Remedy{Do: outcome.RepeatID, ID: r.ID})
 	}
-	r.end(Reply{Outcome: outcome.Locked, Reason: reason, Cause: why})
+	r.end(reply)
 	return r.reply
 }

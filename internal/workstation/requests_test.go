@@ -3,6 +3,7 @@ package workstation_test
 import (
 	"bytes"
 	"crypto/rand"
+	"fmt"
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
@@ -49,6 +50,11 @@ func TestRefusalsAtTheDoor(t *testing.T) {
 	b.OK(b.Workstation.Lock())
 	b.Refused(b.Pay("1"), outcome.Locked, "unlock")
 	b.OK(b.Workstation.Unlock(b.RecoveryKey))
+	b.Refused(b.Pay("1"), outcome.Stopped, "resume")
+	b.OK(b.Restart(nil))
+	b.Refused(b.Pay("1"), outcome.Stopped, "resume")
+	b.OK(b.Workstation.Resume())
+	b.OK(b.Restart(nil))
 	b.Allowed("1")
 }
 
@@ -60,12 +66,12 @@ func TestAFloodDoesNotStarveAnotherDelegate(t *testing.T) {
 	b.OK(b.Grant(nil))
 
 	first := b.Pay("1")
-	for range workstation.MaxQueued {
-		b.Pay("1")
+	for i := range workstation.MaxQueued {
+		b.Pay(fmt.Sprint(10 + i))
 	}
 	logged := b.Workstation.Views.Get().Last.Receipt.Sequence
 	for range 300 {
-		b.Refused(b.Pay("1"), outcome.Busy, "waiting")
+		b.Refused(b.Pay("3"), outcome.Busy, "waiting")
 	}
 	if grown := b.Workstation.Views.Get().Last.Receipt.Sequence - logged; grown > 101 {
 		t.Errorf("the flood wrote %d entries", grown)

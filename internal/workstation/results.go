@@ -1,14 +1,12 @@
 package workstation
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -19,121 +17,67 @@ var ErrNoSuchRequest = journal.ErrNoSuchRequest
 // A delegate that was removed can still learn what became of them.
 func (w *Workstation) Result(delegate pulse.PublicKey, id string) (reply Reply, err error) {
 	err = w.whenServing(func(u *unlocked) error {
-		reply, err = u.result(delegate, id)
+		reply, _, err = u.result(delegate, id)
 		return err
 	})
 	return reply, err
 }
 
-func (u *unlocked) result(delegate pulse.PublicKey, id string) (Reply, error) {
-	key := u.journal.RequestKey(delegate, id)
-	if u.queue.active[key] != nil {
-		return pending(id), nil
-	}
-	reply, _, err := u.journal.Ended(key)
+// result returns an error only if it is certain that nothing ran under the id. The entry is zero if it has none.
+func (u *unlocked) result(delegate pulse.PublicKey, id string) (Reply, audit.Entry, error) {
+	reply, entry, err := u.lookUp(u.journal.RequestKey(delegate, id))
 	_, known := u.settings.DelegateWithKey(delegate)
 	switch missing := errors.Is(err, ErrNoSuchRequest); {
-	case missing && !known:
-		return reply, unknownDelegate(delegate)
 	case missing && u.settings.EverRestored:
-		return Reply{Outcome: outcome.Unknown, ID: id, Reason: "there is no request with that id here, but this " +
-			"workstation was restored from a backup, which knows of no later ones; " +
-			"check with the provider before you ask again"}, nil
+		// The backup may not know the delegate either.
+		reply = Reply{Outcome: outcome.Unknown, ID: id, Reason: "there is no request with that id here, but this " +
+			"workstation was restored from a backup, which knows of no later ones. " +
+			"If it ran, its idempotency key was " + u.journal.RequestKey(delegate, id)}
+		return reply.With(outcome.Remedy{Do: outcome.AskProvider, ID: id}), audit.Entry{}, nil
+	case missing && !known:
+		return reply, entry, unknownDelegate(delegate)
 	case err != nil && !missing:
-		return reply, ownFailure(err)
+		return unreadableOutcome(id, err), audit.Entry{}, nil
 	}
-	return reply, err
+	return reply, entry, err
 }
 
-// Reconcile asks a route's read-only command what became of an act. It changes
-// nothing here: an UNKNOWN stays UNKNOWN, and is never run again.
-func (w *Workstation) Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (Reply, error) {
-	var asked *route.Route
-	var input route.Input
-	err := w.whenServing(func(u *unlocked) error {
-		if _, known := u.settings.DelegateWithKey(delegate); !known {
-			return unknownDelegate(delegate)
-		}
-		key := u.journal.RequestKey(delegate, id)
-		if u.queue.active[key] != nil {
-			return errors.New(pending(id).Reason)
-		}
-		reply, entry, err := u.journal.Ended(key)
-		if err != nil {
-			return err
-		}
-		if reply.Outcome != outcome.Unknown {
-			return fmt.Errorf("only an UNKNOWN act needs reconciling, and this one is %s", reply.Outcome)
-		}
-		asked, err = u.catalog.Find(entry.Route)
-		if err != nil {
-			return err
-		}
-		// The command gets the route's secrets, so it must be one that the owner granted.
-		if entry.Act == nil || !u.granted(entry.Act.Challenge.TicketHash, delegate, asked) {
-			return errors.New("the route has changed since that act; " +
-				"get a ticket for it as it is now, or ask the provider directly")
-		}
-		input = u.keys.routeInput([]byte(entry.Payload), key)
-		return nil
-	})
-	if err != nil {
-		return Reply{}, err
+// lookUp returns all that is known of a request, in words for its delegate.
+func (u *unlocked) lookUp(key string) (Reply, audit.Entry, error) {
+	if r := u.queue.active[key]; r != nil {
+		return pending(r.ID), r.entry, nil
 	}
-	found, err := asked.Reconcile(ctx, input)
-	if err != nil {
-		return Reply{}, err
-	}
-	reply := replyFrom(found)
-	reply.ID = id
-	return reply, nil
+	reply, entry, err := u.journal.Ended(key)
+	return explained(reply), entry, err
 }
 
-// granted reports whether the act's ticket, or the delegate's present one, names the route as it is now.
-func (u *unlocked) granted(actTicket pulse.Hash, delegate pulse.PublicKey, r *route.Route) bool {
-	if u.paired == nil {
-		return false
-	}
-	d, _ := u.settings.DelegateWithKey(delegate)
-	for _, ticket := range []pulse.Hash{actTicket, d.Ticket} {
-		lease, _ := u.paired.gate.Lease(ticket)
-		if grant, _ := lease.Terms.Ticket.Scope.Find(r.Form.Route); grant.RouteHash == r.Form.Hash() {
-			return true
-		}
-	}
-	return false
+// unreadableOutcome is not an ERROR, which would say that nothing ran.
+func unreadableOutcome(id string, why error) Reply {
+	reason := fmt.Sprintf("the workstation cannot read what became of this request just now (%v)", why)
+	return Reply{Outcome: outcome.Unknown, ID: id, Reason: reason}.With(outcome.Remedy{Do: outcome.FetchResult, ID: id})
 }
 
-// answerRepeatedID ends r if its id was used before, and reports whether it did. If the first request
-// under that id is still under way, it returns that one, whose outcome is then r's too.
-// unreadable is why r's route or values could not be read, or nil.
-func (u *unlocked) answerRepeatedID(r *request, unreadable error) (first *request, ended bool) {
-	var reply Reply
-	var entry audit.Entry
-	var err error
-	first = u.queue.active[r.key]
-	if first != nil {
-		entry = first.entry
-	} else {
-		reply, entry, err = u.journal.Ended(r.key)
+// explained adds to an ended request's reply what a look-up found, or else the next step.
+func explained(reply Reply) Reply {
+	reply.Unconfirmed = journal.AwaitsDelivery(reply.Outcome) && reply.Known() != outcome.Unknown
+	if reply.Found.Outcome != "" {
+		found := fmt.Sprintf("%s (log entry %d)", findingWords[reply.Found.Outcome], reply.Found.Receipt)
+		if reply.Reason != "" {
+			found += ". Before that: " + reply.Reason
+		}
+		reply.Reason = found
 	}
-	fetch := "fetch that request's outcome with: pulse-qr-agent result " + r.ID
 	switch {
-	case errors.Is(err, ErrNoSuchRequest):
-		return nil, false
-	case err != nil:
-		u.refuse(r, ownFailure(err))
-	case unreadable != nil && first == nil && entry.Act == nil:
-		return nil, false
-	case unreadable != nil:
-		// It may be the same act, whose route or delegate has gone since. A refusal would say that nothing ran.
-		r.end(Reply{Outcome: outcome.Pending, Reason: fmt.Sprintf(
-			"%v. But an earlier request under this id may have run, so do not ask anew; %s", unreadable, fetch)})
-	case entry.Route != r.entry.Route || entry.Payload != r.entry.Payload:
-		u.refuse(r, fmt.Errorf("id %s was already used for another act; use a new id, or %s", r.ID, fetch))
-	default:
-		r.end(reply)
-		return first, true
+	case reply.Outcome == outcome.Failed && reply.Found.Outcome == outcome.Allow:
+		reply.Outcome = outcome.Unknown // a script that reads only FAILED would pay again
+	case reply.Known() == outcome.Unknown:
+		return reply.With(outcome.Remedy{Do: outcome.ReconcileAct, ID: reply.ID})
 	}
-	return nil, true
+	return reply
+}
+
+var findingWords = map[outcome.Outcome]string{
+	outcome.Allow:   "reconcile found that the act took effect",
+	outcome.Failed:  "reconcile found that the act did not take effect",
+	outcome.Unknown: "reconcile could not tell whether the act took effect",
 }

@@ -62,7 +62,7 @@ func TestNoReceiptClaimsADispatchWithoutItsPermit(t *testing.T) {
 	reply := b.Allowed("1")
 	store.unreadable.Store(false)
 	later, err := b.Workstation.Result(b.Delegate.Public(), reply.ID)
-	if err != nil || later.Outcome != outcome.Unknown {
+	if err != nil || later.Outcome != outcome.Allow {
 		t.Errorf("%+v, %v", later, err)
 	}
 	verifies(b, 1)

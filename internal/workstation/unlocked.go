@@ -1,6 +1,7 @@
 package workstation
 
 import (
+	"path/filepath"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
@@ -34,6 +35,8 @@ type unlocked struct {
 	monitor monitor
 	inbox   message.Inbox
 	verdict Verdict
+	// stopUnsaved says that the operator's stop is not yet in the settings.
+	stopUnsaved bool
 }
 
 func newUnlocked(config *Config, store Storage, stored *stored, keys *keys, jobs *jobs) *unlocked {
@@ -43,19 +46,24 @@ func newUnlocked(config *Config, store Storage, stored *stored, keys *keys, jobs
 	}
 	health := &health{uptime: config.Uptime}
 	routes := catalog.New(store.RouteFolder(), keys.signer.PublicKey())
+	var reserve string
+	if store.Dir() != "" {
+		reserve = filepath.Join(store.Dir(), "reserve")
+	}
 	return &unlocked{
 		config: config, keys: keys, catalog: routes, jobs: jobs,
 		settings: stored.settings, gateMarker: store.GateMarker(), health: health,
 		routes: listRoutes(routes, keys), queue: newQueue(),
 		journal: &journal.Journal{
 			Log: stored.log, Key: keys.executor, GateStore: gateStore, Now: config.now, OnFailure: health.report,
+			Sealer: keys.vault, Reserve: reserve,
 		},
 	}
 }
 
 // recover picks up where the last run, or a restored backup, left off.
 func (u *unlocked) recover() (err error) {
-	if err := u.journal.FinishInterrupted(); err != nil {
+	if err := u.journal.Recover(u.settings.JustRestored); err != nil {
 		return err
 	}
 	if u.settings.JustRestored {
@@ -72,6 +80,9 @@ func (u *unlocked) recover() (err error) {
 
 // settle does what is due, and returns the time until more is.
 func (u *unlocked) settle() time.Duration {
+	if u.config.Uptime() >= u.health.retryAt {
+		_, _ = u.journal.Flush(), u.saveStop() // each reports its failure to health
+	}
 	if u.paired != nil {
 		u.paired.keepConnected()
 	}

@@ -43,6 +43,9 @@ const (
 	TicketRevoked Outcome = "TICKET-REVOKED"
 	TicketsEnded  Outcome = "TICKETS-ENDED"
 	Configured    Outcome = "CONFIGURED"
+	Reconciled    Outcome = "RECONCILED"     // an act was looked up
+	NotReconciled Outcome = "NOT-RECONCILED" // a look-up was refused
+	Lost          Outcome = "LOST"           // a restored backup has a request's start, and not its end
 )
 
 // Dispatched reports whether the gate started the act, or may have.

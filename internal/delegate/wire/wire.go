@@ -28,6 +28,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -68,6 +69,8 @@ const (
 	Request   Op = "request"
 	Result    Op = "result"
 	Reconcile Op = "reconcile"
+	// Confirm says that an outcome has reached whoever asked for it.
+	Confirm Op = "confirm"
 )
 
 // Call names an operation, and proves a key.
@@ -77,6 +80,10 @@ type Call struct {
 	Proof []byte          `json:"proof"`
 	Route string          `json:"route,omitzero"`
 	ID    string          `json:"id,omitzero"`
+	// MadeUpID says that a request's ID is the client's invention, and not its user's.
+	MadeUpID bool `json:"madeUpId,omitzero"`
+	// Seen is the outcome that is confirmed.
+	Seen outcome.Outcome `json:"seen,omitzero"`
 }
 
 func proofText(g Greeting) []byte { return fmt.Appendf(nil, "PULSE-QR-1/connect\n%x", g.Nonce[:]) }

@@ -24,6 +24,7 @@ func (m *Challenge) Rebuild(hear pulse.Hear, ticket pulse.Hash, amount int64) pu
 	return pulse.WithSignature(pulse.Challenge{
 		Executor: hear.Executor, TicketHash: ticket, Session: hear.Session, Nonce: m.challenge.Nonce,
 		Route: m.Route, PayloadHash: pulse.Sum(m.Payload), Amount: amount, ExpiresAt: m.challenge.ExpiresAt,
+		MayRepeat: m.challenge.MayRepeat,
 	}, m.challenge.Signature)
 }
 
@@ -36,6 +37,12 @@ func (*Challenge) kind() byte { return kindChallenge }
 func (m *Challenge) walk(c *layout) {
 	c.Fixed(m.challenge.Nonce[:], m.challenge.Signature[:])
 	integers(c, &m.challenge.ExpiresAt)
+	mayRepeat := 0
+	if m.challenge.MayRepeat {
+		mayRepeat = 1
+	}
+	codec.Number(c.Codec, &mayRepeat, 1)
+	m.challenge.MayRepeat = mayRepeat == 1
 	codec.Text(c.Codec, &m.Route, MaxNameBytes)
 	codec.Text(c.Codec, &m.Payload, payload.MaxBytes)
 }

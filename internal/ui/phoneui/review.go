@@ -25,7 +25,8 @@ func (u *ui) review() *screen {
 	lapsed, problem := widgets.NewBanner(), widgets.NewBanner()
 	mode := modeBadge(act.Heartbeat)
 	head := widgets.Column(widgets.Gap,
-		headline(act.Title, act.Amount, act.Form.Practice, mode), lapsed, banner(widgets.Warn, act.SeenBefore),
+		headline(act.Title, act.Amount, act.Form.Practice, mode), lapsed,
+		banner(widgets.Bad, act.MayRepeat), banner(widgets.Warn, act.SeenBefore),
 		facts(append(parties(act.Workstation, act.Delegate), fixedFact("Route", act.Form.Route),
 			fact(act.RemainderLabel, budget))...))
 	reader := widgets.NewReader(margin, head, act.Act.Lines, act.Act.Batch)

@@ -2,6 +2,7 @@ package workstationui
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -117,8 +118,31 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	case words.Caveat != "":
 		column.Add(widgets.Body(words.Caveat).Toned(widgets.Muted))
 	}
+	if words.Reconcilable {
+		column.Add(u.reconcilePanel(e))
+	}
 	reader := widgets.NewReader(widgets.Wide, column, lines, batch)
 	back := widgets.Row(0, widgets.NewButton("History", theme.NavigateBackIcon(), u.closeSheet))
 	content := container.New(narrow{}, widgets.Column(widgets.Gap, back, widgets.Grow(widgets.Surface(reader))))
 	return &sheet{content: content, scroll: reader.Scroll, submit: u.closeSheet, cancel: u.closeSheet, readOnly: true}
+}
+
+// reconcilePanel shows what a look-up made of an act, and lets the operator run one.
+func (u *ui) reconcilePanel(act audit.Entry) fyne.CanvasObject {
+	found := widgets.NewBanner().Set(widgets.Accent, widgets.Reason(u.w.Finding(act)))
+	var button *widgets.Button
+	button = widgets.NewButton("Reconcile", theme.SearchIcon(), func() {
+		var reply workstation.Reply
+		widgets.Go(func() (err error) {
+			reply, err = u.w.ReconcileAsOperator(u.ctx, act.DelegateKey, act.ID)
+			return errors.Join(err, reply.Cause)
+		}, func(err error) {
+			if err != nil {
+				found.Set(widgets.Bad, explain(err))
+			} else {
+				found.Set(widgets.Accent, widgets.Reason(reply.Reason))
+			}
+		}, button)
+	})
+	return widgets.Column(widgets.Tight, found, widgets.Row(0, button))
 }

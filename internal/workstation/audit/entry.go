@@ -32,6 +32,8 @@ type Entry struct {
 	OutputHash pulse.Hash    `json:"outputHash,omitzero"`
 	ExitCode   int           `json:"exitCode,omitzero"`
 	Denial     *pulse.Denial `json:"denial,omitzero"`
+	// Found is what a look-up made of the act with this ID.
+	Found outcome.Outcome `json:"found,omitzero"`
 
 	Owner  pulse.PublicKey `json:"owner,omitzero"`
 	Terms  *gate.Terms     `json:"terms,omitzero"`

@@ -30,10 +30,16 @@ func (c *caller) reply(r workstation.Reply, err error) {
 		r = workstation.ReplyTo(err)
 		r.ID = c.ID
 	}
-	c.answer(client.Result{
+	c.answer(ResultOf(r))
+}
+
+// ResultOf is a reply as a delegate gets it.
+func ResultOf(r workstation.Reply) client.Result {
+	return client.Result{
 		State: r.Outcome, Reason: r.Reason, ID: r.ID, Receipt: r.Receipt,
 		ExitCode: r.ExitCode, Output: r.Output, Errors: r.Errors,
-	})
+		Found: r.Found.Outcome, Remedy: r.Remedy, Replay: r.Replay, Unconfirmed: r.Unconfirmed,
+	}
 }
 
 func (c *caller) status() {

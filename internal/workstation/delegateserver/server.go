@@ -44,6 +44,7 @@ type Gate interface {
 	Request(context.Context, workstation.Ask) workstation.Reply
 	Result(delegate pulse.PublicKey, id string) (workstation.Reply, error)
 	Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (workstation.Reply, error)
+	Confirm(delegate pulse.PublicKey, id string, seen client.State) error
 }
 
 // Server is a socket that delegates can already connect to.
@@ -162,6 +163,8 @@ func (c *caller) serve(ctx context.Context) {
 	case c.Op == wire.Reconcile:
 		c.watch(cancel, nil)
 		c.reply(c.gate.Reconcile(ctx, c.Key, c.ID))
+	case c.Op == wire.Confirm:
+		c.reply(workstation.Reply{Outcome: client.Allow, ID: c.ID}, c.gate.Confirm(c.Key, c.ID, c.Seen))
 	default:
 		c.refuse(client.Refused, "a delegate can only list routes, ask for an act, and fetch or reconcile its outcome")
 	}

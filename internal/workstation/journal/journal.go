@@ -20,6 +20,8 @@ import (
 type Log struct {
 	db   storage.Database
 	last *audit.Record
+	// unwritten is here so that it outlasts a lock.
+	unwritten []*ending
 }
 
 // OpenLog fails if the log's last entry cannot be read.
@@ -49,11 +51,15 @@ func (l *Log) Records(first, last int64) ([]audit.Record, error) {
 type Journal struct {
 	*Log
 	Key pulse.Key
+	// Sealer seals replies, which hold programs' output.
+	Sealer storage.Sealer
 	// GateStore is where the gate records each act that it consumes.
 	GateStore gate.Store
 	Now       func() pulse.Millis
 	// OnFailure is told of each record that could not be written.
 	OnFailure func(error)
+	// Reserve is a file that holds room for one receipt, or empty for none.
+	Reserve string
 }
 
 // Note logs an event that is not the end of an admitted request. subject is the

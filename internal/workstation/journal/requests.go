@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,6 +27,28 @@ type Reply struct {
 	Receipt int64 `json:"-"`
 	// Cause is the error behind a refusal, for a caller that words its remedy itself. It is not stored.
 	Cause error `json:"-"`
+
+	// The rest is worked out for each answer.
+	Found  Finding        `json:"-"`
+	Remedy outcome.Remedy `json:"-"`
+	// Replay says that this is the outcome of an earlier request under the same id.
+	Replay bool `json:"-"`
+	// Unconfirmed asks the delegate to say when it has handed this on.
+	Unconfirmed bool `json:"-"`
+}
+
+// Known is what a look-up found, if it could tell, and otherwise the outcome.
+func (r Reply) Known() outcome.Outcome {
+	if r.Found.Conclusive() {
+		return r.Found.Outcome
+	}
+	return r.Outcome
+}
+
+// With gives the reply a remedy, as a value and in its reason.
+func (r Reply) With(remedy outcome.Remedy) Reply {
+	r.Remedy, r.Reason = remedy, remedy.After(r.Reason)
+	return r
 }
 
 // ErrNoSuchRequest means that the journal never admitted a request with that id.
@@ -38,6 +61,7 @@ func (j *Journal) RequestKey(delegate pulse.PublicKey, id string) string {
 
 // Admit records a request before anything is done for it.
 func (j *Journal) Admit(key string, entry audit.Entry) error {
+	j.keepReserve()
 	detail, err := json.Marshal(entry)
 	if err == nil {
 		err = j.db.AddRequest(key, detail)
@@ -51,65 +75,111 @@ func (j *Journal) Admit(key string, entry audit.Entry) error {
 // Consumed returns the signed evidence of a request's act, or nil if the gate consumed none for it.
 func (j *Journal) Consumed(key string) (*gate.Act, error) { return gate.Journalled(j.GateStore, key) }
 
-// Finish logs an admitted request's end, and keeps its reply, in one write.
-// challenge is the hash of its challenge, or zero if it never had one.
+// Finish logs an admitted request's end, and keeps its reply. challenge is the hash of its challenge,
+// or zero if it never had one. After an error the outcome is still known, and Flush writes it.
 func (j *Journal) Finish(key string, challenge pulse.Hash, entry audit.Entry, reply Reply) error {
-	reply.ID, reply.Reason = entry.ID, Clip(reply.Reason)
-	entry.Reason = reply.Reason
-	detail, err := json.Marshal(reply)
+	return j.finish(&ending{key: key, event: reply.Outcome, challenge: challenge, entry: entry, reply: reply})
+}
+
+func (j *Journal) finish(e *ending) error {
+	e.reply.ID, e.reply.Reason = e.entry.ID, Clip(e.reply.Reason)
+	e.entry.Reason, e.unsettled = e.reply.Reason, AwaitsDelivery(e.reply.Outcome)
+	j.unwritten = append(j.unwritten, e)
+	return j.Flush()
+}
+
+func (j *Journal) write(e *ending) error {
+	// A write can be reported as failed, and yet have been made.
+	row, err := j.db.Request(e.key)
+	if err != nil || row != nil && row.Sequence != 0 {
+		return err
+	}
+	// No receipt may claim a dispatch without the signed evidence.
+	if e.event.Dispatched() && e.entry.Act == nil {
+		e.entry.Act, err = j.Consumed(e.key)
+		if e.entry.Act == nil {
+			return errors.Join(errors.New("cannot read the act's approval"), err)
+		}
+	}
+	// The list comes first, so that no crash leaves an outcome unguarded.
+	var known outcome.Outcome
+	if e.unsettled {
+		known = e.reply.Outcome
+	}
+	if err := j.setUnsettled(e.entry, known); err != nil {
+		return err
+	}
+	detail, err := json.Marshal(e.reply)
 	if err != nil {
 		return err
 	}
-	return j.append(reply.Outcome, challenge, entry, storage.Request{Key: key, Detail: detail})
+	return j.append(e.event, e.challenge, e.entry, storage.SealedReply(j.Sealer, e.key, detail))
 }
 
-// FinishInterrupted gives a receipt to each request that a crash left without one. Call it before admitting any.
-func (j *Journal) FinishInterrupted() error {
+// Recover gives a receipt to each request that a crash or a backup left without one.
+// Call it before admitting any.
+func (j *Journal) Recover(restored bool) error {
+	if err := cmp.Or(j.listOldUnknowns(), j.Flush()); err != nil {
+		return err
+	}
 	rows, err := j.db.UnfinishedRequests()
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		if err := j.finishInterrupted(row); err != nil {
+		if err := j.finishInterrupted(row, restored); err != nil {
 			return err
 		}
 	}
+	j.keepReserve()
 	return nil
 }
 
-func (j *Journal) finishInterrupted(row storage.Request) (err error) {
-	var entry audit.Entry
-	if err := json.Unmarshal(row.Detail, &entry); err != nil {
+func (j *Journal) finishInterrupted(row storage.Request, restored bool) (err error) {
+	e := &ending{key: row.Key}
+	if err := json.Unmarshal(row.Detail, &e.entry); err != nil {
 		return err
 	}
-	entry.Act, err = j.Consumed(row.Key)
-	if err != nil {
+	e.entry.Act, err = j.Consumed(row.Key)
+	switch {
+	case err != nil:
 		return err
+	case e.entry.Act != nil:
+		e.event, e.challenge = outcome.Unknown, e.entry.Act.Permit.ChallengeHash
+		e.reply = Reply{Outcome: outcome.Unknown, Reason: "the workstation was interrupted after the approval, " +
+			"so the act may have taken effect; it will never run again"}
+	case restored:
+		e.event = outcome.Lost
+		e.reply = Reply{Outcome: outcome.Unknown, Reason: "the workstation was restored from a backup " +
+			"made while this request waited, so the act may have been approved and taken effect since"}
+	default:
+		e.event = outcome.Withdrawn
+		e.reply = Reply{Outcome: outcome.Withdrawn,
+			Reason: "the workstation was interrupted before any approval, so nothing ran; ask again under a new id"}
 	}
-	if entry.Act == nil {
-		return j.Finish(row.Key, pulse.Hash{}, entry, Reply{
-			Outcome: outcome.Withdrawn,
-			Reason:  "the workstation was interrupted before any approval, so nothing ran; ask again under a new id",
-		})
-	}
-	return j.Finish(row.Key, entry.Act.Permit.ChallengeHash, entry, Reply{
-		Outcome: outcome.Unknown,
-		Reason: "the workstation was interrupted after the approval, so the act may have taken effect; " +
-			"it will never run again; find out with: pulse-qr-agent reconcile " + entry.ID,
-	})
+	return j.finish(e)
 }
 
 // Ended returns the reply and the log entry of a request that is no longer under way.
 func (j *Journal) Ended(key string) (reply Reply, entry audit.Entry, err error) {
+	if j.findUnwritten(key) != nil {
+		_ = j.Flush() // memory answers if that fails
+	}
+	found, foundErr := j.Finding(key)
+	if e := j.findUnwritten(key); e != nil {
+		reply = e.reply
+		reply.Found = found
+		return reply, e.entry, nil
+	}
 	row, err := j.db.Request(key)
 	switch {
-	case err != nil:
-		return reply, entry, err
+	case err != nil || foundErr != nil:
+		return reply, entry, cmp.Or(err, foundErr)
 	case row == nil:
 		return reply, entry, ErrNoSuchRequest
 	case row.Sequence == 0:
-		// Its receipt could not be written when it ended.
-		if err := j.finishInterrupted(*row); err != nil {
+		// Its admission was reported as failed, and yet was written.
+		if err := j.finishInterrupted(*row, false); err != nil {
 			return reply, entry, err
 		}
 		return j.Ended(key)
@@ -118,7 +188,10 @@ func (j *Journal) Ended(key string) (reply Reply, entry audit.Entry, err error) 
 	if err != nil || len(records) == 0 {
 		return reply, entry, errors.Join(fmt.Errorf("entry %d of the log cannot be read", row.Sequence), err)
 	}
-	err = json.Unmarshal(row.Detail, &reply)
-	reply.Receipt = row.Sequence
+	detail, err := row.Reply(j.Sealer)
+	if err == nil {
+		err = json.Unmarshal(detail, &reply)
+	}
+	reply.Receipt, reply.Found = row.Sequence, found
 	return reply, records[0].Entry, err
 }

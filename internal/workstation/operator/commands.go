@@ -7,7 +7,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// Command is one thing that the operator asks of a workstation. Each is a type in this file.
+// Command is one thing that the operator asks of a workstation. Each is a type of this package.
 type Command interface {
 	run(*workstation.Workstation) error
 }
@@ -16,7 +16,7 @@ type Command interface {
 var everyCommand = []Command{
 	GetStatus{}, Unlock{}, Lock{}, ChangePassphrase{}, Pair{}, ConfirmPairing{}, Unpair{}, Propose{}, Cancel{},
 	Stop{}, Resume{}, ResetClock{}, Listen{}, EnterCode{}, SetCamera{}, AddDelegate{}, RemoveDelegate{},
-	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{},
+	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{},
 }
 
 func init() {

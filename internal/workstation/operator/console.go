@@ -23,6 +23,12 @@ type Local struct{ *workstation.Workstation }
 
 // Do runs a command.
 func (l Local) Do(command Command) (Status, error) {
+	if question, ok := command.(Reconcile); ok {
+		found, err := question.lookUp(l.Workstation)
+		status := l.status(l.Views.Get())
+		status.Reconciled = found
+		return status, err
+	}
 	err := command.run(l.Workstation)
 	return l.status(l.Views.Get()), err
 }

@@ -3,6 +3,7 @@ package operator
 import (
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -43,6 +44,8 @@ type Status struct {
 
 	Frame Frame `json:"frame,omitzero"`
 
+	// Reconciled is the answer to a Reconcile command.
+	Reconciled *client.Result `json:"-"`
 	// Topic is what a screen leads with.
 	Topic workstation.Topic `json:"-"`
 }

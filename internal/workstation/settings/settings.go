@@ -24,6 +24,8 @@ type Settings struct {
 	Camera        string     `json:"camera"`
 	AllowSameUser bool       `json:"allowSameUser"`
 	Delegates     []Delegate `json:"delegates"`
+	// Stopped holds from the operator's Stop to their Resume, whatever restarts.
+	Stopped bool `json:"stopped,omitzero"`
 	// JustRestored makes the next unlock end every ticket and unpair the phone.
 	JustRestored bool `json:"restored"`
 	// EverRestored stays set after any restore. A backup knows of no later

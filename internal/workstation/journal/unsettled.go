@@ -1,0 +1,116 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Unsettled is a request that has ended without its delegate knowing how: what
+// is known of it was never delivered, or is UNKNOWN.
+type Unsettled struct {
+	Delegate pulse.PublicKey `json:"delegate"`
+	ID       string          `json:"id"`
+	Known    outcome.Outcome `json:"known"`
+}
+
+// maxUnsettled bounds one act's list. A request that is UNKNOWN is never dropped for it.
+const maxUnsettled = 32
+
+// Fingerprint is the same for requests that ask for the same act.
+func Fingerprint(entry audit.Entry) pulse.Hash {
+	return pulse.Sum([]byte(entry.Route + "\n" + entry.Payload))
+}
+
+func unsettledKey(act pulse.Hash) string { return "workstation/unsettled/" + act.String() }
+
+// AwaitsDelivery reports whether a request with this outcome stays unsettled until its delegate
+// confirms it. The others ran nothing, and come when the delegate has left or the gate cannot listen.
+func AwaitsDelivery(ended outcome.Outcome) bool {
+	return ended != outcome.Withdrawn && ended != outcome.Stopped && ended != outcome.Error
+}
+
+// Unsettled returns those that asked for an act, oldest first. It costs one read.
+func (j *Journal) Unsettled(act pulse.Hash) (list []Unsettled, err error) {
+	err = j.db.Load(unsettledKey(act), &list)
+	for _, e := range j.unwritten {
+		if Fingerprint(e.entry) != act {
+			continue
+		}
+		list = slices.DeleteFunc(list, isOf(e.entry))
+		if e.unsettled {
+			list = append(list, Unsettled{e.entry.DelegateKey, e.entry.ID, e.reply.Outcome})
+		}
+	}
+	return list, err
+}
+
+func isOf(entry audit.Entry) func(Unsettled) bool {
+	return func(u Unsettled) bool { return u.Delegate == entry.DelegateKey && u.ID == entry.ID }
+}
+
+// setUnsettled lists a request with what is known of it or, if that is empty, takes it off the list.
+func (j *Journal) setUnsettled(entry audit.Entry, known outcome.Outcome) error {
+	key := unsettledKey(Fingerprint(entry))
+	var before []Unsettled
+	if err := j.db.Load(key, &before); err != nil {
+		return err
+	}
+	list := slices.DeleteFunc(slices.Clone(before), isOf(entry))
+	oldest := slices.IndexFunc(list, func(u Unsettled) bool {
+		return u.Delegate == entry.DelegateKey && u.Known != outcome.Unknown
+	})
+	if len(list) >= maxUnsettled && oldest >= 0 {
+		list = slices.Delete(list, oldest, oldest+1)
+	}
+	if known != "" {
+		list = append(list, Unsettled{entry.DelegateKey, entry.ID, known})
+	}
+	if slices.Equal(list, before) {
+		return nil
+	}
+	if err := j.db.Save(key, list); err != nil {
+		return fmt.Errorf("cannot journal the outcome: %w", err)
+	}
+	return nil
+}
+
+// Deliver settles a request, if what its delegate has seen is all that is known and is not UNKNOWN.
+func (j *Journal) Deliver(key string, seen outcome.Outcome) error {
+	reply, entry, err := j.Ended(key)
+	if err != nil || seen != reply.Known() || seen == outcome.Unknown {
+		return err
+	}
+	if waiting := j.findUnwritten(key); waiting != nil {
+		waiting.unsettled = false
+		return nil
+	}
+	return j.setUnsettled(entry, "")
+}
+
+// listOldUnknowns lists the UNKNOWN acts of a database that kept no such lists. It reads the log once.
+func (j *Journal) listOldUnknowns() error {
+	const key, page = "workstation/unsettled-listed", 256
+	var listed bool
+	if err := j.db.Load(key, &listed); err != nil || listed {
+		return err
+	}
+	for first := int64(1); j.last != nil && first <= j.last.Receipt.Sequence; first += page {
+		records, err := j.Records(first, first+page-1)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if record.Outcome() != outcome.Unknown {
+				continue
+			}
+			if err := j.setUnsettled(record.Entry, outcome.Unknown); err != nil {
+				return err
+			}
+		}
+	}
+	return j.db.Save(key, true)
+}

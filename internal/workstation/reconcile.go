@@ -1,0 +1,184 @@
+package workstation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Reconcile has a route look up, read-only, what became of a delegate's dispatched act: ALLOW if it
+// took effect, FAILED if it did not, and UNKNOWN if that cannot be told. The look-up uses the route's
+// secrets, so it needs a live ticket and a gate that is not stopped. The act is never run again.
+func (w *Workstation) Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (Reply, error) {
+	return w.reconcile(ctx, &inquiry{delegate: delegate, id: id})
+}
+
+// ReconcileAsOperator is Reconcile whatever has become of the gate, the ticket or the delegate.
+func (w *Workstation) ReconcileAsOperator(ctx context.Context, delegate pulse.PublicKey, id string) (Reply, error) {
+	return w.reconcile(ctx, &inquiry{delegate: delegate, id: id, byOperator: true})
+}
+
+// inquiry is one call to reconcile.
+type inquiry struct {
+	delegate   pulse.PublicKey
+	id         string
+	byOperator bool
+
+	route *route.Route // nil if the inquiry was answered without a look-up
+	input route.Input
+}
+
+func (w *Workstation) reconcile(ctx context.Context, q *inquiry) (reply Reply, err error) {
+	var u *unlocked
+	err = w.whenServing(func(serving *unlocked) (err error) {
+		u = serving
+		reply, err = u.openInquiry(q)
+		if q.route != nil {
+			u.jobs.running.Add(1)
+		}
+		return err
+	})
+	if q.route == nil {
+		return reply, err
+	}
+	defer u.jobs.running.Done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(u.jobs.patience, cancel)()
+	result, err := q.route.Reconcile(ctx, q.input)
+	if err != nil {
+		result = route.Result{Outcome: outcome.Unknown, Reason: "the look-up could not be made: " + err.Error()}
+	}
+	u.jobs.onLoop(func() { reply = u.closeInquiry(q, replyFrom(result)) })
+	return reply, nil
+}
+
+// openInquiry sets q's route, or else returns the answer.
+func (u *unlocked) openInquiry(q *inquiry) (Reply, error) {
+	ended, entry, err := u.result(q.delegate, q.id)
+	switch {
+	case err != nil, entry.ID == "", ended.Outcome == outcome.Pending:
+		return ended, err
+	case !ended.Outcome.Dispatched():
+		return Reply{}, fmt.Errorf("that request ended %s and was never dispatched, so there is nothing to look up",
+			ended.Outcome)
+	}
+	asked, err := u.routeToAsk(q, entry)
+	if err == nil {
+		q.route, q.input = asked, u.keys.routeInput([]byte(entry.Payload), u.journal.RequestKey(q.delegate, q.id))
+		return Reply{}, nil
+	}
+	reply, step := ReplyTo(err), outcome.AskProvider
+	reply.ID, reply.Reason = entry.ID, "the act was not looked up: "+reply.Reason
+	if reply.Outcome == outcome.Busy {
+		step = outcome.RepeatCall
+	}
+	refusal := audit.Entry{
+		Delegate: entry.Delegate, DelegateKey: entry.DelegateKey, ID: entry.ID, Route: entry.Route,
+		Reason: q.signed(reply.Reason),
+	}
+	reply.Receipt = u.noteRefusal(outcome.NotReconciled, refusal)
+	return reply.With(outcome.Remedy{Do: step, ID: entry.ID}), nil
+}
+
+// signed says in the log who asked.
+func (q *inquiry) signed(reason string) string {
+	if q.byOperator {
+		return "for the operator, " + reason
+	}
+	return "for the delegate, " + reason
+}
+
+// routeToAsk holds the rules on who may look an act up.
+func (u *unlocked) routeToAsk(q *inquiry, entry audit.Entry) (*route.Route, error) {
+	d, known := u.settings.DelegateWithKey(q.delegate)
+	tickets := []pulse.Hash{d.Ticket}
+	if entry.Act != nil {
+		tickets = append(tickets, entry.Act.Challenge.TicketHash)
+	}
+	if !q.byOperator {
+		switch lease := u.lease(d.Ticket); {
+		case !known:
+			return nil, unknownDelegate(q.delegate)
+		case u.paired != nil && u.paired.stopped:
+			return nil, errStopped
+		case lease == nil:
+			ended := endsAs(outcome.Expired, errors.New("this delegate's ticket has ended"))
+			return nil, remedy.Add(ended, remedy.ProposeTicket, d.Name)
+		case lease.Over(u.config.now()) != nil:
+			return nil, lease.Over(u.config.now())
+		case u.health.fault != nil:
+			return nil, endsAs(outcome.Unknown, u.health.fault) // the look-up could not be logged
+		}
+	}
+	asked, err := u.catalog.Find(entry.Route)
+	if err == nil && !asked.CanReconcile() {
+		err = route.ErrNoReconcile
+	}
+	if err != nil {
+		return nil, endsAs(outcome.Unknown, err)
+	}
+	if err := u.checkGranted(asked, tickets, !q.byOperator); err != nil {
+		return nil, err
+	}
+	if !q.byOperator && !u.queue.paceOf(q.delegate).lookUps.AllowN(asTime(u.config.Uptime()), 1) {
+		return nil, endsAs(outcome.Busy, fmt.Errorf("this delegate reconciles too often; wait %s", lookUpInterval))
+	}
+	return asked, nil
+}
+
+// checkGranted keeps a route's secrets from any program that the owner did not grant in one of the tickets.
+func (u *unlocked) checkGranted(r *route.Route, tickets []pulse.Hash, mustBeLive bool) error {
+	if u.paired == nil {
+		return endsAs(outcome.Unknown, ErrUnpaired)
+	}
+	var over error
+	for _, ticket := range tickets {
+		lease, _ := u.paired.gate.Lease(ticket)
+		if grant, _ := lease.Terms.Ticket.Scope.Find(r.Form.Route); grant.RouteHash != r.Form.Hash() {
+			continue
+		}
+		over = lease.Over(u.config.now())
+		if over == nil || !mustBeLive {
+			return nil
+		}
+	}
+	return cmp.Or(over, errors.New("the route has changed since that act, and no ticket names it as it is now"))
+}
+
+// closeInquiry logs what a look-up found. Its answer stands even if that cannot be written.
+func (u *unlocked) closeInquiry(q *inquiry, reply Reply) Reply {
+	key := q.input.IdempotencyKey
+	before, _, err := u.journal.Ended(key)
+	if reply.Outcome == outcome.Failed && (err != nil || before.Known() == outcome.Allow) {
+		// A provider's look-up can lag behind its books.
+		reply.Outcome = outcome.Unknown
+		reply.Reason = "the look-up does not find the act, but the workstation's own record does not bear that out"
+	}
+	reply.ID = q.id
+	reply.Found, err = u.journal.NoteFinding(key, reply.Outcome, q.signed(reply.Reason))
+	reply.Receipt, reply.Unconfirmed = reply.Found.Receipt, err == nil && reply.Found.Conclusive()
+	if !reply.Found.Conclusive() {
+		return reply.With(outcome.Remedy{Do: outcome.RepeatCall, ID: q.id})
+	}
+	return reply
+}
+
+// Finding words what the latest look-ups made of a logged act. It is empty if there was none.
+func (w *Workstation) Finding(act audit.Entry) (words string) {
+	_ = w.loop.Read(func() error {
+		if u := w.unlocked; u != nil {
+			found, _ := u.journal.Finding(u.journal.RequestKey(act.DelegateKey, act.ID))
+			words = findingWords[found.Outcome]
+		}
+		return nil
+	})
+	return words
+}
