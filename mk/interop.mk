@@ -2,14 +2,20 @@
 
 MCP_SDK_VERSION := 1.32.3
 MCP_SDK := $(CACHE)/mcp-sdk-$(MCP_SDK_VERSION)/node_modules
-AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo --preserve-env=NODE_PATH,AGENT env "PATH=$(PATH)"')
+JJ_VERSION := 0.40
+JJ_FOLDER := $(CACHE)/jj-$(JJ_VERSION)
+JJ := $(JJ_FOLDER)/bin/jj
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo --preserve-env=NODE_PATH,AGENT,JJ env "PATH=$(PATH)"')
 
-# Real git, ssh-keygen, shells and MCP client. It needs root to run the delegate as another user.
-test-interop: $(MCP_SDK)
+# Real git, jj, ssh-keygen, shells and MCP client. It needs root to run the delegate as another user.
+test-interop: $(MCP_SDK) $(JJ)
 	@scripts/need git openssh-client util-linux zsh fish
 	CGO_ENABLED=0 go build -o bin/static/ ./cmd/pulse-qr-agent
-	AGENT="$(CURDIR)/bin/static/pulse-qr-agent" NODE_PATH="$(MCP_SDK)" \
+	AGENT="$(CURDIR)/bin/static/pulse-qr-agent" NODE_PATH="$(MCP_SDK)" JJ="$(JJ)" \
 		go test -count=1 -tags interop $(AS_ROOT) ./test/interop
+
+$(JJ):
+	@scripts/need-conda "$(JJ_FOLDER)" jujutsu=$(JJ_VERSION)
 
 $(MCP_SDK):
 	@command -v npm >/dev/null || scripts/need nodejs npm

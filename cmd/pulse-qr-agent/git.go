@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -11,23 +10,26 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/sshkeygen"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
 )
 
-// answerGit does not return if git has called this program in place of gpg
+// answerGit does not return if git or jj has called this program in place of gpg
 // (gpg.program) or ssh-keygen (gpg.ssh.program). The gate signs, and all else
 // goes on to the real program.
 func answerGit(args []string) {
-	var err error
+	keygen, err := sshkeygen.Parse(args)
 	switch {
 	case len(args) == 0:
 		return
 	case strings.HasPrefix(args[0], "--status-fd=") && slices.Contains(args, "-bsau"):
 		err = signAsGPG()
-	case len(args) > 2 && args[0] == "-Y" && args[1] == "sign":
-		err = signAsSSHKeygen(args)
-	case args[0] == "-Y":
+	case keygen.Signs():
+		if err == nil {
+			err = keygen.Sign(sshkeygen.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, signGitObject)
+		}
+	case keygen.Operation != "":
 		err = handOver("ssh-keygen", args)
 	case slices.Contains(args, "--status-fd=1") && slices.Contains(args, "--verify"):
 		err = handOver("gpg", args)
@@ -48,7 +50,11 @@ func answerGit(args []string) {
 // it comes, and tells the kinds apart by their first line when it verifies. That
 // is why one setting is enough, without gpg.format or user.signingKey.
 func signAsGPG() error {
-	signature, err := signGitObject(os.Stdin)
+	object, err := sshkeygen.ReadObject(os.Stdin, "standard input")
+	if err != nil {
+		return err
+	}
+	signature, err := signGitObject(object)
 	if err != nil {
 		// Some versions of git drop a failing program's messages.
 		tellTerminal(payload.EscapeMessage(err.Error()))
@@ -59,28 +65,7 @@ func signAsGPG() error {
 	return err
 }
 
-func signAsSSHKeygen(args []string) error {
-	if i := slices.Index(args, "-n"); i < 0 || i+2 >= len(args) || args[i+1] != "git" {
-		return errors.New("only git signs this way; sign a file with: pulse-qr-agent request sign-file file=PATH")
-	}
-	path := args[len(args)-1]
-	object, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer object.Close()
-	signature, err := signGitObject(object)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path+".sig", signature, 0o600)
-}
-
-func signGitObject(from io.Reader) ([]byte, error) {
-	object, err := io.ReadAll(io.LimitReader(from, payload.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
+func signGitObject(object []byte) ([]byte, error) {
 	gate, err := delegateFlags{}.connect()
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@
 package interop
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -32,6 +34,9 @@ func TestGitSigning(t *testing.T) {
 			}
 			end, _ = d.answered(false, "git commit -S --allow-empty -m Denied")
 			end.wants(anyFailure, "")
+			if name == "ssh format" {
+				end.wants(anyFailure, "DENIED")
+			}
 
 			// With our program in place, and then as anyone else's git would.
 			const good = `Good "git" signature for test@example.org`
@@ -45,6 +50,38 @@ func TestGitSigning(t *testing.T) {
 			d.run("git rev-list --count HEAD; git fsck --strict").wants(0, "1\n")
 		})
 	}
+}
+
+func TestJujutsuSigning(t *testing.T) {
+	d := newDelegate(t, nil)
+	d.Check(exec.Command("install", os.Getenv("JJ"), d.Public).Run())
+	d.run(`mkdir work; cd work; `+newRepository+`
+		set() { jj config set --user "$@" 2>/dev/null; }
+		set user.name Test; set user.email test@example.org
+		set signing.backend ssh; set signing.behavior drop; set signing.key "$(pulse-qr-agent signing-key)"
+		set signing.backends.ssh.program pulse-qr-agent; set signing.backends.ssh.allowed-signers "$PWD/allowed"
+		jj git init --colocate; jj commit -m 'Añadir 東京'`).wants(0, "")
+	end, _ := d.answered(false, "cd work; jj sign -r @-")
+	end.wants(anyFailure, "DENIED")
+	end, shown := d.answered(true, "cd work; jj sign -r @-")
+	end.wants(0, "")
+	if !strings.Contains(shown, "Añadir 東京") {
+		t.Errorf("the phone showed %s", shown)
+	}
+	d.run("cd work; jj log -r @- -T 'signature.status()'").wants(0, "good")
+	d.run("cd work; git verify-commit HEAD").wants(0, `Good "git" signature for test@example.org`)
+}
+
+func TestSigningAsSSHKeygen(t *testing.T) {
+	d := newDelegate(t, nil)
+	d.run(newRepository+`git commit -q --allow-empty -m One; git cat-file commit HEAD >commit
+		ssh-keygen -q -t ed25519 -N '' -f key`).wants(0, "")
+	const verify = "; ssh-keygen -Y verify -f allowed -I test@example.org -n git -s commit.sig <commit; rm commit.sig"
+	for _, args := range []string{"-Y sign -n git -f key <commit >commit.sig", "-qUYsign -fkey -ngit -- commit"} {
+		end, _ := d.answered(true, "pulse-qr-agent "+args+verify)
+		end.wants(0, `Good "git" signature`)
+	}
+	d.run("pulse-qr-agent -Y sign -n git -f key key").wants(1, "not sent to the gate")
 }
 
 func TestFileSigning(t *testing.T) {
