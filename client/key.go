@@ -13,16 +13,20 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // DefaultKeyPath is $PULSE_QR_KEY, or else a file in the user's config folder.
+// It is empty for a user with neither.
 func DefaultKeyPath() string {
 	if path := os.Getenv("PULSE_QR_KEY"); path != "" {
 		return path
 	}
-	config, _ := os.UserConfigDir() // if there is no home folder, the path is relative to the working folder
-	return filepath.Join(config, "pulse-qr", "delegate.key")
+	if folder := wire.UserFolder(); folder != "" {
+		return filepath.Join(folder, "delegate.key")
+	}
+	return ""
 }
 
 // LoadKey reads a delegate's key: an Ed25519 key in OpenSSH's format, without a
@@ -30,6 +34,8 @@ func DefaultKeyPath() string {
 func LoadKey(path string) (pulse.Key, error) {
 	info, err := os.Stat(path)
 	switch {
+	case path == "":
+		return pulse.Key{}, errors.New("this user has no home folder: name the delegate's key in PULSE_QR_KEY")
 	case errors.Is(err, fs.ErrNotExist):
 		return pulse.Key{}, fmt.Errorf("no delegate key (%w): "+
 			"make one with `pulse-qr-agent key`, and have the operator add it", err)

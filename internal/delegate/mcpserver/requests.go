@@ -26,18 +26,23 @@ type openRequest struct {
 	result   client.Result // set before done is closed
 }
 
-func (s *server) requestHandler(route string) mcp.ToolHandler {
-	return func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		request, err := readArguments(route, call.Params.Arguments)
+// requestHandler serves a tool that asks for the act that read finds in its arguments.
+func (s *server) requestHandler(read func(arguments) (client.Request, error)) mcp.ToolHandler {
+	return withArguments(func(ctx context.Context, call *mcp.CallToolRequest, given arguments) *mcp.CallToolResult {
+		request, err := read(given)
 		var open *openRequest
 		if err == nil {
 			open, err = s.start(ctx, request)
 		}
 		if err != nil {
-			return answer(client.Result{State: client.Refused, Reason: err.Error()}), nil
+			return refusal(err)
 		}
-		return answer(s.await(ctx, call, open)), nil
-	}
+		return answer(s.await(ctx, call, open))
+	})
+}
+
+func (s *server) routeHandler(route string) mcp.ToolHandler {
+	return s.requestHandler(func(given arguments) (client.Request, error) { return given.request(route) })
 }
 
 // start opens a request, or returns the open one that it repeats under its id.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -25,8 +26,9 @@ type model struct {
 }
 
 func newModel(t *testing.T, wait time.Duration, connect func() (client.Client, error)) model {
-	ours, theirs := mcp.NewInMemoryTransports()
-	served := servertest.Go(func() error { return Serve(t.Context(), theirs, connect, wait) })
+	near, far := net.Pipe()
+	served := servertest.Go(func() error { return serve(t.Context(), far, far, connect, wait) })
+	ours := &mcp.IOTransport{Reader: near, Writer: near}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), ours, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +40,7 @@ func newModel(t *testing.T, wait time.Duration, connect func() (client.Client, e
 	return model{session, t}
 }
 
-func (m model) call(tool, arguments string, wants ...string) {
+func (m model) call(tool, arguments string, wants ...string) string {
 	m.t.Helper()
 	result, err := m.CallTool(m.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 	if err != nil {
@@ -53,6 +55,10 @@ func (m model) call(tool, arguments string, wants ...string) {
 			m.t.Fatalf("%s: want %s in %s", tool, want, text)
 		}
 	}
+	if sent, _ := json.Marshal(result); len(sent) >= 20_000 {
+		m.t.Errorf("%s answered with %d bytes", tool, len(sent))
+	}
+	return text
 }
 
 func TestASlowOwnerOutlastsTheCall(t *testing.T) {
@@ -120,7 +126,8 @@ line = [{name = 'to'}, {name = 'amount', type = 'money'}]`})
 func FuzzReadArguments(f *testing.F) {
 	f.Add(`{"a":1e2,"request-id":" x","batch-lines":[{"b":"c"},null]}`)
 	f.Fuzz(func(t *testing.T, arguments string) {
-		request, err := readArguments("r", []byte(arguments))
+		given, _ := readObject([]byte(arguments), "the arguments")
+		request, err := given.request("r")
 		if err == nil && (request.Route != "r" || request.Values[idArgument] != "") {
 			t.Errorf("got %+v", request)
 		}

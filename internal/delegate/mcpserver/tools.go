@@ -2,11 +2,10 @@ package mcpserver
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pulse-qr/pulse-qr/client"
@@ -21,14 +20,37 @@ const (
 
 type schema = map[string]any
 
-func routeTool(form payload.Form, description string) *mcp.Tool {
+const (
+	toolPrefix = "request_"
+	// Many clients put their own prefix before a tool's name, and then allow 60 characters.
+	maxToolName = 60 - len("mcp__pulse-qr__")
+)
+
+// toolName shortens a long name with a hash. No route's name has the capital X, so it is no other route's tool.
+func toolName(route string) string {
+	name := toolPrefix + route
+	if len(name) <= maxToolName {
+		return name
+	}
+	sum := sha256.Sum256([]byte(route))
+	suffix := fmt.Sprintf("_X%x", sum[:4])
+	return name[:maxToolName-len(suffix)] + suffix
+}
+
+var idSchema = schema{
+	"type": "string",
+	"description": "Your name for this act, without spaces, such as an invoice number. " +
+		"Asking again under it returns the first outcome, and never acts twice.",
+}
+
+func routeTool(route client.Route) (*mcp.Tool, error) {
+	form, err := payload.ParseForm(route.Form)
+	if err != nil {
+		return nil, err
+	}
 	input := objectSchema(form, form.OwnFields())
 	properties := input["properties"].(schema)
-	properties[idArgument] = schema{
-		"type": "string",
-		"description": "Your name for this act, without spaces, such as an invoice number. " +
-			"Asking again under it returns the first outcome, and never acts twice.",
-	}
+	properties[idArgument] = idSchema
 	if fields := form.LineFields(); len(fields) > 0 {
 		properties[batchArgument] = schema{
 			"type":     "array",
@@ -39,11 +61,11 @@ func routeTool(form payload.Form, description string) *mcp.Tool {
 		input["required"] = append(input["required"].([]string), batchArgument)
 	}
 	return &mcp.Tool{
-		Name: "request_" + form.Route, Title: form.Title, InputSchema: input,
-		Description: strings.TrimSpace(form.Title+". "+description) +
+		Name: toolName(form.Route), Title: form.Title, InputSchema: input,
+		Description: strings.TrimSpace(form.Title+". "+route.Description) +
 			" It waits for the owner to approve this exact act on their phone.",
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(!form.Practice)},
-	}
+	}, nil
 }
 
 func objectSchema(form payload.Form, fields []payload.Field) schema {
@@ -85,80 +107,4 @@ func fieldSchema(form payload.Form, field payload.Field) schema {
 	}
 	s["description"] = about
 	return s
-}
-
-// readArguments leaves checking to the gate. A number keeps its digits, and never passes through a float.
-func readArguments(route string, arguments []byte) (client.Request, error) {
-	var given struct {
-		ID     string                      `json:"request-id"`
-		Lines  []map[string]jsontext.Value `json:"batch-lines"`
-		Values map[string]jsontext.Value   `json:",embed"`
-	}
-	if len(arguments) > 0 {
-		if err := json.Unmarshal(arguments, &given); err != nil {
-			return client.Request{}, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-		}
-	}
-	request := client.Request{Route: route, ID: strings.TrimSpace(given.ID)}
-	for i, object := range append([]map[string]jsontext.Value{given.Values}, given.Lines...) {
-		values := map[string]string{}
-		for name, value := range object {
-			text := string(value)
-			if value.Kind() != '0' {
-				if err := json.Unmarshal(value, &text); err != nil {
-					return request, fmt.Errorf("%s must be a string or a number", payload.Quote(name))
-				}
-			}
-			values[name] = text
-		}
-		if i == 0 {
-			request.Values = values
-		} else {
-			request.Lines = append(request.Lines, values)
-		}
-	}
-	return request, nil
-}
-
-const (
-	askOwner = "This call ran nothing. " +
-		"Tell the user that the owner must grant a new ticket. Do not retry before then."
-	askOperator = "This call ran nothing. Tell the user the reason, as only the operator can mend it. " +
-		"Call status to see when it is mended."
-)
-
-// nextSteps tell a model what to do after each state.
-var nextSteps = map[client.State]string{
-	client.Failed:  "The act did not succeed. Tell the user what the output says before you ask again.",
-	client.Unknown: "It may have taken effect. Do NOT ask again. Call reconcile with this id, and tell the user.",
-	client.Pending: "Not done yet. Do NOT ask again. " +
-		"Call result with this id to go on waiting, or withdraw to take it back.",
-	client.Denied: "Nothing ran. The owner said no. Do not ask again or look for another way: tell the user.",
-	client.Silent: "Nothing ran. Tell the user that the owner did not answer. " +
-		"When they are ready, ask again under a new id.",
-	client.Used:    askOwner + " Do not split the act to get under a cap.",
-	client.Expired: askOwner,
-	client.Revoked: "Nothing ran. The owner has taken your permission away. Stop, and tell the user.",
-	client.Forged:  askOperator,
-	client.Refused: "This call ran nothing. " +
-		"If the reason names an argument, correct it and call again. Otherwise tell the user the reason.",
-	client.Withdrawn:   "Nothing ran. If the act is still wanted, ask again under a new id.",
-	client.Busy:        "Nothing ran. Wait for your open requests to end, then ask again.",
-	client.Stopped:     askOperator,
-	client.Locked:      askOperator,
-	client.Error:       askOperator,
-	client.Unavailable: askOperator,
-}
-
-func answer(result client.Result) *mcp.CallToolResult {
-	report := struct {
-		client.Report
-		Next string `json:"next,omitempty"`
-	}{result.Report(), nextSteps[result.State]}
-	text, _ := json.Marshal(report, jsontext.AllowInvalidUTF8(true))
-	return &mcp.CallToolResult{
-		Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
-		StructuredContent: report,
-		IsError:           result.State != client.Allow,
-	}
 }
