@@ -3,10 +3,13 @@
 package terminal
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -15,14 +18,14 @@ import (
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// Page is one screen. Its body is drawn again only when it changes, so a long
-// act can be scrolled while the footer counts down.
+// Page is one screen. Its body is drawn again only when it changes.
 type Page struct {
 	Body   []string
 	Frame  qrwire.Frame
 	Footer string
 	// Body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
 	detailsFrom, detailsTo int
+	reading                reading
 }
 
 // Say adds formatted text, which must already be safe to show.
@@ -54,26 +57,53 @@ func (p *Page) Field(label, text string) {
 
 // painter draws pages on a terminal. To anything else it writes each new body once, without the code.
 type painter struct {
-	out  *os.File
-	last string
+	out      *os.File
+	last     string
+	lastSize [2]int
+	pager    pager
 }
 
 const (
 	home, eraseLine, eraseBelow = "\x1b[H", "\x1b[K", "\x1b[J"
 )
 
-func (p *painter) paint(pg Page, typed string) {
+// size is zero for anything but a terminal. One that does not know its size, such as a serial line, is 80 by 24.
+func (p *painter) size() (columns, rows int) {
 	columns, rows, err := term.GetSize(int(p.out.Fd()))
-	if err != nil || columns == 0 {
+	if err != nil {
+		return 0, 0
+	}
+	return cmp.Or(columns, 80), cmp.Or(rows, 24)
+}
+
+// watchSize calls resized after each change of size. It asks, since Windows has no signal for that.
+func (p *painter) watchSize(ctx context.Context, resized func()) {
+	columns, rows := p.size()
+	for ; columns > 0 && ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+		if nowColumns, nowRows := p.size(); nowColumns != columns || nowRows != rows {
+			columns, rows = nowColumns, nowRows
+			resized()
+		}
+	}
+}
+
+func (p *painter) paint(pg Page, typed string) {
+	p.pager.follow(pg.reading)
+	columns, rows := p.size()
+	if columns == 0 {
+		p.pager.seenAll = true
 		if text := strings.Join(pg.Body, "\n") + "\n\n"; text != p.last {
 			p.last = text
 			fmt.Fprint(p.out, text)
 		}
 		return
 	}
+	if pg.reading.lines != nil {
+		pg = p.pager.show(pg, columns, rows)
+	}
 	var out string
-	if text := pg.Fitted(columns, rows); text != p.last {
-		p.last, out = text, home+text
+	if text, size := pg.Fitted(columns, rows), [2]int{columns, rows}; text != p.last || size != p.lastSize {
+		p.last, p.lastSize, out = text, size, home+text
 	}
 	prompt := []rune(pg.Footer + "> " + typed)
 	fmt.Fprint(p.out, out+"\r"+string(prompt[max(0, len(prompt)-columns+1):])+eraseBelow)

@@ -60,6 +60,7 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 		return pg
 	}
 	listen := sync.OnceFunc(func() {
+		go painter.watchSize(ctx, func() { redraw(func() {}) })
 		go readKeys(Stdin, quit, func(line []rune, entered bool) {
 			if a.Touched != nil {
 				a.Touched()
@@ -69,7 +70,14 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 				return
 			}
 			var seen V
-			redraw(func() { seen, typed, refusal = shown, nil, nil })
+			var forPager bool
+			redraw(func() {
+				seen, typed = shown, nil
+				forPager, refusal = painter.pager.take(string(line))
+			})
+			if forPager {
+				return
+			}
 			if words := strings.Fields(string(line)); len(words) == 1 && strings.EqualFold(words[0], "quit") {
 				quit()
 			} else if a.wantsSecret(seen) {

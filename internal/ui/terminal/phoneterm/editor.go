@@ -102,6 +102,7 @@ func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
 	for _, change := range v.Changes(terms) {
 		pg.Say("  * %s", change)
 	}
+	pg.MustRead(v.ID, "grant")
 	pg.Warn(v.Problem)
 	pg.Footer = "grant, budget, add, drop, uses, hours, band, no "
 }

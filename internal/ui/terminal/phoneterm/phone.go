@@ -51,13 +51,13 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 	case shown.Pairing != nil && terminal.IsYes(verb):
 		return s.ConfirmPairing(shown.Pairing.Code)
 	case shown.Act != nil && verb == "approve":
-		s.MarkRead(shown.Act.ID) // the page that was on the screen holds the whole act
+		s.MarkRead(shown.Act.ID) // the pager lets the word through only then
 		return s.Approve(shown.Act.ID)
 	case shown.Act != nil && verb == "deny":
 		return s.Deny(shown.Act.ID)
 	case shown.Proposal != nil && verb == "grant":
 		terms := s.editor.terms(shown.Proposal)
-		s.MarkTermsRead(shown.Proposal.ID, terms) // the page that was on the screen holds all of them
+		s.MarkTermsRead(shown.Proposal.ID, terms) // as above
 		return s.Grant(shown.Proposal.ID, terms)
 	case shown.Proposal != nil:
 		return s.editor.edit(shown.Proposal, verb, words[1:])
@@ -180,6 +180,7 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.Say("%s no longer waits for this request.", a.Workstation)
 	default:
 		describeReview(pg, a)
+		pg.MustRead(a.ID, "approve")
 		pg.Footer = fmt.Sprintf("%d s left. deny ", seconds)
 		if a.Approvable {
 			pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
