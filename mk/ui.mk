@@ -1,8 +1,10 @@
 .PHONY: test-ui
 
-# Both apps' real windows under Xvfb. RUN=Pattern picks tests; screenshots go to bin/ui/shots.
+# Touches on Fyne's mobile canvas, then both apps' real windows under Xvfb.
+# RUN=Pattern picks tests; screenshots go to bin/ui/shots.
 test-ui: window-libraries
 	@scripts/need xvfb xdotool libgl1-mesa-dri libegl-dev libgles-dev
+	go test -tags mobile -run '^TestTouch' ./internal/ui/phoneui
 	go build -o bin/ui/ ./cmd/...
 	go build -tags mobile -o bin/ui/pulse-qr-phone-mobile ./cmd/pulse-qr-phone
 	rm -rf bin/ui/shots

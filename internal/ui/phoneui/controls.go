@@ -1,6 +1,8 @@
 package phoneui
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/mobile"
@@ -13,15 +15,40 @@ import (
 // fingertip is the least side of anything that can be tapped.
 const fingertip = 48
 
-type button struct {
+// control is anything that can be tapped. A drag that begins on one scrolls the page.
+type control struct {
 	widgets.Button
-	ui *ui
+	ui   *ui
+	self fyne.Widget // what Fyne knows it as
+}
+
+func (c *control) extend(self fyne.Widget) {
+	c.self = self
+	c.ExtendBaseWidget(self)
+}
+
+// button is a control that takes a tap only from a finger that came down on it.
+// Fyne taps whatever lies under a finger as it lifts, wherever that finger began.
+type button struct {
+	control
+	touchedAt time.Time
+}
+
+func (b *button) TouchDown(*mobile.TouchEvent)   { b.touchedAt = time.Now() }
+func (b *button) TouchCancel(*mobile.TouchEvent) { b.touchedAt = time.Time{} }
+func (*button) TouchUp(*mobile.TouchEvent)       {}
+
+func (b *button) Tapped(at *fyne.PointEvent) {
+	if !byTouch() || time.Since(b.touchedAt) < longestTap {
+		b.touchedAt = time.Time{}
+		b.control.Tapped(at)
+	}
 }
 
 func (u *ui) button(importance widget.Importance, label string, tapped func()) *button {
-	b := &button{ui: u}
+	b := &button{control: control{ui: u}}
 	b.Text, b.Importance, b.OnTapped = label, importance, tapped
-	b.ExtendBaseWidget(b)
+	b.extend(b)
 	return b
 }
 
@@ -48,36 +75,39 @@ func (b *button) set(label string) {
 	widgets.Show(b, label != "")
 }
 
-func (b *button) MinSize() fyne.Size {
-	return b.Button.MinSize().Max(fyne.NewSquareSize(fingertip))
+func (c *control) MinSize() fyne.Size {
+	return c.Button.MinSize().Max(fyne.NewSquareSize(fingertip))
 }
 
-func (b *button) Tapped(at *fyne.PointEvent) {
-	b.ui.phone.Touch()
-	b.Button.Tapped(at)
+func (c *control) Tapped(at *fyne.PointEvent) {
+	c.ui.phone.Touch()
+	c.Button.Tapped(at)
 }
 
-func (b *button) FocusGained() {
-	b.Button.FocusGained()
-	b.ui.reveal(b)
+func (c *control) FocusGained() {
+	c.Button.FocusGained()
+	c.ui.reveal(c.self)
 }
 
-func (*button) TypedRune(rune)               {}
-func (b *button) KeyDown(key *fyne.KeyEvent) { b.ui.KeyDown(key) }
-func (b *button) KeyUp(key *fyne.KeyEvent)   { b.ui.KeyUp(key) }
+func (*control) TypedRune(rune)               {}
+func (c *control) KeyDown(key *fyne.KeyEvent) { c.ui.KeyDown(key) }
+func (c *control) KeyUp(key *fyne.KeyEvent)   { c.ui.KeyUp(key) }
 
-func (b *button) TypedKey(key *fyne.KeyEvent) {
+func (c *control) TypedKey(key *fyne.KeyEvent) {
 	switch key.Name {
 	case fyne.KeySpace, fyne.KeyReturn, fyne.KeyEnter:
-		b.Tapped(nil)
+		c.Tapped(nil)
 	default:
-		b.ui.TypedKey(key)
+		c.ui.TypedKey(key)
 	}
 }
 
 // pressable makes a button of any content.
 func (u *ui) pressable(content fyne.CanvasObject, tapped func()) *fyne.Container {
-	return container.NewStack(u.quiet("", tapped), content)
+	c := &control{ui: u}
+	c.Importance, c.OnTapped = widget.LowImportance, tapped
+	c.extend(c)
+	return container.NewStack(c, content)
 }
 
 // link is a card that leads to a page.
@@ -156,7 +186,13 @@ func (e *entry) TypedRune(r rune) {
 
 func (e *entry) FocusGained() {
 	e.Entry.FocusGained()
+	e.ui.holdStill()
 	e.ui.reveal(e)
+}
+
+func (e *entry) FocusLost() {
+	e.Entry.FocusLost()
+	e.ui.holdStill()
 }
 
 func (e *entry) TypedKey(key *fyne.KeyEvent) {

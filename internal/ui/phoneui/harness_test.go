@@ -109,13 +109,16 @@ func (h *hand) lacks(text string) {
 }
 
 // button finds the last one that has this label, or lies under it.
-func (h *hand) button(label string) (found *button) {
+func (h *hand) button(label string) (found *control) {
 	h.t.Helper()
 	label = strings.ReplaceAll(label, " ", "")
 	for _, object := range widgetstest.All[fyne.CanvasObject](h.ui) {
-		b, _ := object.(*button)
+		var b *control
+		if labelled, ok := object.(*button); ok {
+			b = &labelled.control
+		}
 		if stack, ok := object.(*fyne.Container); ok && len(stack.Objects) == 2 {
-			if under, ok := stack.Objects[0].(*button); ok && under.Text == "" && under.Icon == nil {
+			if under, ok := stack.Objects[0].(*control); ok {
 				b = under
 			}
 		}
@@ -156,7 +159,18 @@ func at(x float32) fyne.PointEvent { return fyne.PointEvent{Position: fyne.NewPo
 
 func touch(s *slider, x float32) { s.TouchDown(&mobile.TouchEvent{PointEvent: at(x)}) }
 
-func drag(s *slider, x float32) { s.Dragged(&fyne.DragEvent{PointEvent: at(x)}) }
+// drag moves the finger to x, in steps.
+func drag(s *slider, x float32) {
+	const steps = 4
+	from := float32(30)
+	if s.stroke != nil {
+		from = s.stroke.at.X
+	}
+	step := (x - from) / steps
+	for i := range steps {
+		s.Dragged(&fyne.DragEvent{PointEvent: at(from + step*float32(i+1)), Dragged: fyne.NewDelta(step, 0)})
+	}
+}
 
 // slide is the whole gesture.
 func (h *hand) slide() {

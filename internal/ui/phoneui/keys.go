@@ -83,14 +83,6 @@ func scrollByKey(r *widgets.Reader, key fyne.KeyName) {
 // pageOf leaves an overlap, so that no row is skipped.
 func pageOf(r *widgets.Reader) float32 { return r.Size().Height * 0.85 }
 
-// Resize keeps a field in view when a handset's keyboard takes half the screen.
-func (u *ui) Resize(size fyne.Size) {
-	u.BaseWidget.Resize(size)
-	if field, ok := u.canvas.Focused().(*entry); ok {
-		u.reveal(field)
-	}
-}
-
 // reveal scrolls to a control that has got the focus. The footer's are always in view.
 func (u *ui) reveal(control fyne.CanvasObject) {
 	r := u.shown.reader

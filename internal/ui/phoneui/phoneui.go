@@ -65,6 +65,7 @@ type ui struct {
 	stage   *fyne.Container
 	shown   *screen
 	shownAt time.Time
+	still   stillness
 
 	code    *codeScreen // built when first needed
 	detour  *screen
@@ -177,6 +178,7 @@ func (u *ui) present(next *screen) {
 	if !u.Size().IsZero() {
 		u.canvas.Refresh(u.stage)
 		u.takeFocus()
+		u.settle()
 	}
 }
 

@@ -29,7 +29,8 @@ func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) 
 	s := &signature{reader: reader, slider: newSlider(label, func() { u.signUnlocked(sign) })}
 	s.readOn = u.primary("", func() { scrollByKey(reader, fyne.KeyPageDown) })
 	s.toEnd = u.secondary("", func() { scrollByKey(reader, fyne.KeyEnd) })
-	s.Container = container.NewStack(atLeast(sliderHeight), s.slider, widgets.Row(8, widgets.Grow(s.readOn), s.toEnd))
+	track := inset(0, 0, either[float32](byTouch(), backGesture-margin, 0), s.slider)
+	s.Container = container.NewStack(atLeast(sliderHeight), track, widgets.Row(8, widgets.Grow(s.readOn), s.toEnd))
 	reader.OnMoved = s.update
 	s.update()
 	return s

@@ -22,6 +22,14 @@ const (
 	keySteps  = 4
 	// keyPatience is how long to wait for a held key to repeat. It is longer than a keyboard's first delay.
 	keyPatience = 1200 * time.Millisecond
+	// fingerPatience is how long a finger may rest midway. A cancelled touch looks just the same.
+	fingerPatience = 5 * time.Second
+	// longestStep is the share of the track that a finger can cross between two reports.
+	longestStep = 0.5
+	// widestArc is how far above or below the track's middle a thumb may stray.
+	widestArc = 2 * sliderHeight
+	// backGesture is the edge of the screen that Android keeps for Back: 30 dp, or up to 38 of Fyne's units.
+	backGesture = 40
 )
 
 // slider is slid from end to end to sign something. Unlike a long press, that
@@ -34,10 +42,10 @@ type slider struct {
 	slid  func()
 
 	progress float32
-	gripped  bool
-	gripAt   float32
+	stroke   *stroke // nil unless the knob is gripped
+	coasting bool    // Fyne is still sending a flick's momentum
 	keyHeld  bool
-	steps    int // key presses so far, by which a timer knows whether one came after it
+	moves    int // so far, by which a timer knows whether one came after it
 }
 
 func newSlider(label string, slid func()) *slider {
@@ -47,25 +55,35 @@ func newSlider(label string, slid func()) *slider {
 }
 
 func (s *slider) Disable() {
-	s.gripped, s.keyHeld, s.progress = false, false, 0
+	s.stroke, s.keyHeld, s.progress = nil, false, 0
 	s.DisableableWidget.Disable()
 }
 
-func (s *slider) grip(at fyne.Position) {
+// Resize ends a slide, since after a rotation the finger is somewhere else on the track.
+func (s *slider) Resize(size fyne.Size) {
+	if size != s.Size() {
+		s.release()
+	}
+	s.DisableableWidget.Resize(size)
+}
+
+func (s *slider) grip(at fyne.Position, byFinger bool) {
 	s.release()
-	s.gripped, s.gripAt = !s.Disabled() && at.X <= 1.5*sliderHeight, at.X
+	if !s.Disabled() && at.X <= 1.5*sliderHeight {
+		s.stroke = newStroke(at, byFinger)
+	}
 }
 
 func (s *slider) release() {
-	s.gripped = false
+	s.stroke = nil
+	s.moves++
 	s.moveTo(0)
 }
 
-func (s *slider) MouseDown(e *desktop.MouseEvent) { s.grip(e.Position) }
+func (s *slider) MouseDown(e *desktop.MouseEvent) { s.grip(e.Position, false) }
 func (s *slider) MouseUp(*desktop.MouseEvent)     { s.release() }
-func (s *slider) TouchDown(e *mobile.TouchEvent)  { s.grip(e.Position) }
+func (s *slider) TouchDown(e *mobile.TouchEvent)  { s.grip(e.Position, true) }
 func (s *slider) TouchUp(*mobile.TouchEvent)      { s.release() }
-func (s *slider) DragEnd()                        { s.release() }
 
 // TouchCancel comes when the finger strays off the track, which a thumb's arc does.
 func (s *slider) TouchCancel(*mobile.TouchEvent) {
@@ -74,11 +92,49 @@ func (s *slider) TouchCancel(*mobile.TouchEvent) {
 	}
 }
 
-// Dragged goes by position, since a handset keeps sending distances after a flick.
-func (s *slider) Dragged(e *fyne.DragEvent) {
-	if s.gripped {
-		s.moveTo((e.Position.X - s.gripAt) / (s.Size().Width - max(sliderHeight, s.gripAt)))
+// DragEnd comes late after a flick, when the next slide may be under way.
+func (s *slider) DragEnd() {
+	if !s.coasting {
+		s.release()
 	}
+	s.coasting = false
+}
+
+func (s *slider) Dragged(e *fyne.DragEvent) {
+	if byTouch() && isMomentum(e) {
+		if !s.coasting {
+			s.release()
+		}
+		s.coasting = true
+		return
+	}
+	stroke := s.stroke
+	if stroke == nil || !stroke.follow(e, s.Size()) || e.Dragged.IsZero() {
+		return
+	}
+	if stroke.byFinger {
+		// No finger does either. iOS can give one finger another's number, and a rotation turns the axes.
+		leaps := abs(e.Dragged.DX) > longestStep*s.Size().Width
+		if leaps || abs(stroke.at.Y-sliderHeight/2) > widestArc {
+			s.release()
+			return
+		}
+		s.releaseAfter(fingerPatience)
+	}
+	s.moveTo((stroke.at.X - stroke.from.X) / (s.Size().Width - max(sliderHeight, stroke.from.X)))
+}
+
+// releaseAfter lets the knob go back, unless it is moved or gripped again first.
+func (s *slider) releaseAfter(patience time.Duration) {
+	s.moves++
+	move := s.moves
+	time.AfterFunc(patience, func() {
+		fyne.Do(func() {
+			if move == s.moves {
+				s.release()
+			}
+		})
+	})
 }
 
 func (s *slider) hold(down bool) { s.keyHeld = down && !s.Disabled() }
@@ -88,15 +144,7 @@ func (s *slider) step() {
 	if !s.keyHeld {
 		return
 	}
-	s.steps++
-	step := s.steps
-	time.AfterFunc(keyPatience, func() {
-		fyne.Do(func() {
-			if step == s.steps && !s.gripped {
-				s.moveTo(0)
-			}
-		})
-	})
+	s.releaseAfter(keyPatience)
 	s.moveTo(s.progress + 1.0/keySteps)
 }
 

@@ -43,8 +43,12 @@ func (d queuedDriver) DoFromGoroutine(step func(), _ bool) {
 
 // Open makes a new app the current one, and fills a window of it.
 func Open(t testing.TB, size fyne.Size, content func(fyne.Window) fyne.CanvasObject) *Window {
+	return OpenIn(t, test.NewApp(), size, content)
+}
+
+// OpenIn is Open for an app with another driver, which is never run.
+func OpenIn(t testing.TB, app fyne.App, size fyne.Size, content func(fyne.Window) fyne.CanvasObject) *Window {
 	w := &Window{t: t, queue: make(chan func())}
-	app := test.NewApp()
 	app.Settings().SetTheme(widgets.Theme())
 	fyne.SetCurrentApp(queuedApp{app, queuedDriver{app.Driver(), w.queue, t.Context().Done()}})
 	w.Window = app.NewWindow("Pulse QR")
