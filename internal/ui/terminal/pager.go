@@ -106,7 +106,7 @@ func (p *pager) startOf(row int) int {
 func (p *pager) show(pg Page, columns, height int) Page {
 	if columns < leastColumns || height < leastRows {
 		p.bottom = p.top
-		return Page{Body: []string{"! Enlarge this."}, Footer: pg.Footer}
+		return Page{Body: []string{"! Enlarge this."}}
 	}
 	if columns != p.columns {
 		p.columns, p.rows = columns, wrap(p.lines, columns)

@@ -44,9 +44,10 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 		shown   V
 		typed   []rune
 		refusal error
+		failure error // of the mirror
 	)
 	painter, picture := painter{out: os.Stdout}, mirror{path: a.Mirror}
-	redraw := func(change func()) Page {
+	redraw := func(change func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		change()
@@ -54,10 +55,14 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 		if refusal != nil {
 			pg.Warn(refusal.Error())
 		}
+		// The picture goes first, so that no text says a code is gone while the file still holds it.
+		if err := picture.show(pg.Frame); err != nil {
+			failure = err
+			quit()
+		}
 		if ctx.Err() == nil {
 			painter.paint(pg, a.echo(shown, typed))
 		}
-		return pg
 	}
 	listen := sync.OnceFunc(func() {
 		go painter.watchSize(ctx, func() { redraw(func() {}) })
@@ -91,12 +96,12 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 	})
 	defer quit()
 	for view := range a.Views {
-		if err := picture.show(redraw(func() { shown = view }).Frame); err != nil {
-			return err
-		}
+		redraw(func() { shown = view })
 		listen()
 	}
-	return nil
+	mu.Lock()
+	defer mu.Unlock()
+	return failure
 }
 
 func (a App[V]) wantsSecret(shown V) bool { return a.WantsSecret != nil && a.WantsSecret(shown) }

@@ -195,6 +195,7 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 
 func describeReview(pg *terminal.Page, a *phone.ActView) {
 	pg.Say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
+	pg.Warn(a.MayRepeat)
 	for i, row := range a.Act.Batch {
 		pg.Say(" Line %d", i+1)
 		for _, line := range row {
