@@ -14,8 +14,9 @@ import (
 // maxPixels admits a 64-megapixel photo.
 const maxPixels = 1 << 26
 
-// ReadPicture reads a PNG or JPEG file as a gray frame. What is transparent
-// comes out white. A picture of over 67 megapixels is refused before decoding.
+// ReadPicture reads a PNG or JPEG file as a gray frame. What is transparent comes out
+// white, or black if the rest is light. A picture of over 67 megapixels is refused
+// before decoding.
 func ReadPicture(path string) (*image.Gray, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -26,7 +27,9 @@ func ReadPicture(path string) (*image.Gray, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return toGray(picture), nil
+	gray := toGray(picture)
+	darkenBackdrop(gray, picture)
+	return gray, nil
 }
 
 func decodePicture(r io.Reader) (image.Image, error) {

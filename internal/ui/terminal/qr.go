@@ -10,26 +10,36 @@ import (
 // Draw returns frame as lines of half blocks, two modules to a character, each
 // line ending in "\n". It sets both colours, so the terminal's theme does not
 // matter. The zero Frame draws nothing.
+//
+// The upper module is the cell's background. With extra line height a glyph
+// stops short of the cell's edges, and only the background fills them.
 func Draw(frame qrwire.Frame) string {
 	picture := frame.Picture()
 	side := picture.Rect.Dx()
 	if side == 0 {
 		return ""
 	}
-	dark := func(x, y int) int {
+	light := paletteGray(picture.Pix[0])
+	colorAt := func(x, y int) int {
 		if y < side && picture.GrayAt(x, y).Y == 0 {
-			return 1
+			return paletteBlack
 		}
-		return 0
+		return light
 	}
-	colors := fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", paletteBlack, paletteGray(picture.Pix[0]))
-	blocks := [2][2]rune{{' ', '▄'}, {'▀', '█'}}
-
 	var text strings.Builder
 	for y := 0; y < side; y += 2 {
-		text.WriteString(colors)
+		background := -1
 		for x := range side {
-			text.WriteRune(blocks[dark(x, y)][dark(x, y+1)])
+			top := colorAt(x, y)
+			if top != background {
+				background = top
+				fmt.Fprintf(&text, "\x1b[38;5;%d;48;5;%dm", paletteBlack+light-top, top)
+			}
+			if colorAt(x, y+1) == top {
+				text.WriteByte(' ')
+			} else {
+				text.WriteRune('▄')
+			}
 		}
 		text.WriteString("\x1b[0m\n")
 	}

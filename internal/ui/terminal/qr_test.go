@@ -14,32 +14,35 @@ import (
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-var drawnLine = regexp.MustCompile("^\x1b\\[38;5;16;48;5;(\\d+)m([ ▄▀█]+)\x1b\\[0m\n$")
+var drawnRun = regexp.MustCompile("\x1b\\[38;5;(\\d+);48;5;(\\d+)m([ ▄]+)")
 
-// photograph paints drawn as a terminal with the given background would.
-func photograph(t *testing.T, drawn string, background uint8) *image.Gray {
+// photograph paints drawn as a terminal would that has this background, and adds leading above each glyph.
+func photograph(t *testing.T, drawn string, background uint8, leading int) *image.Gray {
 	const cell, margin = 6, 20
-	screen := image.NewGray(image.Rect(0, 0, 480, 480))
+	screen := image.NewGray(image.Rect(0, 0, 480, 720))
 	paint := func(area image.Rectangle, gray uint8) {
 		draw.Draw(screen, area, image.NewUniform(color.Gray{Y: gray}), image.Point{}, draw.Src)
 	}
+	grayOf := func(palette string) uint8 {
+		index, _ := strconv.Atoi(palette)
+		if index >= 232 {
+			return uint8(8 + 10*(index-232))
+		}
+		return map[int]uint8{16: 0, 231: 255}[index]
+	}
 	paint(screen.Rect, background)
 	for row, line := range slices.Collect(strings.Lines(drawn)) {
-		match := drawnLine.FindStringSubmatch(line)
-		if match == nil {
+		if drawnRun.ReplaceAllString(line, "") != "\x1b[0m\n" {
 			t.Fatalf("line %d does not set and reset its colours: %q", row, line)
 		}
-		light := uint8(255)
-		if index, _ := strconv.Atoi(match[1]); index != 231 {
-			light = uint8(8 + 10*(index-232))
-		}
-		for column, block := range []rune(match[2]) {
-			for half, darkIn := range []string{"▀█", "▄█"} {
-				area := image.Rect(0, 0, cell, cell).Add(image.Pt(margin+column*cell, margin+(2*row+half)*cell))
-				paint(area, light)
-				if strings.ContainsRune(darkIn, block) {
-					paint(area, 0)
+		area := image.Rect(0, 0, cell, 2*cell+leading).Add(image.Pt(margin, margin+row*(2*cell+leading)))
+		for _, run := range drawnRun.FindAllStringSubmatch(line, -1) {
+			for _, block := range run[3] {
+				paint(area, grayOf(run[2]))
+				if block == '▄' {
+					paint(image.Rect(area.Min.X, area.Max.Y-cell, area.Max.X, area.Max.Y), grayOf(run[1]))
 				}
+				area = area.Add(image.Pt(cell, 0))
 			}
 		}
 	}
@@ -52,8 +55,8 @@ func TestDrawnCodeReadsOnDarkAndLightTerminals(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, frame.White = range []uint8{255, 140} {
-		for _, background := range []uint8{0, 255} {
-			screen := photograph(t, Draw(frame), background)
+		for background, leading := range map[uint8]int{0: 0, 255: 0, 30: 2, 230: 5} {
+			screen := photograph(t, Draw(frame), background, leading)
 			if texts := scan.New().Scan(screen).Texts; !slices.Contains(texts, frame.Text) {
 				t.Errorf("white %d on background %d reads as %q", frame.White, background, texts)
 			}

@@ -1,7 +1,6 @@
 package workstationui
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -81,15 +80,14 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 	}
 }
 
-func (u *ui) scanned(text string) {
-	const shortestCode = 40 // anything shorter was typed by a person
+func (u *ui) scanned(line string) {
+	text, err := qrwire.FromKeyboard(line)
 	switch {
-	case qrwire.Ours(text):
+	case err != nil:
+		u.showError(err)
+	case text != "":
 		u.showError(nil)
 		go u.w.Receive(text)
-	case len(text) >= shortestCode:
-		u.showError(errors.New("that was not a Pulse QR code. " +
-			"If it was the phone's, set the scanner to this computer's keyboard layout"))
 	}
 }
 
@@ -120,12 +118,11 @@ func (s *typedScanner) add(r rune) {
 	}
 }
 
-// take returns the text from its last "PQ" on: stray keys, or a scanner's own prefix, may come before.
 func (s *typedScanner) take() string {
-	text := strings.ToUpper(s.text.String())
+	text := s.text.String()
 	s.text.Reset()
 	s.until = time.Now().Add(suffixGap)
-	return text[max(strings.LastIndex(text, "PQ"), 0):]
+	return text
 }
 
 func (u *ui) scroller() *container.Scroll {
