@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
@@ -163,8 +164,28 @@ type Status struct {
 	Delegate    string `json:"delegate"`
 	// SigningKey verifies the gate's SSH signatures. It is a line for authorized_keys.
 	SigningKey string  `json:"signingKey"`
+	Ticket     *Ticket `json:"ticket,omitzero"` // nil if the delegate has none
 	Routes     []Route `json:"routes"`
 }
+
+// Ticket is what is left of the owner's grant to a delegate.
+type Ticket struct {
+	// Ended is Revoked, Expired or Used once the ticket can no longer act.
+	Ended     State     `json:"ended,omitzero"`
+	ExpiresAt time.Time `json:"expiresAt"`
+	UsesLeft  int64     `json:"usesLeft"`
+	MaxUses   int64     `json:"maxUses"`
+}
+
+// Coverage says whether a delegate's ticket names a route as it is now.
+type Coverage string
+
+// Only a Granted route can be asked for.
+const (
+	Granted      Coverage = "granted"
+	NotGranted   Coverage = "not granted"
+	ChangedSince Coverage = "changed since granted"
+)
 
 // Report returns the status without its forms, for people and models to read.
 func (s Status) Report() Status {
@@ -177,10 +198,13 @@ func (s Status) Report() Status {
 
 // Route is something that a delegate may ask for.
 type Route struct {
-	Name        string `json:"name"`
-	Title       string `json:"title"`
-	Description string `json:"description,omitzero"`
-	Usage       string `json:"usage"`
+	Name        string   `json:"name"`
+	Title       string   `json:"title"`
+	Description string   `json:"description,omitzero"`
+	Usage       string   `json:"usage"`
+	Coverage    Coverage `json:"coverage"`
+	// FieldDescriptions are the route's author's words on its fields, by name.
+	FieldDescriptions map[string]string `json:"fieldDescriptions,omitempty"`
 	// Remaining is what is left of this delegate's budget, such as "12.50 USD".
 	Remaining string `json:"remaining,omitzero"`
 	// Problem says why a request would be refused now.

@@ -24,10 +24,14 @@ func (controlCommand[C]) Run(h *home) error {
 }
 
 type statusCommand struct {
+	delegateFlags
 	JSON bool `help:"Print one JSON object."`
 }
 
 func (c *statusCommand) Run(h *home) error {
+	if c.isDelegate(h) {
+		return c.printStatus(c.JSON)
+	}
 	status, err := h.running().Do(operator.GetStatus{})
 	if c.JSON {
 		return errors.Join(err, printJSONLine(status))
@@ -61,11 +65,15 @@ func (c *resetClockCommand) Run(h *home) error {
 }
 
 type doctorCommand struct {
+	delegateFlags
 	JSON   bool   `help:"Print one JSON line for each finding."`
 	Camera string `placeholder:"ID|PATH" help:"Check this camera, and not the chosen one."`
 }
 
 func (c *doctorCommand) Run(h *home) error {
+	if c.isDelegate(h) {
+		return c.print(c.findings())
+	}
 	subject := doctor.Subject{Dir: h.dir(), OpenCamera: launch.Display{Camera: c.Camera}.OpenCamera}
 	if key, err := client.LoadKey(client.DefaultKeyPath()); err == nil {
 		subject.OwnDelegate = key.Public()
@@ -84,8 +92,11 @@ func (c *doctorCommand) Run(h *home) error {
 	if err != nil {
 		subject.Status.Fault = err.Error()
 	}
-	err = nil
-	for _, finding := range doctor.Check(launch.Context(), subject) {
+	return c.print(doctor.Check(launch.Context(), subject))
+}
+
+func (c *doctorCommand) print(findings []doctor.Finding) (err error) {
+	for _, finding := range findings {
 		if finding.Level == doctor.Problem {
 			err = errors.New("the doctor found problems")
 		}

@@ -120,16 +120,38 @@ func (u *unlocked) admissible(caller Caller, asked *route.Route, amount int64) (
 		return nil, remedy.Add(errors.New("this delegate has no ticket"), remedy.ProposeTicket, d.Name)
 	}
 	action := gate.Action{Route: asked.Form.Route, RouteHash: asked.Form.Hash(), Amount: amount}
-	if err := cmp.Or(lease.Over(u.config.now()), lease.Covers(action)); err != nil {
+	if err := cmp.Or(lease.Over(u.config.now()), checkGranted(lease, asked), lease.Covers(action)); err != nil {
 		return nil, remedy.Add(err, remedy.ProposeTicket, d.Name)
 	}
 	return lease, asked.Ready(u.keys.secret)
+}
+
+// The two ways in which a ticket can fail to cover a route.
+var (
+	ErrNotGranted   = errors.New("this route is not granted, so it needs a new ticket")
+	ErrChangedSince = errors.New("this route has changed since it was granted, so it needs a new ticket")
+)
+
+func checkGranted(lease *gate.Lease, asked *route.Route) error {
+	if lease == nil {
+		return ErrNotGranted
+	}
+	switch grant, found := lease.Terms.Ticket.Scope.Find(asked.Form.Route); {
+	case !found:
+		return ErrNotGranted
+	case grant.RouteHash != asked.Form.Hash():
+		return ErrChangedSince
+	}
+	return nil
 }
 
 // Standing is what a delegate may learn of the workstation.
 type Standing struct {
 	Workstation, Delegate, SigningKey string
 	Routes                            []RouteStanding
+	// Lease is that of its ticket, or nil. Now is when it was read.
+	Lease *gate.Lease
+	Now   pulse.Millis
 }
 
 // RouteStanding is a route as one delegate finds it.
@@ -137,6 +159,8 @@ type RouteStanding struct {
 	*route.Route
 	// Obstacle is why a request for it would be refused now, or nil.
 	Obstacle error
+	// Uncovered is ErrNotGranted, ErrChangedSince or nil.
+	Uncovered error
 	// BudgetLeft is in minor units. It is set only without an Obstacle.
 	BudgetLeft int64
 }
@@ -152,9 +176,11 @@ func (w *Workstation) Standing(caller Caller) (standing Standing, err error) {
 			return unknownDelegate(caller.Delegate)
 		}
 		standing = Standing{Workstation: u.settings.Name, Delegate: d.Name, SigningKey: u.routes.signingKey}
+		standing.Lease, standing.Now = u.lease(d.Ticket), u.config.now()
 		for _, listed := range u.routes.views {
 			lease, obstacle := u.admissible(caller, listed.Route, 0)
 			entry := RouteStanding{Route: listed.Route, Obstacle: obstacle}
+			entry.Uncovered = checkGranted(standing.Lease, listed.Route)
 			if obstacle == nil {
 				grant, _ := lease.Terms.Ticket.Scope.Find(listed.Form.Route)
 				entry.BudgetLeft = lease.Spent.Left(grant)

@@ -1,5 +1,5 @@
 // Drives the server named on the command line with the official TypeScript client.
-// The test plays the owner: it approves, denies, and then only looks.
+// The test plays the owner: it approves twice, denies, and then only looks.
 const assert = require("node:assert/strict");
 const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
 const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
@@ -17,6 +17,10 @@ async function main() {
   const paid = await call("request_pay", { to: "José", amount: 12.5 });
   assert.ok(!paid.isError);
   assert.match(paid.structuredContent.output, /12\.50 USD to José/);
+
+  const again = await call("request", { route: "pay", values: '{"to":"José","amount":12.5,"request-id":7}' });
+  assert.ok(again.content[0].text.startsWith('{"state":"ALLOW","id":"7"'));
+  assert.ok(tools.every((tool) => tool.inputSchema.properties));
 
   const denied = await call("request_pay", { to: "Mallory", amount: "1" });
   assert.ok(denied.isError);

@@ -18,6 +18,7 @@ func TestTheTypeScriptMCPClient(t *testing.T) {
 	node.Stderr = os.Stderr
 	d.Check(node.Start())
 	d.Answer(true)
+	d.Answer(true)
 	d.Answer(false)
 	d.Shown()
 	d.Check(node.Wait())

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -97,6 +98,28 @@ func TestToolNamesFitAndDiffer(t *testing.T) {
 		t.Fatalf("got %v", long)
 	}
 	m.approved(g, toolName(fits+"-b"), `{}`, fits+"-b")
+}
+
+func TestOnlyCoveredRoutesAreListed(t *testing.T) {
+	const described = "program = 'cat'\n[[field]]\nname = 'to'\n"
+	g, m := connected(t, map[string]string{"edited.toml": "program = 'true'", "described.toml": described})
+	for name, text := range map[string]string{
+		"edited": "program = 'false'", "added": "program = 'true'", "described": described + "description = 'An IBAN.'",
+	} {
+		g.Check(os.WriteFile(g.RouteFile(name+".toml"), []byte(text), 0o600))
+	}
+	tools, err := m.ListTools(t.Context(), nil)
+	g.Check(err)
+	listed, _ := json.Marshal(tools)
+	for text, want := range map[string]bool{"request_edited": false, "request_added": false, "An IBAN.": true} {
+		if bytes.Contains(listed, []byte(text)) != want {
+			t.Errorf("%s is listed: %t", text, !want)
+		}
+	}
+	m.call("request_edited", `{}`, "REFUSED", "changed since")
+	m.call("request_added", `{}`, "REFUSED", "not granted")
+	m.call("status", `{"route":"edited"}`, `"coverage":"changed since granted"`)
+	m.approved(g, "request_described", `{"to":"a"}`, "ALLOW")
 }
 
 func TestBadLinesDoNotEndTheServer(t *testing.T) {

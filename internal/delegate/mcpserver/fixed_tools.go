@@ -110,7 +110,7 @@ func (s *server) status(ctx context.Context, _ *mcp.CallToolRequest, given argum
 	routes := status.Routes[min(offset, len(status.Routes)):]
 	return largestThatFits(len(routes), func(count int) *mcp.CallToolResult {
 		status.Routes = routes[:count]
-		report := statusReport{Status: status.Report()}
+		report := statusReport{Status: brief(status)}
 		if count < len(routes) {
 			report.NextOffset = offset + count
 		}
@@ -129,6 +129,15 @@ func routeStatus(status client.Status, name string) *mcp.CallToolResult {
 		return refusal(err)
 	}
 	status.Routes = status.Routes[i : i+1]
-	choices := []statusReport{{Status: status.Report()}, {Status: status.Report(), Schema: tool.InputSchema}}
+	choices := []statusReport{{Status: brief(status)}, {Status: brief(status), Schema: tool.InputSchema}}
 	return largestThatFits(len(choices), func(n int) *mcp.CallToolResult { return toolResult(choices[n-1], false) })
+}
+
+// brief leaves out what a route's schema says.
+func brief(status client.Status) client.Status {
+	status = status.Report()
+	for i := range status.Routes {
+		status.Routes[i].FieldDescriptions = nil
+	}
+	return status
 }

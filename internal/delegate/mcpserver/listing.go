@@ -30,6 +30,9 @@ func (s *server) refresh(ctx context.Context) (client.Status, error) {
 	listed, routes := map[string]*mcp.Tool{}, map[string]string{}
 	for _, route := range status.Routes {
 		routes[toolName(route.Name)] = route.Name
+		if route.Coverage != client.Granted {
+			continue
+		}
 		tool, err := routeTool(route)
 		if err != nil {
 			return status, err

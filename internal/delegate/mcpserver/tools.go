@@ -48,7 +48,7 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := objectSchema(form, form.OwnFields())
+	input := objectSchema(form, form.OwnFields(), route.FieldDescriptions)
 	properties := input["properties"].(schema)
 	properties[idArgument] = idSchema
 	if fields := form.LineFields(); len(fields) > 0 {
@@ -56,7 +56,7 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 			"type":     "array",
 			"minItems": 1,
 			"maxItems": payload.MaxLines,
-			"items":    objectSchema(form, fields),
+			"items":    objectSchema(form, fields, route.FieldDescriptions),
 		}
 		input["required"] = append(input["required"].([]string), batchArgument)
 	}
@@ -68,10 +68,10 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 	}, nil
 }
 
-func objectSchema(form payload.Form, fields []payload.Field) schema {
+func objectSchema(form payload.Form, fields []payload.Field, descriptions map[string]string) schema {
 	properties, required := schema{}, []string{}
 	for _, field := range fields {
-		properties[field.Name] = fieldSchema(form, field)
+		properties[field.Name] = fieldSchema(form, field, descriptions[field.Name])
 		if !field.Optional {
 			required = append(required, field.Name)
 		}
@@ -79,7 +79,7 @@ func objectSchema(form payload.Form, fields []payload.Field) schema {
 	return schema{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
 }
 
-func fieldSchema(form payload.Form, field payload.Field) schema {
+func fieldSchema(form payload.Form, field payload.Field, description string) schema {
 	s, about := schema{"type": "string"}, field.Caption()
 	switch field.Type {
 	case payload.Choice:
@@ -104,6 +104,9 @@ func fieldSchema(form payload.Form, field payload.Field) schema {
 		if field.Pattern != "" {
 			about += ", matching " + field.Pattern
 		}
+	}
+	if description != "" {
+		about += ". " + description
 	}
 	s["description"] = about
 	return s

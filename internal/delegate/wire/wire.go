@@ -22,7 +22,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
@@ -50,8 +49,10 @@ const SocketVariable = "PULSE_QR_SOCKET"
 
 // UserSocket is where a gate listens otherwise.
 func UserSocket() string {
-	config, _ := os.UserConfigDir() // if there is no home folder, the path is relative to the working folder
-	return filepath.Join(config, "pulse-qr", "gate.sock")
+	if folder := UserFolder(); folder != "" {
+		return filepath.Join(folder, "gate.sock")
+	}
+	return SystemSocket
 }
 
 // Greeting opens a connection.

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 )
@@ -50,11 +51,13 @@ func (c *caller) status() {
 	}
 	status := client.Status{
 		Workstation: standing.Workstation, Delegate: standing.Delegate, SigningKey: standing.SigningKey,
+		Ticket: ticketOf(standing),
 	}
 	for _, r := range standing.Routes {
 		form := r.Form
 		listed := client.Route{
 			Name: form.Route, Title: form.Title, Description: r.Description, Usage: form.Usage(), Form: form.Encode(),
+			Coverage: coverages[r.Uncovered], FieldDescriptions: r.FieldDescriptions,
 		}
 		if r.Obstacle != nil {
 			listed.Problem = validText(r.Obstacle.Error())
@@ -66,4 +69,27 @@ func (c *caller) status() {
 	if body, err := json.Marshal(status); err == nil {
 		_ = c.tell(wire.Event{Status: body})
 	}
+}
+
+var coverages = map[error]client.Coverage{
+	nil:                         client.Granted,
+	workstation.ErrNotGranted:   client.NotGranted,
+	workstation.ErrChangedSince: client.ChangedSince,
+}
+
+func ticketOf(standing workstation.Standing) *client.Ticket {
+	lease := standing.Lease
+	if lease == nil {
+		return nil
+	}
+	signed := lease.Terms.Ticket
+	ticket := &client.Ticket{
+		ExpiresAt: signed.ExpiresAt.Time(), UsesLeft: signed.MaxUses - lease.Spent.Uses, MaxUses: signed.MaxUses,
+	}
+	if err := lease.Over(standing.Now); err != nil {
+		ticket.Ended = client.State(gate.StateOf(err))
+	} else if lease.Spent.Exhausted(signed) {
+		ticket.Ended = client.Used
+	}
+	return ticket
 }
