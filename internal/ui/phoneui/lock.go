@@ -24,7 +24,7 @@ func (u *ui) slowly(b *button, work func() error, done func(error)) {
 	widgets.Go(work, done, b)
 }
 
-// signUnlocked signs, after the handset's unlock prompt if the phone wants one.
+// signUnlocked signs, after the system's unlock prompt if one is due.
 func (u *ui) signUnlocked(sign func() error) {
 	if err := sign(); !errors.Is(err, phone.ErrUnlockAgain) {
 		u.report(err)

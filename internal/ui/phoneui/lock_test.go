@@ -62,7 +62,7 @@ func TestFirstRunLockAndAForgottenPassphrase(t *testing.T) {
 	h.sees("Get started")
 }
 
-// prompting stands in for a handset's key store, and counts its prompts.
+// prompting stands in for a phone's key store, and counts its prompts.
 type prompting struct {
 	prompts   atomic.Int32
 	cancelled atomic.Bool

@@ -99,7 +99,7 @@ func newUI(ctx context.Context, on fyne.Canvas, p *phone.Phone) *ui {
 func (u *ui) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(u.stage) }
 
 // MinSize is fixed, so that no text can stretch the window.
-// A handset's keyboard may leave less.
+// A phone's keyboard may leave less.
 func (u *ui) MinSize() fyne.Size { return fyne.NewSize(320, either[float32](byTouch(), 200, 560)) }
 
 func (u *ui) show(v phone.View) {
@@ -232,7 +232,7 @@ func (u *ui) cameForward() {
 	}
 }
 
-// keepScreenOn holds off the handset's sleep while a code shows, or it watches from its stand.
+// keepScreenOn keeps the phone awake while a code shows, or it watches from its stand.
 func (u *ui) keepScreenOn() {
 	on := false
 	for v := range u.phone.Views.Watch(u.ctx) {
@@ -247,5 +247,5 @@ func (u *ui) keepScreenOn() {
 
 func inStand(v phone.View) bool { return v.Camera == camera.Front }
 
-// byTouch is true on a handset, and in a desktop build with the mobile tag.
+// byTouch is true on Android and iOS, and in a desktop build with the mobile tag.
 func byTouch() bool { return fyne.CurrentDevice().IsMobile() }

@@ -15,8 +15,8 @@ import (
 // An empty dir is the platform's own place for the state.
 // Call it on the main goroutine. If enter is given, it unlocks the phone in the owner's stead.
 func Run(ctx context.Context, dir string, config phone.Config, enter func(*phone.Phone) error) error {
-	// A handset's storage goes by this id. On a desktop it would only make Fyne keep an empty file of preferences.
-	id := when(onHandset, "io.github.pulseqr.phone")
+	// A phone's storage goes by this id. On a desktop it would only make Fyne keep an empty file of preferences.
+	id := when(onMobileOS, "io.github.pulseqr.phone")
 	// Without the migration's mark, Fyne takes a stack trace at each refresh.
 	app.SetMetadata(fyne.AppMetadata{ID: id, Name: "Pulse QR", Migrations: map[string]bool{"fyneDo": true}})
 	return run(ctx, app.NewWithID(id), dir, config, enter)

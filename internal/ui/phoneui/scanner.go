@@ -114,11 +114,11 @@ func mostPressing(workstations []phone.WorkstationView) (widgets.Tone, string) {
 	var revoke, warning string
 	for _, w := range workstations {
 		if w.Problem != "" {
-			return widgets.Bad, "The history of " + w.Name + " has gone backwards."
+			return widgets.Bad, "The history of " + widgets.Isolate(w.Name) + " has gone backwards."
 		}
 		for _, t := range w.Tickets {
 			if t.Revoked && !t.Acknowledged {
-				revoke = w.Name + " has not acknowledged a revoke."
+				revoke = widgets.Isolate(w.Name) + " has not acknowledged a revoke."
 			} else if t.Warning != "" {
 				warning = t.Delegate + ": " + t.Warning
 			}

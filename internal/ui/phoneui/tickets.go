@@ -162,7 +162,8 @@ func (u *ui) workstation(w phone.WorkstationView) *screen {
 	body := scrolling(banner(widgets.Bad, widgets.Sentence(w.Problem)), widgets.Card(identity))
 	return u.page("Workstation", body, u.secondary("Unpair", func() {
 		u.open(u.confirmation("Unpair", "Unpair this workstation", forget,
-			"This phone will revoke every ticket of "+widgets.Legible(w.Name)+", and approve nothing more for it.",
+			"This phone will revoke every ticket of "+widgets.Isolate(widgets.Legible(w.Name))+
+				", and approve nothing more for it.",
 			"Your history stays. To use the workstation again, pair with it anew."))
 	}))
 }

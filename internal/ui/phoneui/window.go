@@ -16,8 +16,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
-// onHandset is false for a desktop build with the mobile tag.
-const onHandset = runtime.GOOS == "android" || runtime.GOOS == "ios"
+// onMobileOS is false for a desktop build with the mobile tag.
+const onMobileOS = runtime.GOOS == "android" || runtime.GOOS == "ios"
 
 func run(ctx context.Context, app fyne.App, dir string, config phone.Config, enter func(*phone.Phone) error) error {
 	widgets.Apply(app)
@@ -63,7 +63,7 @@ func run(ctx context.Context, app fyne.App, dir string, config phone.Config, ent
 func open(app fyne.App, dir string, config phone.Config) (*phone.Phone, error) {
 	if dir == "" {
 		dir = diskstore.DefaultDir()
-		if onHandset {
+		if onMobileOS {
 			dir = filepath.Join(app.Storage().RootURI().Path(), "state")
 		}
 	}
@@ -77,7 +77,7 @@ func open(app fyne.App, dir string, config phone.Config) (*phone.Phone, error) {
 }
 
 func cannotOpen(err error) fyne.CanvasObject {
-	text := widgets.Problem(err) + when(onHandset,
+	text := widgets.Problem(err) + when(onMobileOS,
 		" If this goes on, clear the app's data or install it again, and pair anew.")
 	return widgets.Pad(margin, widgets.Column(widgets.Gap,
 		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text),

@@ -87,7 +87,7 @@ func groups(code string, style func(string) *widgets.Text) fyne.CanvasObject {
 func (u *ui) unlockSheet() *sheet {
 	secret := u.newSecretInput("Passphrase", "")
 	return u.newForm(form{
-		root: true, title: widgets.Legible(u.view.Name) + " is locked", action: "Unlock",
+		root: true, title: widgets.Isolate(widgets.Legible(u.view.Name)) + " is locked", action: "Unlock",
 		intro:  "Until you unlock it, every request is refused at once.",
 		fields: []fyne.CanvasObject{secret},
 		links: []fyne.CanvasObject{
