@@ -52,7 +52,7 @@ func (path FileMarker) Set() error {
 const headKey = "gate"
 
 func ticketKey(ticket pulse.Hash) string { return "gate/ticket/" + ticket.String() }
-func actKey(reference string) string     { return "gate/act/" + reference }
+func actKey(reference string) string     { return ActKeyPrefix + reference }
 
 type head struct {
 	Executor pulse.Hash `json:"executor"`

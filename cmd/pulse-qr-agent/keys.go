@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
+	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -77,9 +79,59 @@ func (c *backupCommand) Run(h *home) error {
 		return err
 	}
 	if err := errors.Join(backup.Write(h.dir(), file, passphrase), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(c.File))
+		return errors.Join(h.countIfWrong(err), os.Remove(c.File))
 	}
-	return report(nil, "Backed up. Today's passphrase, or the recovery key, opens it.")
+	if err := h.doLocked(operator.NoteBackup{Passphrase: passphrase}); err != nil {
+		fmt.Fprintln(os.Stderr, "The backup is whole, but the log could not record it:", err)
+	}
+	return report(nil, "Backed up, and checked. Today's passphrase, or the recovery key, opens it.")
+}
+
+// doLocked runs a command in the running app or, if there is none, on the state folder without unlocking it.
+func (h *home) doLocked(command operator.Command) error {
+	if _, err := h.running().Do(command); !errors.Is(err, operator.ErrNotRunning) {
+		return err
+	}
+	return h.opened(func(w *workstation.Workstation) error {
+		_, err := operator.Local{Workstation: w}.Do(command)
+		return err
+	})
+}
+
+// countIfWrong returns the error of a command that tried the passphrase itself, and has a wrong one logged.
+func (h *home) countIfWrong(err error) error {
+	if errors.Is(err, vault.ErrWrongSecret) {
+		_ = h.doLocked(operator.Unlock{Passphrase: h.passphrase}) // it fails alike, and counts the try
+	}
+	return err
+}
+
+type repairCommand struct {
+	Yes bool `help:"Do not ask."`
+}
+
+func (c *repairCommand) Run(h *home) error {
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return err
+	}
+	repaired, err := backup.Repair(h.dir(), passphrase, func(damage error) bool {
+		fmt.Fprintln(os.Stderr, damage)
+		return c.Yes || terminal.Confirm("Going on from what is left ends every ticket, and unpairs the phone. Go on?")
+	})
+	if repaired.RecoveryKey != "" {
+		fmt.Println("The recovery block was damaged. Write down this new recovery key; it is not shown again.\n" +
+			"The old one opens only older backups.\n\n    " + repaired.RecoveryKey + "\n")
+	}
+	switch {
+	case err != nil:
+		return h.countIfWrong(err)
+	case repaired.EndsTickets:
+		return report(h.opened(h.unlock), "Every ticket has ended: start pulse-qr-agent, and pair the phone again.\n"+
+			"Requests may be missing from the log, so check with each provider before you approve one again.")
+	}
+	return report(nil, "The gate can be unlocked as it is, and its tickets stay. Check the rest with: "+
+		"pulse-qr-agent doctor")
 }
 
 type restoreCommand struct {

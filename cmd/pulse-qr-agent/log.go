@@ -17,6 +17,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/integrity"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -26,8 +29,8 @@ type logCommands struct {
 	Verify logVerifyCommand `cmd:"" help:"Check a log from public keys alone."`
 }
 
-// readLog needs neither the passphrase nor the folder's lock.
-func (h *home) readLog(use func(*sqlstore.DB, pulse.Checkpoint) error) error {
+// readLog needs neither the passphrase, nor the folder's lock, nor room on its disk.
+func (h *home) readLog(use func(audit.Selection) error) error {
 	db, err := sqlstore.OpenToRead(filepath.Join(h.dir(), statedir.Database))
 	if errors.Is(err, os.ErrNotExist) {
 		return workstation.ErrNotSetUp
@@ -39,54 +42,107 @@ func (h *home) readLog(use func(*sqlstore.DB, pulse.Checkpoint) error) error {
 	if err != nil {
 		return err
 	}
-	return use(db, end)
+	return use(audit.Selection{DB: db, End: end})
 }
 
-type logShowCommand struct {
-	Count int64 `short:"n" default:"20" help:"How many."`
-	JSON  bool  `help:"Print each whole, as a JSON line."`
+type logFilterFlags struct {
+	Since    string `placeholder:"WHEN" help:"Only from then on: a date, a time, yesterday, 2h or \"3 days\"."`
+	Route    string `placeholder:"NAME" help:"Only this route's entries."`
+	Delegate string `placeholder:"NAME|KEY" help:"Only this delegate's entries."`
 }
 
-func (c *logShowCommand) Run(h *home) error {
-	return h.readLog(func(db *sqlstore.DB, end pulse.Checkpoint) error {
-		return audit.Each(db, end.ChainLength-c.Count+1, end.ChainLength, func(r audit.Record) error {
-			if c.JSON {
-				line, err := json.Marshal(r)
-				return report(err, string(audit.Printable(line)))
-			}
-			fmt.Printf(
-				"%5d  %s  %-14s  %s\n",
-				r.Receipt.Sequence,
-				r.Receipt.IssuedAt.Time().Format(time.DateTime),
-				payload.Escape(r.Receipt.Outcome),
-				r.Summary(),
-			)
-			for line := range strings.Lines(r.Entry.Payload) {
-				fmt.Printf("%44s%s\n", "", payload.EscapeMessage(strings.TrimSuffix(line, "\n")))
-			}
-			return nil
-		})
+func (f logFilterFlags) read(h *home, use func(audit.Selection) error) (err error) {
+	filter := audit.Filter{Route: f.Route, Delegate: f.Delegate}
+	if key := new(typedKey); key.UnmarshalText([]byte(f.Delegate)) == nil {
+		filter.Delegate, filter.DelegateKey = "", key.PublicKey
+	}
+	if f.Since != "" {
+		filter.Since, err = audit.ParseSince(f.Since, time.Now())
+		if err != nil {
+			return fmt.Errorf("--since: %w", err)
+		}
+	}
+	return h.readLog(func(log audit.Selection) error {
+		log.Filter = filter
+		return use(log)
 	})
 }
 
+type logShowCommand struct {
+	Count *int64 `short:"n" placeholder:"N" help:"How many. The default is 20, or all with --since."`
+	JSON  bool   `help:"Print each whole, as a JSON line."`
+
+	logFilterFlags `embed:""`
+}
+
+func (c *logShowCommand) Run(h *home) error {
+	return c.read(h, func(log audit.Selection) error {
+		filtered, shown := !log.Whole(), 0
+		switch {
+		case c.Count != nil && *c.Count <= 0:
+			return nil
+		case c.Count != nil:
+			log.Latest = *c.Count
+		case c.Since == "":
+			log.Latest = 20
+		}
+		err := log.Each(func(r audit.Record) error {
+			shown++
+			return c.show(r)
+		})
+		if err == nil && filtered && shown == 0 {
+			fmt.Fprintf(os.Stderr, "None of the log's %d entries matches.\n", log.End.ChainLength)
+		}
+		return err
+	})
+}
+
+func (c *logShowCommand) show(r audit.Record) error {
+	if c.JSON {
+		line, err := json.Marshal(r)
+		return report(err, string(audit.Printable(line)))
+	}
+	fmt.Printf("%5d  %s  %-18s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime),
+		payload.Escape(r.Receipt.Outcome), r.Summary())
+	for line := range strings.Lines(r.Entry.Payload) {
+		fmt.Printf("%48s%s\n", "", payload.EscapeMessage(strings.TrimSuffix(line, "\n")))
+	}
+	return nil
+}
+
 type logExportCommand struct {
-	Format string `enum:"jsonl,csv" default:"jsonl" help:"jsonl can be verified; csv is for a spreadsheet."`
+	Format  string `enum:"jsonl,csv" default:"jsonl" help:"jsonl can be verified; csv is for a spreadsheet."`
+	Outputs bool   `help:"Include what each program wrote. It needs the passphrase."`
+
+	logFilterFlags `embed:""`
 }
 
 func (c *logExportCommand) Run(h *home) error {
-	return h.readLog(func(db *sqlstore.DB, end pulse.Checkpoint) error {
+	return c.read(h, func(log audit.Selection) error {
+		if c.Outputs {
+			passphrase, err := h.askOnce()
+			if err != nil {
+				return err
+			}
+			keys, err := backup.OpenKeys(h.dir(), passphrase)
+			if err != nil {
+				return h.countIfWrong(err)
+			}
+			log.Outputs = journal.Outputs(log.DB, keys)
+		}
 		if c.Format == "csv" {
-			return audit.ExportCSV(db, end, os.Stdout)
+			return log.ExportCSV(os.Stdout)
 		}
-		err := audit.Export(db, end, os.Stdout)
-		if err == nil {
-			fmt.Fprintln(
-				os.Stderr,
-				"Check it on any machine with: pulse-qr-agent log verify FILE --executor",
-				end.ExecutorKey,
-			)
+		if err := log.Export(os.Stdout); err != nil {
+			return err
 		}
-		return err
+		next := "This is a part of the log, and only a whole export can be verified."
+		if log.Whole() {
+			next = "Check it on any machine with: pulse-qr-agent log verify FILE --executor " +
+				log.End.ExecutorKey.String()
+		}
+		fmt.Fprintln(os.Stderr, next)
+		return nil
 	})
 }
 
@@ -104,13 +160,17 @@ func (c *logVerifyCommand) Run(h *home) error {
 		}
 		return c.verify(terminal.AsText(c.File))
 	}
-	return h.readLog(func(db *sqlstore.DB, end pulse.Checkpoint) error {
+	mark := integrity.ReadMark(h.dir())
+	return h.readLog(func(log audit.Selection) error {
+		if err := mark.Check(log.DB); err != nil {
+			return integrity.Damaged(err)
+		}
 		if c.Executor == (typedKey{}) {
-			c.Executor.PublicKey = end.ExecutorKey
+			c.Executor.PublicKey = log.End.ExecutorKey
 		}
 		exported, exporting := io.Pipe()
 		defer exported.Close()
-		go func() { exporting.CloseWithError(audit.Export(db, end, exporting)) }()
+		go func() { exporting.CloseWithError(log.Export(exporting)) }()
 		return c.verify(exported)
 	})
 }
@@ -133,6 +193,14 @@ func (c *logVerifyCommand) verify(log io.Reader) error {
 	)
 	for _, owner := range found.Owners {
 		fmt.Println("Owner:   ", owner)
+	}
+	for _, ticket := range found.Tickets {
+		facts := append([]string{fmt.Sprintf("%s (%s), acts: %d", ticket.Delegate, ticket.Key, ticket.Acts)},
+			ticket.Spent...)
+		if !ticket.LabelsSigned {
+			facts = append(facts, "from release 0.1, so only the workstation vouches for the name and the currency")
+		}
+		fmt.Println("Ticket:  ", payload.Escape(strings.Join(facts, "; ")))
 	}
 	return nil
 }

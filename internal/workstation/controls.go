@@ -14,9 +14,15 @@ import (
 // It cannot undo a dispatch.
 func (w *Workstation) Stop() error {
 	return w.whenPaired(func(u *unlocked) error {
-		err := u.stop("the operator stopped the gate")
+		const why = "the operator stopped the gate"
+		wasStopped := u.settings.Stopped || u.stopUnsaved
+		err := u.stop(why)
 		u.stopUnsaved = true
-		return errors.Join(err, u.saveStop())
+		err = errors.Join(err, u.saveStop())
+		if !wasStopped {
+			u.noteEvent(outcome.GateStopped, why)
+		}
+		return err
 	})
 }
 
@@ -56,6 +62,9 @@ func (w *Workstation) Resume() error {
 	return w.whenPaired(func(u *unlocked) error {
 		if err := u.setStopped(false); err != nil {
 			return err
+		}
+		if u.paired.stopped {
+			u.noteEvent(outcome.GateResumed, "the operator resumed the gate")
 		}
 		u.paired.stopped, u.health.retryAt = false, 0
 		return nil

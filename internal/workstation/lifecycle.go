@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/storage"
@@ -82,7 +83,7 @@ func (w *Workstation) Unlock(secret string) error {
 	}
 	w.unsealing.Lock()
 	defer w.unsealing.Unlock()
-	opened, err := w.storage.OpenVault(secret)
+	opened, err := w.openVault(secret)
 	if err != nil {
 		return err
 	}
@@ -90,16 +91,40 @@ func (w *Workstation) Unlock(secret string) error {
 		if w.unlocked != nil || w.closed {
 			return nil
 		}
-		return w.unlockWith(opened)
+		if err := w.unlockWith(opened); err != nil {
+			return err
+		}
+		w.noteWrongSecrets(w.unlocked)
+		w.unlocked.noteEvent(outcome.GateUnlocked, "the operator unlocked the workstation")
+		return nil
 	})
 }
 
-func (w *Workstation) unlockWith(opened storage.Vault) error {
+func (w *Workstation) openVault(secret string) (storage.Vault, error) {
+	opened, err := w.storage.OpenVault(secret)
+	return opened, w.countIfWrong(err)
+}
+
+// checkedWith returns the state that the keys open, if the storage can be trusted. Nothing is signed before that.
+func (w *Workstation) checkedWith(opened storage.Vault) (*unlocked, error) {
 	keys, err := keysIn(opened)
+	if err != nil {
+		return nil, err
+	}
+	if w.stored == nil {
+		return nil, ErrNotSetUp
+	}
+	if err := w.storage.Check(opened); err != nil {
+		return nil, err
+	}
+	return newUnlocked(w.config, w.storage, w.stored, keys, w.jobs), nil
+}
+
+func (w *Workstation) unlockWith(opened storage.Vault) error {
+	u, err := w.checkedWith(opened)
 	if err != nil {
 		return err
 	}
-	u := newUnlocked(w.config, w.storage, w.stored, keys, w.jobs)
 	if err := u.recover(); err != nil {
 		return err
 	}
@@ -115,6 +140,8 @@ func (w *Workstation) Lock() error {
 			return errors.New("stopped, but an act is still running and its receipt needs the keys; " +
 				"lock again when it ends")
 		}
+		w.noteWrongSecrets(u)
+		u.noteEvent(outcome.GateLocked, "the operator locked the workstation")
 		w.unlocked = nil
 		return err
 	})
@@ -126,7 +153,7 @@ func (w *Workstation) CheckPassphrase(secret string) error {
 	if err != nil {
 		return err
 	}
-	return u.keys.vault.Check(secret)
+	return w.countIfWrong(u.keys.vault.Check(secret))
 }
 
 // ChangePassphrase takes the old passphrase or, if that is forgotten, the recovery key.
@@ -142,9 +169,15 @@ func (w *Workstation) ChangePassphrase(old, next string) error {
 		opened, err = u.keys.vault, u.keys.vault.Check(old)
 	}
 	if err != nil {
+		return w.countIfWrong(err)
+	}
+	if err := opened.SetPassphrase(next); err != nil {
 		return err
 	}
-	return opened.SetPassphrase(next)
+	if err := w.noteWithKeys(opened, outcome.PassphraseChanged, "the passphrase was changed"); err != nil {
+		return fmt.Errorf("the passphrase is changed, but the log could not record that: %w", err)
+	}
+	return nil
 }
 
 // borrowUnlocked is for slow work outside the loop, which may use only the members that never change.

@@ -29,6 +29,11 @@ type Storage interface {
 	) (vault storage.Vault, recoveryKey string, err error)
 	// OpenVault takes the passphrase or the recovery key. It may be slow.
 	OpenVault(secret string) (storage.Vault, error)
+	// Check fails if the database has lost writes, or the gate's spending is not what the signed log
+	// says. It also finishes a migration that needed the keys.
+	Check(keys storage.Vault) error
+	// Tally sums up the log so far, so that the next Check has little to read.
+	Tally(keys storage.Sealer)
 
 	Backup(to io.Writer, passphrase string) error
 	// Restore replaces the database, the vault and the routes.
@@ -40,6 +45,8 @@ type Storage interface {
 type stored struct {
 	settings *settings.Stored
 	log      *journal.Log
+	// tallied is the log's length when the storage last summed it up.
+	tallied int64
 }
 
 // load reads the storage anew, and forgets what was read from it before.
@@ -57,8 +64,17 @@ func (w *Workstation) load() error {
 	if err != nil {
 		return err
 	}
-	w.stored = &stored{chosen, log}
+	w.stored = &stored{settings: chosen, log: log}
 	return nil
+}
+
+// keepTally bounds what an unlock must read, however the app ends.
+func (w *Workstation) keepTally() {
+	const every = 128
+	if last := w.stored.log.Last(); last != nil && last.Receipt.Sequence >= w.stored.tallied+every {
+		w.storage.Tally(w.unlocked.keys.vault)
+		w.stored.tallied = last.Receipt.Sequence
+	}
 }
 
 // Dir is the state folder.
@@ -78,7 +94,11 @@ func (w *Workstation) History(first, last int64) (records []audit.Record, err er
 
 // Backup writes keys, secrets, delegates, routes and history as one sealed file.
 func (w *Workstation) Backup(to io.Writer, passphrase string) error {
-	return w.storage.Backup(to, passphrase)
+	if err := w.storage.Backup(to, passphrase); err != nil {
+		return w.countIfWrong(err)
+	}
+	_ = w.NoteBackup(passphrase) // a disk too full for the entry is when a backup matters most
+	return nil
 }
 
 // Restore puts a backup in place of a workstation that is locked or not set up, and unlocks it.

@@ -132,6 +132,7 @@ func (w *Workstation) settle() time.Duration {
 	wait := display.IdleTick
 	if w.unlocked != nil && !w.closed {
 		wait = w.unlocked.settle()
+		w.keepTally()
 	}
 	view := w.view()
 	w.Watcher.Want(view.CameraOn, view.Camera)

@@ -48,6 +48,17 @@ const (
 	Lost          Outcome = "LOST"           // a restored backup has a request's start, and not its end
 )
 
+// The operator's own steps, in the log.
+const (
+	GateStopped       Outcome = "GATE-STOPPED"
+	GateResumed       Outcome = "GATE-RESUMED"
+	GateLocked        Outcome = "GATE-LOCKED"
+	GateUnlocked      Outcome = "GATE-UNLOCKED"
+	UnlockFailed      Outcome = "UNLOCK-FAILED" // one entry for all the wrong passphrases since the last
+	BackedUp          Outcome = "BACKED-UP"
+	PassphraseChanged Outcome = "PASSPHRASE-CHANGED"
+)
+
 // Dispatched reports whether the gate started the act, or may have.
 func (o Outcome) Dispatched() bool { return o == Allow || o == Failed || o == Unknown }
 

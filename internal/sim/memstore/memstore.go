@@ -33,6 +33,8 @@ func (s *Store) Database() storage.Database      { return s.db }
 func (s *Store) GateMarker() gate.Marker         { return &s.marker }
 func (s *Store) Backup(io.Writer, string) error  { return errNoBackups }
 func (s *Store) Restore(io.Reader, string) error { return errNoBackups }
+func (s *Store) Check(storage.Vault) error       { return nil }
+func (s *Store) Tally(storage.Sealer)            {}
 func (s *Store) Close() error                    { return nil }
 
 func (s *Store) SetUp(

@@ -24,23 +24,40 @@ func (db *DB) SealReplies(sealer storage.Sealer) error {
 	return nil
 }
 
-func (db *DB) sealAndWipe(sealer storage.Sealer) error {
-	const pageSize = 64 // a reply may be most of a megabyte
+// replyPages visits the finished requests, a few at a time, since a reply may be most of a megabyte.
+func (db *DB) replyPages(visit func([]storage.Request) error) error {
+	const pageSize = 64
 	for after := ""; ; {
 		page, err := db.requests("key > ? AND sequence > 0 ORDER BY key LIMIT ?", after, pageSize)
-		if err != nil {
+		if err != nil || len(page) == 0 {
 			return err
 		}
-		if len(page) == 0 {
-			break
-		}
-		if err := db.sealPage(page, sealer); err != nil {
+		if err := visit(page); err != nil {
 			return err
 		}
 		after = page[len(page)-1].Key
 	}
+}
+
+// EachReply visits every finished request.
+func (db *DB) EachReply(visit func(storage.Request) error) error {
+	return db.replyPages(func(page []storage.Request) error {
+		for _, request := range page {
+			if err := visit(request); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (db *DB) sealAndWipe(sealer storage.Sealer) error {
+	if err := db.replyPages(func(page []storage.Request) error { return db.sealPage(page, sealer) }); err != nil {
+		return err
+	}
 	// Old bytes linger in free pages and in the slack of used ones, until every page is written anew.
-	if _, err := db.sql.Exec("VACUUM"); err != nil {
+	// The copy that this takes may be too large for memory.
+	if _, err := db.sql.Exec("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY"); err != nil {
 		return err
 	}
 	var busy bool

@@ -23,6 +23,7 @@ const (
 
 	// Only a workstation has these.
 	GateMarker  = "gate-initialised"
+	LogMark     = "log-length"   // outside the database, to show when that has lost writes
 	StagedFiles = "staged-files" // emptied at each start, so its name must be nobody else's
 )
 
@@ -134,7 +135,7 @@ func (f *Folder) SetUp(
 func (f *Folder) SetAside(further ...string) error {
 	err := f.closeDB()
 	aside := ""
-	for _, name := range append([]string{Keys, Database, Database + "-wal", Database + "-shm"}, further...) {
+	for _, name := range append([]string{Keys, Database, Database + "-wal", Database + "-shm", LogMark}, further...) {
 		if err != nil || !f.Has(name) {
 			continue
 		}

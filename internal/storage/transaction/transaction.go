@@ -58,6 +58,12 @@ func Get(store Store, key string, value any) (bool, error) {
 	return true, nil
 }
 
+// Revision counts the commits to a store.
+func Revision(store Store) (revision uint64, err error) {
+	_, err = Get(store, revisionKey, &revision)
+	return revision, err
+}
+
 // Get reads a document into value, and reports whether there is one.
 func (tx *Tx) Get(key string, value any) (bool, error) { return Get(tx.store, key, value) }
 

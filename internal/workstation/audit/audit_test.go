@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
-	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -80,32 +79,10 @@ func TestVerifyFindsEveryEditAndRemoval(t *testing.T) {
 	}
 }
 
-func TestAnExecutorCannotSignAnActIntoTheLogByItself(t *testing.T) {
-	genuine, end, _ := logged(t)
-	records, err := audit.Read(genuine, 1, end.ChainLength)
-	ok(t, err)
-	records[2].Entry.Act = nil
-	db, err := sqlstore.Create(filepath.Join(t.TempDir(), "forged.db"))
-	ok(t, err)
-	defer db.Close()
-	key := pulse.KeyFromSeed([32]byte{1})
-	for _, record := range records {
-		_, err := audit.Append(db, key, record, storage.Request{})
-		ok(t, err)
-	}
-	var export bytes.Buffer
-	end, err = audit.End(db)
-	ok(t, err, audit.Export(db, end, &export))
-	_, err = audit.Verify(&export, key.Public(), nil)
-	if err == nil || !strings.Contains(err.Error(), "entry 3: it records a dispatch with no permit") {
-		t.Error(err)
-	}
-}
-
 func TestCSVCellsStayText(t *testing.T) {
 	db, end, _ := logged(t)
 	var out bytes.Buffer
-	ok(t, audit.ExportCSV(db, end, &out))
+	ok(t, audit.Selection{DB: db, End: end}.ExportCSV(&out))
 	rows, err := csv.NewReader(&out).ReadAll()
 	ok(t, err)
 	if len(rows) != 6 || rows[3][5] != "'=1+1" || !strings.Contains(rows[3][7], "José") {

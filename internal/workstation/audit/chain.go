@@ -54,13 +54,22 @@ func Read(db storage.Database, first, last int64) ([]Record, error) {
 	links, err := db.Links(first, last)
 	records := make([]Record, len(links))
 	for i, link := range links {
-		err = json.Unmarshal(link.Receipt, &records[i].Receipt)
-		if err == nil {
-			err = json.Unmarshal(link.Entry, &records[i].Entry)
-		}
+		records[i], err = Parse(link)
 		if err != nil {
-			return nil, fmt.Errorf("entry %d of the log is damaged: %w", link.Sequence, err)
+			return nil, err
 		}
 	}
 	return records, err
+}
+
+// Parse reads a stored link.
+func Parse(link storage.Link) (record Record, err error) {
+	err = json.Unmarshal(link.Receipt, &record.Receipt)
+	if err == nil {
+		err = json.Unmarshal(link.Entry, &record.Entry)
+	}
+	if err != nil {
+		return record, fmt.Errorf("entry %d of the log is damaged: %w", link.Sequence, err)
+	}
+	return record, nil
 }

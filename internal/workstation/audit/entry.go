@@ -35,9 +35,11 @@ type Entry struct {
 	// Found is what a look-up made of the act with this ID.
 	Found outcome.Outcome `json:"found,omitzero"`
 
-	Owner  pulse.PublicKey `json:"owner,omitzero"`
-	Terms  *gate.Terms     `json:"terms,omitzero"`
-	Revoke *pulse.Revoke   `json:"revoke,omitzero"`
+	Owner pulse.PublicKey `json:"owner,omitzero"`
+	Terms *gate.Terms     `json:"terms,omitzero"`
+	// Forms are the encoded forms of a new ticket's routes. They give its amounts their unit.
+	Forms  [][]byte      `json:"forms,omitzero"`
+	Revoke *pulse.Revoke `json:"revoke,omitzero"`
 }
 
 // Record is one link of the chain.

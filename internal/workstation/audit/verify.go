@@ -17,14 +17,18 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// MaxLineBytes is room for the largest payload with every byte escaped.
-const MaxLineBytes = 1 << 20
+// MaxLineBytes is room for the largest payload and outputs, with every byte escaped.
+const MaxLineBytes = 4 << 20
+
+// batchBytes bounds the lines that are checked at once.
+const batchBytes = 2 << 20
 
 // Report is what a verified log says of itself.
 type Report struct {
-	End    pulse.Checkpoint
-	Acts   int64
-	Owners []pulse.PublicKey
+	End     pulse.Checkpoint
+	Acts    int64
+	Owners  []pulse.PublicKey
+	Tickets []TicketReport
 }
 
 // Verify checks an export against the executor's public key. With owners given,
@@ -32,8 +36,9 @@ type Report struct {
 func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) (Report, error) {
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, MaxLineBytes)
-	v := verifier{executor: executor, pinned: owners, used: map[pulse.Hash]bool{}}
+	v := verifier{executor: executor, pinned: owners, used: map[pulse.Hash]bool{}, replay: newReplay()}
 	var batch [][]byte
+	size := 0
 	for lines.Scan() {
 		var err error
 		switch line := bytes.TrimSpace(lines.Bytes()); {
@@ -42,8 +47,9 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 			err = v.takeCheckpoint(line)
 		default:
 			batch = append(batch, bytes.Clone(line))
-			if len(batch) == pageSize {
-				err, batch = v.takeRecords(batch), nil
+			size += len(line)
+			if len(batch) == pageSize || size > batchBytes {
+				err, batch, size = v.takeRecords(batch), nil, 0
 			}
 		}
 		if err != nil {
@@ -66,6 +72,10 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 	case v.head != v.End.ChainHead:
 		return Report{}, errors.New("the last entry is not the one that the checkpoint signs")
 	}
+	if err := v.replay.checkCounters(); err != nil {
+		return Report{}, err
+	}
+	v.Tickets = v.replay.report()
 	return v.Report, nil
 }
 
@@ -74,6 +84,7 @@ type verifier struct {
 	executor pulse.PublicKey
 	pinned   []pulse.PublicKey
 	used     map[pulse.Hash]bool // the challenges of the acts so far
+	replay   *replay
 	length   int64
 	head     pulse.Hash
 }
@@ -94,7 +105,9 @@ func (v *verifier) takeCheckpoint(line []byte) (err error) {
 func (v *verifier) takeRecords(lines [][]byte) error {
 	records, hashes, faults := make([]Record, len(lines)), make([]pulse.Hash, len(lines)), make([]error, len(lines))
 	inParallel(len(lines), func(i int) {
-		faults[i] = json.Unmarshal(lines[i], &records[i], json.RejectUnknownMembers(true))
+		var line exportedRecord
+		faults[i] = json.Unmarshal(lines[i], &line, json.RejectUnknownMembers(true))
+		records[i], faults[i] = line.Record, cmp.Or(faults[i], line.checkOutput())
 		if faults[i] == nil {
 			faults[i], hashes[i] = v.checkReceipt(records[i]), pulse.HashOf(records[i].Receipt)
 		}
@@ -104,9 +117,13 @@ func (v *verifier) takeRecords(lines [][]byte) error {
 		faults[i] = cmp.Or(faults[i], v.link(record, hashes[i]))
 		known[i] = v.Owners
 	}
-	inParallel(len(lines), func(i int) { faults[i] = cmp.Or(faults[i], checkAct(records[i], known[i])) })
-	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil }); i >= 0 {
-		return fmt.Errorf("entry %d: %w", first+int64(i), faults[i])
+	inParallel(len(lines), func(i int) {
+		faults[i] = cmp.Or(faults[i], checkAct(records[i], known[i]), checkOwnersWord(records[i].Entry, known[i]))
+	})
+	for i, record := range records {
+		if err := cmp.Or(faults[i], v.replay.take(record)); err != nil {
+			return fmt.Errorf("entry %d: %w", first+int64(i), err)
+		}
 	}
 	return nil
 }
@@ -151,9 +168,9 @@ func checkAct(r Record, owners []pulse.PublicKey) error {
 		return nil
 	}
 	challenge := pulse.HashOf(act.Challenge)
-	owner := slices.IndexFunc(owners, func(key pulse.PublicKey) bool { return key.ID() == act.Permit.Issuer })
+	owner := ownerWithID(owners, act.Permit.Issuer)
 	switch {
-	case owner < 0 || pulse.Verify(owners[owner], act.Permit) != nil || pulse.Verify(owners[owner], act.Pulse) != nil:
+	case pulse.Verify(owner, act.Permit) != nil || pulse.Verify(owner, act.Pulse) != nil:
 		return errors.New("its permit and pulse are not signed by a paired owner")
 	case pulse.Verify(r.Entry.DelegateKey, act.Request) != nil || act.Request.ChallengeHash != challenge:
 		return errors.New("its request is not signed by its delegate")
@@ -168,6 +185,31 @@ func checkAct(r Record, owners []pulse.PublicKey) error {
 		return errors.New("it was consumed outside its pulse's window")
 	}
 	return nil
+}
+
+// checkOwnersWord checks the signatures on a ticket, a revoke or a denial.
+func checkOwnersWord(e Entry, owners []pulse.PublicKey) error {
+	if e.Terms != nil {
+		owner := ownerWithID(owners, e.Terms.Ticket.Issuer)
+		if pulse.Verify(owner, e.Terms.Ticket) != nil || pulse.Verify(owner, e.Terms.Policy) != nil {
+			return errors.New("its ticket and policy are not signed by a paired owner")
+		}
+	}
+	if e.Revoke != nil && pulse.Verify(ownerWithID(owners, e.Revoke.Issuer), *e.Revoke) != nil {
+		return errors.New("its revoke is not signed by a paired owner")
+	}
+	if e.Denial != nil && pulse.Verify(ownerWithID(owners, e.Denial.Issuer), *e.Denial) != nil {
+		return errors.New("its denial is not signed by a paired owner")
+	}
+	return nil
+}
+
+// ownerWithID returns the zero key, which verifies nothing, if there is no such owner.
+func ownerWithID(owners []pulse.PublicKey, id pulse.Hash) pulse.PublicKey {
+	if i := slices.IndexFunc(owners, func(key pulse.PublicKey) bool { return key.ID() == id }); i >= 0 {
+		return owners[i]
+	}
+	return pulse.PublicKey{}
 }
 
 func inParallel(count int, step func(i int)) {

@@ -15,43 +15,100 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/integrity"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 )
 
-// Write saves keys, secrets, delegates, routes and history, whether or not an app has the folder open.
-func Write(dir string, to io.Writer, passphrase string) error {
+// OpenKeys opens a folder's vault, whether or not an app has the folder open.
+func OpenKeys(dir, passphrase string) (*vault.Vault, error) {
 	keys, err := vault.Open(filepath.Join(dir, statedir.Keys), passphrase)
 	if errors.Is(err, os.ErrNotExist) {
-		return settings.ErrNotSetUp
-	} else if err != nil {
-		return err
+		return nil, settings.ErrNotSetUp
 	}
-	staging, err := os.MkdirTemp(dir, "backup-")
+	return keys, err
+}
+
+// Write saves keys, secrets, delegates, routes and history, once it has found them whole. It writes
+// nothing in the folder, so it works on a full or read-only disk, and beside a running app.
+func Write(dir string, to io.Writer, passphrase string) error {
+	keys, err := OpenKeys(dir, passphrase)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(staging)
-	db, err := sqlstore.OpenToRead(filepath.Join(dir, statedir.Database))
+	db, err := integrity.CheckFolder(dir, keys)
 	if err != nil {
-		return err
+		return fmt.Errorf("no backup was made: %w", err)
 	}
-	if err := errors.Join(db.CopyTo(filepath.Join(staging, statedir.Database)), db.Close()); err != nil {
-		return err
-	}
-	err = os.CopyFS(filepath.Join(staging, route.Folder), os.DirFS(filepath.Join(dir, route.Folder)))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
+	defer db.Close()
 	sealed, err := keys.Archive(to)
 	if err != nil {
 		return err
 	}
 	archive := tar.NewWriter(sealed)
-	if err := archive.AddFS(os.DirFS(staging)); err != nil {
+	if err := addDatabase(archive, db.DB); err != nil {
+		return err
+	}
+	if err := addRoutes(archive, os.DirFS(filepath.Join(dir, route.Folder))); err != nil {
 		return err
 	}
 	return errors.Join(archive.Close(), sealed.Close())
+}
+
+func addDatabase(archive *tar.Writer, db *sqlstore.DB) error {
+	size, err := db.Size()
+	if err != nil {
+		return err
+	}
+	if err := archive.WriteHeader(&tar.Header{Name: statedir.Database, Mode: 0o600, Size: size}); err != nil {
+		return err
+	}
+	_, err = db.WriteTo(archive)
+	return err
+}
+
+func addRoutes(archive *tar.Writer, routes fs.FS) error {
+	return fs.WalkDir(routes, ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == "." && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		header := &tar.Header{Name: path.Join(route.Folder, name), Typeflag: tar.TypeDir, Mode: 0o700}
+		switch entry.Type() {
+		case fs.ModeDir:
+		case fs.ModeSymlink:
+			header.Typeflag = tar.TypeSymlink
+			header.Linkname, err = fs.ReadLink(routes, name)
+		case 0:
+			return addFile(archive, routes, name)
+		default:
+			err = fmt.Errorf("%s is not a file, a folder or a link, so it cannot be backed up", header.Name)
+		}
+		if err != nil {
+			return err
+		}
+		return archive.WriteHeader(header)
+	})
+}
+
+func addFile(archive *tar.Writer, routes fs.FS, name string) error {
+	file, err := routes.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	mode := int64(info.Mode().Perm() | 0o600)
+	header := &tar.Header{Name: path.Join(route.Folder, name), Mode: mode, Size: info.Size()}
+	if err := archive.WriteHeader(header); err != nil {
+		return err
+	}
+	_, err = io.Copy(archive, file)
+	return err
 }
 
 // Restore puts a backup in a state folder that no app has open, however damaged.

@@ -15,6 +15,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/integrity"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
@@ -32,13 +33,15 @@ func OpenWorkstation(dir string, config workstation.Config) (*workstation.Workst
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())
 	}
-	return workstation.Open(&store{folder, spool}, config)
+	return workstation.Open(&store{folder: folder, spool: spool}, config)
 }
 
 // store is a workstation.Storage.
 type store struct {
 	folder *statedir.Folder
 	spool  *route.Spool
+	// marked stands before the folder's database, which set-up and a restore replace.
+	marked *integrity.Database
 }
 
 func (s *store) Dir() string         { return s.folder.Path }
@@ -52,7 +55,28 @@ func (s *store) Database() storage.Database {
 	if s.folder.DB == nil {
 		return nil
 	}
-	return s.folder.DB
+	return s.database()
+}
+
+func (s *store) database() *integrity.Database {
+	if s.marked == nil || s.marked.DB != s.folder.DB {
+		s.marked = &integrity.Database{DB: s.folder.DB, Dir: s.folder.Path}
+	}
+	return s.marked
+}
+
+func (s *store) Check(keys storage.Vault) error {
+	if err := s.database().CheckAtUnlock(keys); err != nil {
+		return err
+	}
+	if onDisk, ok := keys.(*vault.Vault); ok {
+		_ = onDisk.Upgrade() // the older key file still serves, and the next unlock tries again
+	}
+	return s.folder.DB.SealReplies(keys)
+}
+
+func (s *store) Tally(keys storage.Sealer) {
+	_, _ = s.database().Tally(keys) // the next Check meets the same damage, and reports it
 }
 
 func (s *store) SetUp(

@@ -56,7 +56,11 @@ var ErrNoSuchRequest = errors.New("this delegate has no request with that id her
 
 // RequestKey names a delegate's request in the journal. Its route gets it as the idempotency key.
 func (j *Journal) RequestKey(delegate pulse.PublicKey, id string) string {
-	return pulse.Sum(fmt.Appendf(nil, "%s %s %s", j.Key.ID(), delegate, strings.TrimSpace(id))).String()[:32]
+	return requestKey(j.Key.ID(), delegate, id)
+}
+
+func requestKey(executor pulse.Hash, delegate pulse.PublicKey, id string) string {
+	return pulse.Sum(fmt.Appendf(nil, "%s %s %s", executor, delegate, strings.TrimSpace(id))).String()[:32]
 }
 
 // Admit records a request before anything is done for it.
@@ -188,10 +192,7 @@ func (j *Journal) Ended(key string) (reply Reply, entry audit.Entry, err error) 
 	if err != nil || len(records) == 0 {
 		return reply, entry, errors.Join(fmt.Errorf("entry %d of the log cannot be read", row.Sequence), err)
 	}
-	detail, err := row.Reply(j.Sealer)
-	if err == nil {
-		err = json.Unmarshal(detail, &reply)
-	}
+	reply, err = replyIn(*row, j.Sealer)
 	reply.Receipt, reply.Found = row.Sequence, found
 	return reply, records[0].Entry, err
 }

@@ -16,7 +16,7 @@ type Command interface {
 var everyCommand = []Command{
 	GetStatus{}, Unlock{}, Lock{}, ChangePassphrase{}, Pair{}, ConfirmPairing{}, Unpair{}, Propose{}, Cancel{},
 	Stop{}, Resume{}, ResetClock{}, Listen{}, EnterCode{}, SetCamera{}, AddDelegate{}, RemoveDelegate{},
-	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{},
+	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{}, NoteBackup{},
 }
 
 func init() {
@@ -49,6 +49,11 @@ type ChangePassphrase struct{ Old, New string }
 func (c ChangePassphrase) run(w *workstation.Workstation) error {
 	return w.ChangePassphrase(c.Old, c.New)
 }
+
+// NoteBackup logs a backup that the operator's command has written.
+type NoteBackup struct{ Passphrase string }
+
+func (c NoteBackup) run(w *workstation.Workstation) error { return w.NoteBackup(c.Passphrase) }
 
 // Pair shows the code that starts a pairing.
 type Pair struct{}
