@@ -69,6 +69,9 @@ func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error)
 	if config.Store == nil || config.Marker == nil {
 		return nil, errors.New("a gate needs a Store and a Marker")
 	}
+	if err := config.Issuer.Check(); err != nil {
+		return nil, err
+	}
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}

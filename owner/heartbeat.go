@@ -29,17 +29,20 @@ func (s Sample) Passes(band pulse.Band) bool {
 	return s.Contact && band.Min <= s.BPM && s.BPM <= band.Max && s.Age >= 0 && s.Age < pulse.HeartbeatLife.Duration()
 }
 
+// wholeSecond rounds down. A strap may report at each beat, so exact times would give away the rate.
+func wholeSecond(t pulse.Millis) pulse.Millis { return t - t%1000 }
+
 func (o *Owner) observe(holding Holding, p pulse.Pulse) (*pulse.Observation, error) {
 	salt, err := pulse.NewNonce(o.config.Random)
 	if err != nil {
 		return nil, err
 	}
-	observation := pulse.Observation{ObservedAt: p.IssuedAt}
+	observation := pulse.Observation{ObservedAt: wholeSecond(p.IssuedAt)}
 	var reading *pulse.Reading
 	if sensor := o.config.Sensor; sensor != nil && sensor.Source() == holding.Policy.Heartbeat.Source {
 		if sample, ok := sensor.Latest(); ok && sample.BPM >= 0 {
 			observation.Passed = sample.Passes(holding.Band)
-			observation.ObservedAt = max(0, p.IssuedAt-pulse.Millis(max(0, sample.Age.Milliseconds())))
+			observation.ObservedAt = wholeSecond(max(0, p.IssuedAt-pulse.Millis(max(0, sample.Age.Milliseconds()))))
 			reading = &pulse.Reading{BPM: sample.BPM, ObservedAt: observation.ObservedAt, Contact: sample.Contact}
 		}
 	}

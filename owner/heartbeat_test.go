@@ -32,7 +32,7 @@ func TestOnlyAFreshReadingInTheBandWithContactPasses(t *testing.T) {
 		{"no reading", func() {
 			s.sensor.latest = func() (owner.Sample, bool) { return owner.Sample{BPM: 60, Contact: true}, false }
 		}, pulse.Silent},
-		{"14,999 ms old", reads(60, true, 14_999*time.Millisecond), gatetest.Allowed},
+		{"14 s old, before rounding", reads(60, true, 14*time.Second), gatetest.Allowed},
 		{"not the policy's sensor", func() { s.sensor.source = pulse.SourceBluetooth }, pulse.Silent},
 		{
 			"no sensor",
@@ -62,14 +62,17 @@ func TestReadingsBandsAndSaltsStayPrivate(t *testing.T) {
 	config := owner.Config{Key: gatetest.OwnerKey, Store: s.disk, Sensor: s.sensor, Random: &knownSalts{0xa0}}
 	s.phone = must(owner.Open(config))
 	s.ticket = s.enrol(owner.Enrolment{Ticket: s.Draft(), Band: &band})
-	s.sensor.reads(owner.Sample{BPM: 63, Contact: true, Age: time.Second})
+	s.sensor.reads(owner.Sample{BPM: 63, Contact: true, Age: 1234 * time.Millisecond})
 	if s.ticket.Policy.Heartbeat.Commitment != band.Commitment(salt(0xa1)) {
 		t.Error("the policy does not commit to the band")
 	}
 	for _, next := range []byte{0xa2, 0xa3} {
 		p := must(s.pulse())
 		check(s.ticket.Accept(p))
-		reading := pulse.Reading{BPM: 63, ObservedAt: s.Now() - 1000, Contact: true}
+		reading := pulse.Reading{BPM: 63, ObservedAt: (s.Now() - 1234) / 1000 * 1000, Contact: true}
+		if p.Heartbeat.ObservedAt != reading.ObservedAt {
+			t.Errorf("observedAt is %d, not rounded down", p.Heartbeat.ObservedAt)
+		}
 		if p.Heartbeat.Commitment != pulse.ReadingCommitment(p, &reading, salt(next)) {
 			t.Error("a pulse does not commit to its reading under a new salt")
 		}

@@ -85,8 +85,7 @@ func Verify[T Object, P pointerTo[T]](key PublicKey, object T) error {
 	if err != nil {
 		return err
 	}
-	// The zero key is a point of small order, for which anyone can sign.
-	if key == (PublicKey{}) || !ed25519.Verify(key[:], message, given.Signature[:]) {
+	if key.Check() != nil || !ed25519.Verify(key[:], message, given.Signature[:]) {
 		return ErrSignature
 	}
 	return nil

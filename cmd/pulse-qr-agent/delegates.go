@@ -16,7 +16,10 @@ import (
 type typedKey struct{ pulse.PublicKey }
 
 func (k *typedKey) UnmarshalText(text []byte) error {
-	return k.PublicKey.UnmarshalText(bytes.ToLower(bytes.Join(bytes.Fields(text), nil)))
+	if err := k.PublicKey.UnmarshalText(bytes.ToLower(bytes.Join(bytes.Fields(text), nil))); err != nil {
+		return err
+	}
+	return k.Check()
 }
 
 type delegateAdminCommands struct {

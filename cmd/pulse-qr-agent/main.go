@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/pulse-qr/pulse-qr/internal/platform/coredump"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 )
@@ -68,5 +69,6 @@ func main() {
 		kong.Description("Acts only on what the owner approves on their phone."),
 		kong.Vars{"version": launch.Version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	parser.FatalIfErrorf(coredump.Forbid())
 	parser.FatalIfErrorf(parser.Run(&all.Home))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/assets"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
 )
@@ -75,7 +76,9 @@ func (c routeCheckCommand) Run(h *home) error {
 	if c.Route == "" {
 		for _, r := range routes {
 			describeRoute(r)
+			problems = append(problems, r.Warnings...)
 		}
+		h.flagUnsetSecrets(routes...)
 		return errors.Join(problems...)
 	}
 	r, err := catalog.LoadFile(h.routeFile(c.Route))
@@ -86,10 +89,34 @@ func (c routeCheckCommand) Run(h *home) error {
 		return err
 	}
 	describeRoute(r)
-	if len(c.Values) == 0 && c.Batch == "" {
-		return nil
+	h.flagUnsetSecrets(r)
+	if len(c.Values) > 0 || c.Batch != "" {
+		err = c.rehearse(r)
 	}
-	return c.rehearse(r)
+	return errors.Join(err, errors.Join(r.Warnings...))
+}
+
+// flagUnsetSecrets only warns, since a route is usually checked before its secrets are set.
+func (h *home) flagUnsetSecrets(routes ...*route.Route) {
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r *route.Route) bool { return len(r.Secrets) == 0 })
+	if len(routes) == 0 {
+		return
+	}
+	ask := h.running().Do
+	if h.PassphraseFile != "" {
+		ask = h.do
+	}
+	status, err := ask(operator.GetStatus{})
+	for _, r := range routes {
+		for _, name := range r.Secrets {
+			switch {
+			case err != nil || status.Phase == workstation.Locked:
+				fmt.Printf("! %s: the secret %s may not be set; only an unlocked gate can tell\n", r.Form.Route, name)
+			case !slices.Contains(status.Secrets, name):
+				fmt.Printf("! %s: the secret %s is not set; run: pulse-qr-agent secret set %[2]s\n", r.Form.Route, name)
+			}
+		}
+	}
 }
 
 func describeRoute(r *route.Route) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
+	"github.com/pulse-qr/pulse-qr/internal/platform/coredump"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/phoneterm"
@@ -33,6 +34,7 @@ func main() {
 		kong.Description("Shows each act that a workstation asks for, and signs what you approve."))
 	_, err := parser.Parse(os.Args[min(1, len(os.Args)):]) // a handset may give no arguments at all
 	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(coredump.Forbid())
 
 	config := phone.Config{OpenCamera: f.OpenCamera}
 	if openWindow != nil && f.WantsWindow() {

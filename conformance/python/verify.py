@@ -151,13 +151,22 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def is_weak(key: bytes) -> bool:
+    """Tells whether a key is a point of small order, or is not reduced."""
+    prime = 2**255 - 19
+    y = int.from_bytes(key, "little") % 2**255
+    d = -121665 * pow(121666, -1, prime)
+    # A point has order 8 if doubling it gives y = 0.
+    return y >= prime or y in (0, 1, prime - 1) or (d * y**4 + 2 * y**2 - 1) % prime == 0
+
+
 def authentic(line: Object, what: str) -> Object:
     """Returns the line's ticket, policy or pulse, if it is well formed and the owner's."""
     wire, key = line[what].encode(), bytes.fromhex(line["issuerPublicKey"])
     refuse_if(len(wire) > WIRE_LIMIT, "FORGED", f"the {what} is too long")
     signed: Object = load(what, wire)
     refuse_if(not GRAMMAR[what](signed), "FORGED", f"the {what} breaks its grammar")
-    refuse_if(not any(key), "FORGED", "the owner's key is zero")
+    refuse_if(is_weak(key), "FORGED", "anyone could sign for the owner's key")
     body = {name: value for name, value in signed.items() if name != "signature"}
     message = body["schema"].encode() + b"\n" + canonical(body)
     try:

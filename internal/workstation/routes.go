@@ -2,6 +2,7 @@ package workstation
 
 import (
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
 
@@ -18,11 +19,13 @@ type routeList struct {
 	problems   []string
 	secrets    []string
 	signingKey string
+	changes    *sync.Map // remembers routeChanges, by ticket
 }
 
 // listRoutes needs no lock, so that hashing a changed program holds up nothing.
 func listRoutes(routes *catalog.Catalog, keys *keys) routeList {
 	list := routeList{
+		changes:    new(sync.Map),
 		hashes:     map[string]pulse.Hash{},
 		secrets:    keys.vault.Names(secretPrefix),
 		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(keys.signer.PublicKey()))),

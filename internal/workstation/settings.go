@@ -71,7 +71,7 @@ func checkNewDelegate(added settings.Delegate, others []settings.Delegate) error
 	case added.Key == pulse.PublicKey{}:
 		return errors.New("a delegate needs a key")
 	}
-	return nil
+	return added.Key.Check()
 }
 
 // RemoveDelegate refuses a delegate's waiting and future requests.

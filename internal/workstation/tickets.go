@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -28,6 +31,7 @@ const (
 type proposal struct {
 	delegate pulse.PublicKey
 	signed   pulse.Proposal
+	routes   journal.Granted
 	subject  *display.Subject
 	until    time.Duration
 }
@@ -62,6 +66,7 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 		MaxUses: suggestedUses, Lifetime: suggestedLifetime,
 	}
 	var forms []payload.Form
+	granted := journal.Granted{}
 	for _, name := range routes {
 		found, err := u.catalog.Find(name)
 		if err != nil {
@@ -73,6 +78,9 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 			grant := pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: form.SuggestedBudget()}
 			suggested.Scope = append(suggested.Scope, grant)
 		}
+		if makeup := found.Makeup(); makeup != nil {
+			granted[form.Route] = makeup
+		}
 	}
 	signed, err := pulse.Sign(u.keys.executor, suggested)
 	if err != nil {
@@ -83,7 +91,7 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 		return fmt.Errorf("that is too much for one ticket, which has at most %d routes; name fewer", message.MaxRoutes)
 	}
 	u.paired.proposal = &proposal{
-		delegate: d.Key, signed: signed, until: u.config.Uptime() + ceremonyLife,
+		delegate: d.Key, signed: signed, routes: granted, until: u.config.Uptime() + ceremonyLife,
 		subject: &display.Subject{Message: packed, AwaitsAnswer: true, Open: pulse.HashOf(signed).Tag()},
 	}
 	return nil
@@ -107,8 +115,18 @@ func (u *unlocked) receiveEnrolment(m *message.Enrolment) error {
 	if err := u.paired.gate.Register(ticket, policy); err != nil {
 		return err
 	}
+	maps.DeleteFunc(open.routes, func(name string, _ route.Makeup) bool {
+		_, kept := ticket.Scope.Find(name)
+		return !kept
+	})
+	if len(open.routes) > 0 {
+		if err := u.journal.SaveGranted(u.keys.vault, policy.TicketHash, open.routes); err != nil {
+			return err
+		}
+	}
 	d, _ := u.settings.DelegateWithKey(open.delegate)
 	entry := audit.Entry{Delegate: d.Name, DelegateKey: d.Key, Terms: &gate.Terms{Ticket: ticket, Policy: policy}}
+	entry.Reason = programsOf(open.routes)
 	if err := u.journal.Note(outcome.Enrolled, policy.TicketHash, entry); err != nil {
 		return err
 	}

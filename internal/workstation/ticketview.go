@@ -29,11 +29,15 @@ type BudgetView struct {
 	LeftText, TotalText string
 	// Outdated says that the route has changed or is gone, so that the ticket no longer covers it.
 	Outdated bool
+	// Change names the files behind that, unless the ticket has ended anyway.
+	Change string
 }
 
 // Words says what is left. It is empty for a route without an amount.
 func (b BudgetView) Words() string {
 	switch {
+	case b.Change != "":
+		return "not as granted, so it needs a new ticket (" + b.Change + ")"
 	case b.Outdated:
 		return "changed or gone, so it needs a new ticket"
 	case b.LeftText != "":
@@ -62,6 +66,7 @@ func (v View) TicketOf(d DelegateView) *TicketView {
 		form, current := v.formOf(grant)
 		budget := BudgetView{
 			Route: grant.Route, Left: lease.Spent.Left(grant), Total: grant.MaxAmount, Outdated: !current,
+			Change: d.Changes[grant.Route],
 		}
 		if current && form.HasAmount() {
 			budget.LeftText, budget.TotalText = form.FormatAmount(budget.Left), form.FormatAmount(budget.Total)

@@ -45,6 +45,7 @@ func (u *unlocked) openChallenge(r *request) error {
 		return ownFailure(err)
 	}
 	r.challenge, r.policy, u.queue.current = challenge, lease.Terms.Policy, r
+	r.route.Expect()
 	r.moveTo(Signing, u.config.Uptime())
 	return nil
 }

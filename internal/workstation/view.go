@@ -84,6 +84,8 @@ type DelegateView struct {
 	Lease *gate.Lease
 	// Warning says that the ticket is about to run out.
 	Warning string
+	// Changes names, for each route that the ticket no longer covers, the files that changed.
+	Changes map[string]string
 }
 
 // RouteView is a route. Problem says why it cannot run yet, such as a secret that is not set.
@@ -149,6 +151,7 @@ func (u *unlocked) describe(v *View) {
 		v.Delegates[i].Lease = lease
 		if lease != nil && lease.Over(v.Now) == nil {
 			v.Delegates[i].Warning = renewal.Warning(lease.Terms.Ticket, lease.Spent, v.Now)
+			v.Delegates[i].Changes = u.routeChanges(lease)
 		}
 	}
 

@@ -97,7 +97,9 @@ func (c *Call) Prove(key pulse.Key, g Greeting) {
 }
 
 // Proven reports whether the caller holds the call's key.
-func (c *Call) Proven(g Greeting) bool { return ed25519.Verify(c.Key[:], proofText(g), c.Proof) }
+func (c *Call) Proven(g Greeting) bool {
+	return c.Key.Check() == nil && ed25519.Verify(c.Key[:], proofText(g), c.Proof)
+}
 
 // Values are a request's fields. For a file field, the value is the file's
 // name, and the files follow in this order.

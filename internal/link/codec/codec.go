@@ -28,6 +28,9 @@ func (c *Codec) Reading() bool { return c.reading }
 // Failed reports whether the input ended early, or held a number past its limit.
 func (c *Codec) Failed() bool { return c.failed }
 
+// Require fails a reading unless ok.
+func (c *Codec) Require(ok bool) { c.failed = c.failed || c.reading && !ok }
+
 // Bytes returns what has been written.
 func (c *Codec) Bytes() []byte { return c.data }
 

@@ -110,8 +110,8 @@ func FuzzUnpack(f *testing.F) {
 	policy, challenge, approval := approvalAt(1<<40, 7, &pulse.Observation{Passed: true, ObservedAt: 1 << 40}, 1)
 	proposal := pulse.Proposal{Scope: pulse.Scope{{Route: "pay"}}}
 	for _, m := range []Message{
-		&Offer{Name: "box", Delegates: make([]pulse.PublicKey, 2)},
-		&Answer{}, &Proposal{routes: make([]proposedRoute, 1)},
+		&Offer{Executor: pulse.PublicKey{9}, Name: "box", Delegates: make([]pulse.PublicKey, 2)},
+		&Answer{Owner: pulse.PublicKey{9}}, &Proposal{routes: make([]proposedRoute, 1)},
 		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes),
 		&Revocation{Revokes: make(Revokes, 1)},
 		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{},

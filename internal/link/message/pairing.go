@@ -19,7 +19,8 @@ type Offer struct {
 func (*Offer) kind() byte { return kindOffer }
 
 func (o *Offer) walk(c *layout) {
-	c.Fixed(o.Executor[:], o.Nonce[:])
+	c.publicKey(&o.Executor)
+	c.Fixed(o.Nonce[:])
 	codec.Text(c.Codec, &o.Name, MaxNameBytes)
 	codec.List(c.Codec, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.Fixed(key[:]) })
 }
@@ -31,8 +32,19 @@ type Answer struct {
 	Nonce      pulse.Nonce
 }
 
-func (*Answer) kind() byte       { return kindAnswer }
-func (a *Answer) walk(c *layout) { c.Fixed(a.OfferNonce[:], a.Owner[:], a.Nonce[:]) }
+func (*Answer) kind() byte { return kindAnswer }
+
+func (a *Answer) walk(c *layout) {
+	c.Fixed(a.OfferNonce[:])
+	c.publicKey(&a.Owner)
+	c.Fixed(a.Nonce[:])
+}
+
+// publicKey refuses to read a key that anyone could sign for.
+func (c *layout) publicKey(key *pulse.PublicKey) {
+	c.Fixed(key[:])
+	c.Require(key.Check() == nil)
+}
 
 // PairingCode is the six groups that a person compares on both screens.
 func PairingCode(offer *Offer, answer *Answer) string {

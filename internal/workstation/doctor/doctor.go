@@ -188,6 +188,22 @@ func (s Subject) users() result {
 	return good("Real routes are refused to any delegate that runs as the gate's user or as root.")
 }
 
+// outdatedRoutes lists the routes that no longer match a live ticket, and names one delegate that this concerns.
+func (s Subject) outdatedRoutes() (outdated []string, holder string) {
+	for _, d := range s.Status.Delegates {
+		if d.Ticket == nil {
+			continue
+		}
+		for _, b := range d.Ticket.Budgets {
+			if b.Change != "" {
+				outdated = append(outdated, b.Route+" no longer matches "+d.Name+"'s ticket ("+b.Change+")")
+				holder = cmp.Or(holder, d.Name)
+			}
+		}
+	}
+	return outdated, holder
+}
+
 func (s Subject) routes() result {
 	problems := slices.Clone(s.Status.RouteProblems)
 	var firstStep remedy.Step
@@ -197,6 +213,14 @@ func (s Subject) routes() result {
 			firstStep = cmp.Or(firstStep, r.Step)
 		}
 	}
+	outdated, holder := s.outdatedRoutes()
+	if len(problems) == 0 && len(outdated) > 0 {
+		found := problem(strings.Join(outdated, "; "))
+		found.advice = "If you did not mean that change, undo it. If you did, propose a new ticket"
+		found.step = remedy.Step{Action: remedy.ProposeTicket, Subject: holder}
+		return found
+	}
+	problems = append(problems, outdated...)
 	switch {
 	case firstStep.Action != remedy.None:
 		found := problem(strings.Join(problems, "; "))

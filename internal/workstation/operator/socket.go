@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
 )
 
 const maxRequestBytes = 1 << 20
@@ -97,7 +98,9 @@ func serve(ctx context.Context, conn net.Conn, local Local) {
 	err := gob.NewDecoder(io.LimitReader(conn, maxRequestBytes)).Decode(&asked)
 	// A failed write needs no handling here: the other end reports a missing answer.
 	answers := gob.NewEncoder(conn)
-	switch {
+	switch refusal := checkPeer(conn); {
+	case refusal != nil:
+		_ = answers.Encode(answer{Error: refusal.Error()})
 	case err == nil && asked.Watch:
 		for status := range local.Watch(ctx) {
 			if answers.Encode(answer{Status: status}) != nil {
@@ -109,6 +112,24 @@ func serve(ctx context.Context, conn net.Conn, local Local) {
 	default:
 		_ = answers.Encode(answer{Error: "the running app does not know this command; " + restartIt})
 	}
+}
+
+// checkPeer keeps routes' programs out. They run as the operator's user, but on a delegate's values.
+func checkPeer(conn net.Conn) error {
+	raw, err := conn.(*net.UnixConn).SyscallConn()
+	if err != nil {
+		return err
+	}
+	var isRoute bool
+	var unknown error
+	err = raw.Control(func(socket uintptr) { isRoute, unknown = child.IsRoutePeer(socket) })
+	if err := errors.Join(err, unknown); err != nil {
+		return fmt.Errorf("cannot tell whether this command comes from a route's program: %w", err)
+	}
+	if isRoute {
+		return errors.New("a route's program, or one that it started, may not operate the gate")
+	}
+	return nil
 }
 
 // Remote is the Console of the app that has this state folder open.
@@ -141,7 +162,7 @@ func (r Remote) Watch(ctx context.Context) iter.Seq[Status] {
 		answers := gob.NewDecoder(conn)
 		for {
 			var reply answer
-			if answers.Decode(&reply) != nil || !yield(reply.Status) {
+			if answers.Decode(&reply) != nil || reply.Error != "" || !yield(reply.Status) {
 				return
 			}
 		}

@@ -120,6 +120,8 @@ type Budget struct {
 	Total int64  `json:"total"`
 	Left  int64  `json:"left"`
 	Shown string `json:"shown,omitzero"`
+	// Change names the files for which the ticket no longer covers the route.
+	Change string `json:"change,omitzero"`
 }
 
 // Route is a route, and why it cannot run yet if it cannot.
@@ -186,7 +188,8 @@ func ticketOf(v workstation.View, d workstation.DelegateView) *Ticket {
 		UsesLeft: t.UsesLeft, ExpiresAt: t.ExpiresAt, Warning: d.Warning,
 	}
 	for _, b := range t.Budgets {
-		ticket.Budgets = append(ticket.Budgets, Budget{Route: b.Route, Total: b.Total, Left: b.Left, Shown: b.Words()})
+		budget := Budget{Route: b.Route, Total: b.Total, Left: b.Left, Shown: b.Words(), Change: b.Change}
+		ticket.Budgets = append(ticket.Budgets, budget)
 	}
 	return ticket
 }

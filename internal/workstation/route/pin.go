@@ -13,6 +13,7 @@ import (
 type pin struct {
 	path string
 	sum  [32]byte
+	text string // if it is small text
 }
 
 // Pin makes a file's bytes part of the route's hash. No act runs once they have changed.
@@ -28,7 +29,7 @@ func (f *File) Pin(path string) error {
 	if err != nil {
 		return err
 	}
-	pinned := pin{path, sum}
+	pinned := pin{path, sum, smallText(path, sum)}
 	r.pins = append(r.pins, pinned)
 	r.conditions = append(r.conditions, pinned.unchanged)
 	return nil

@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/term"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -20,6 +24,10 @@ import (
 // ends, the operator quits, or done (if given) says so of a status.
 func Run(ctx context.Context, console operator.Console, mirror string, done func(operator.Status) bool) error {
 	ctx, quit := context.WithCancel(ctx)
+	draw := workstationPage
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		draw = func(s operator.Status) terminal.Page { return workstationPage(discreet(s)) }
+	}
 	return terminal.App[operator.Status]{
 		Views: func(yield func(operator.Status) bool) {
 			for status := range console.Watch(ctx) {
@@ -28,7 +36,7 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 				}
 			}
 		},
-		Draw: workstationPage, Mirror: mirror,
+		Draw: draw, Mirror: mirror,
 		Obey: func(shown operator.Status, words []string) error {
 			command, err := commandOf(shown, words)
 			if err == nil {
@@ -37,6 +45,27 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 			return err
 		},
 	}.Run(ctx, quit)
+}
+
+// discreet leaves out all that tells an act's values, for output to a file or pipe that others may read.
+func discreet(s operator.Status) operator.Status {
+	if s.Act != nil {
+		act := *s.Act
+		act.Fields, s.Act = nil, &act
+	}
+	if s.Last != nil {
+		last := *s.Last
+		last.Summary, s.Last = fmt.Sprintf("(log entry %d)", last.Sequence), &last
+	}
+	// What is left of a budget gives each amount away.
+	s.Delegates = slices.Clone(s.Delegates)
+	for i, d := range s.Delegates {
+		if d.Ticket != nil {
+			ticket := *d.Ticket
+			ticket.Budgets, ticket.Warning, s.Delegates[i].Ticket = nil, "", &ticket
+		}
+	}
+	return s
 }
 
 // bareCommands are the words that need no more after them.

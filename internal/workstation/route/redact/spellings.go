@@ -38,8 +38,11 @@ func spellings(secrets map[string]string) (exact, loose *node) {
 	exact, loose = &node{}, &node{}
 	for _, whole := range secrets {
 		secret := strings.TrimSpace(whole)
+		plain := []string{whole, secret, strings.ReplaceAll(secret, " ", "+")}
 		// Undoing the stream's escapes also undoes what only looks like one within a secret.
-		plain := []string{whole, secret, strings.ReplaceAll(secret, " ", "+"), unescaped(secret)}
+		for _, starters := range []string{`%`, `\`, `&`, `%\`, `%&`, `\&`, `%\&`} {
+			plain = append(plain, unescaped(secret, starters))
+		}
 		for _, text := range plain {
 			exact.add(text)
 		}

@@ -81,11 +81,16 @@ func meaning(escape string) string {
 	return escape[1:]
 }
 
-func unescaped(text string) string {
+// unescaped undoes the escapes that start with one of these characters.
+func unescaped(text, starters string) string {
 	var out strings.Builder
 	e := unescaper{emit: func(u unit) { out.WriteByte(u.value) }}
 	for _, b := range []byte(text) {
-		e.take(unit{value: b})
+		if len(e.pending) == 0 && strings.IndexByte(starters, b) < 0 {
+			out.WriteByte(b)
+		} else {
+			e.take(unit{value: b})
+		}
 	}
 	e.drain(true)
 	return out.String()
