@@ -27,6 +27,7 @@ func TestAnOldEnrolmentCannotAnswerANewProposal(t *testing.T) {
 	if changes := proposal.Changes(phone.Terms{MaxUses: 3}); !slices.Contains(changes, "Drops route pay.") {
 		t.Errorf("changes: %q", changes)
 	}
+	b.Phone.MarkTermsRead(proposal.ID, proposal.Suggested)
 	b.OK(b.Phone.Grant(proposal.ID, proposal.Suggested))
 	b.OK(b.Workstation.Propose("local", "pay"))
 	b.OK(b.Until("the refusal", func(w workstation.View, _ phone.View) bool { return w.Notice != "" }))

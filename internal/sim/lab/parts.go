@@ -170,6 +170,7 @@ func (l *Lab) grant(ctx context.Context) error {
 		return err
 	}
 	if proposal := l.Phone.Views.Get().Proposal; proposal != nil {
+		l.Phone.MarkTermsRead(proposal.ID, proposal.Suggested)
 		if err := l.Phone.Grant(proposal.ID, proposal.Suggested); err != nil {
 			return err
 		}
