@@ -129,7 +129,7 @@ func (p *pager) show(pg Page, columns, height int) Page {
 
 	shown := Page{Body: texts(p.rows[first:end]), Footer: pg.Footer}
 	if !fits {
-		status := p.status(first, end)
+		status := p.status(first, end, pg.Footer)
 		shown.Body = append(shown.Body, status[:min(len(status), columns-2)])
 	}
 	shown.Body = append(shown.Body, texts(notes)...)
@@ -139,12 +139,16 @@ func (p *pager) show(pg Page, columns, height int) Page {
 	return shown
 }
 
-func (p *pager) status(first, end int) string {
-	state, words := "More", "Enter, back, top"
+// status leads with the words to type, since a narrow terminal cuts both it and the prompt short.
+func (p *pager) status(first, end int, footer string) string {
+	words := "More: Enter, back, top"
 	if end == len(p.rows) {
-		state, words = "End", "back, top"
+		words = "End: back, top"
+		if strings.Contains(footer, p.word+",") {
+			words = "End: " + p.word + ", back, top"
+		}
 	}
-	return fmt.Sprintf("-- %s: rows %d to %d of %d. %s --", state, first+1, end, len(p.rows), words)
+	return fmt.Sprintf("-- %s. Rows %d to %d of %d --", words, first+1, end, len(p.rows))
 }
 
 func texts(rows []row) (lines []string) {
