@@ -77,7 +77,7 @@ func (u *unlocked) openInquiry(q *inquiry) (Reply, error) {
 	}
 	reply, step := ReplyTo(err), outcome.AskProvider
 	reply.ID, reply.Reason = entry.ID, "the act was not looked up: "+reply.Reason
-	if reply.Outcome == outcome.Busy {
+	if reply.Outcome == outcome.Busy || errors.Is(err, u.health.fault) {
 		step = outcome.RepeatCall
 	}
 	refusal := audit.Entry{

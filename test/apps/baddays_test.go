@@ -48,7 +48,8 @@ func TestStopLockAndASecondProcess(t *testing.T) {
 	expect(t, d.Start("status", "--json").Exits(1), "not-running")
 	d.Write("recovery", "a whole new passphrase")
 	d.StartAgent()
-	expect(t, d.Must("status"), "ready", "PULSE ONLY")
+	expect(t, d.Must("status"), "stopped", "PULSE ONLY")
+	expect(t, d.Must("resume"), "ready")
 }
 
 func TestALostPhoneIsReplacedAndHistoryKept(t *testing.T) {

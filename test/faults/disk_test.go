@@ -181,13 +181,7 @@ func TestARestoredDatabaseAllowsNothing(t *testing.T) {
 
 // TestAFullOrReadOnlyDisk runs itself again with mounts of its own, and puts both apps on a small tmpfs there.
 func TestAFullOrReadOnlyDisk(t *testing.T) {
-	if !isRerun() {
-		t.Parallel()
-		mount := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir())
-		if mount.Run() != nil {
-			t.Skip("this system gives no user namespace in which to mount a tmpfs")
-		}
-		rerun(t, "unshare", "--map-root-user", "--mount")
+	if !withOwnMounts(t) {
 		count("full or read-only disks", 2)
 		return
 	}
@@ -211,4 +205,18 @@ func TestAFullOrReadOnlyDisk(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), s.database("workstation")) {
 		t.Fatalf("on a read-only disk: %v", err)
 	}
+}
+
+// withOwnMounts reports whether the test may mount. If not, it has run the test again in a process that may.
+func withOwnMounts(t *testing.T) bool {
+	if isRerun() {
+		return true
+	}
+	t.Parallel()
+	mount := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir())
+	if mount.Run() != nil {
+		t.Skip("this system gives no user namespace in which to mount a tmpfs")
+	}
+	rerun(t, "unshare", "--map-root-user", "--mount")
+	return false
 }

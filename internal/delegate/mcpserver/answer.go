@@ -11,11 +11,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 )
 
 // maxAnswer bounds a whole answer as it is sent, in bytes. It leaves room for
 // the envelope under 20,000, since clients cut or drop long answers.
 const maxAnswer = 19_000
+
+const longestID = 128
 
 const (
 	askOwner = "This call ran nothing. " +
@@ -26,7 +29,8 @@ const (
 
 // nextSteps tell a model what to do after each state.
 var nextSteps = map[client.State]string{
-	client.Failed:  "The act did not succeed. Tell the user what the output says before you ask again.",
+	client.Failed: "The act ran and reported a failure, and may have had part of its effect. " +
+		"Call reconcile with this id, and tell the user what the output says, before you ask again.",
 	client.Unknown: "It may have taken effect. Do NOT ask again. Call reconcile with this id, and tell the user.",
 	client.Pending: "Not done yet. Do NOT ask again. " +
 		"Call result with this id to go on waiting, or withdraw to take it back.",
@@ -47,6 +51,30 @@ var nextSteps = map[client.State]string{
 	client.Unavailable: askOperator,
 }
 
+// remedies come before nextSteps: they are for answers that leave open what became of an act.
+var remedies = map[outcome.Step]string{
+	client.FetchResult:  "Do NOT ask again: the act may run, or have run. Call result with id %s.",
+	client.ReconcileAct: "It may have taken effect. Do NOT ask again. Call reconcile with id %s, and tell the user.",
+	client.RepeatID: "An earlier request under this id may have run. Tell the user the reason. " +
+		"When it is mended, ask again under the same request-id, %s.",
+	client.RepeatCall: "This does not say whether the act took effect. Do NOT ask for it again. " +
+		"Tell the user the reason, and later make this same call for id %s.",
+	client.AskProvider: "It may have taken effect. Do NOT ask again. " +
+		"Tell the user that the operator or the provider must check request %s.",
+}
+
+func nextStep(result client.Result) string {
+	switch words, known := remedies[result.Remedy.Do]; {
+	case known:
+		return fmt.Sprintf(words, clip(result.Remedy.ID, longestID))
+	case result.Found == client.Allow:
+		return "It took effect. Do not ask for it again."
+	case result.Found == client.Failed && result.State != client.Allow:
+		return "The provider has no trace of it. If the act is still wanted, ask again under a new id."
+	}
+	return nextSteps[result.State]
+}
+
 // outcomeReport leads with what must survive a client that cuts an answer short.
 type outcomeReport struct {
 	State      client.State `json:"state"`
@@ -65,16 +93,14 @@ func refusal(err error) *mcp.CallToolResult {
 
 // answerFrom holds as much of the output and errors from offset on as fits. tool is what fetches the rest.
 func answerFrom(result client.Result, tool string, offset int) *mcp.CallToolResult {
-	const (
-		longestID      = 128
-		shortestReason = 500
-	)
+	const shortestReason = 500
 	return largestThatFits(maxAnswer, func(size int) *mcp.CallToolResult {
 		part, end := result, offset+size
 		part.Output, part.Errors = between(result.Output, offset, end), between(result.Errors, offset, end)
+		part.Remedy.ID = clip(part.Remedy.ID, longestID)
 		part.Reason = clip(result.Reason, max(size, shortestReason))
 		report := outcomeReport{
-			State: result.State, ID: clip(result.ID, longestID), Next: nextSteps[result.State], Report: part.Report(),
+			State: result.State, ID: clip(result.ID, longestID), Next: nextStep(result), Report: part.Report(),
 		}
 		if total := max(len(result.Output), len(result.Errors)); end < total {
 			report.NextOffset = end

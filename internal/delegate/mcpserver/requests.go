@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -49,18 +48,12 @@ func (s *server) routeHandler(route string) mcp.ToolHandler {
 func (s *server) start(call context.Context, request client.Request) (*openRequest, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, open := range s.open {
-		same := open.Route == request.Route && reflect.DeepEqual(open.Values, request.Values) &&
-			reflect.DeepEqual(open.Lines, request.Lines)
-		switch {
-		case same && request.ID == id:
-			return open, nil
-		case request.ID == id:
-			return nil, fmt.Errorf("%s %s is in use for another act", idArgument, id)
-		case same && request.ID == "":
-			return nil, fmt.Errorf("you already asked for this very act: call result with id %s. "+
-				"If you mean to do it twice, give the second its own %s", id, idArgument)
+	if open := s.open[request.ID]; open != nil {
+		if open.Route != request.Route || !reflect.DeepEqual(open.Values, request.Values) ||
+			!reflect.DeepEqual(open.Lines, request.Lines) {
+			return nil, fmt.Errorf("%s %s is in use for another act; call result for that one", idArgument, request.ID)
 		}
+		return open, nil
 	}
 	if len(s.open) >= maxOpen {
 		return nil, fmt.Errorf("%d requests are open: call result or withdraw for them first", maxOpen)
@@ -68,7 +61,9 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	if err := call.Err(); err != nil {
 		return nil, err
 	}
-	request.ID = cmp.Or(request.ID, client.NewID())
+	if request.ID == "" {
+		request.ID, request.MadeUpID = client.NewID(), true
+	}
 	ctx, withdraw := context.WithCancel(s.life)
 	open := &openRequest{Request: request, since: time.Now(), withdraw: withdraw, done: make(chan struct{})}
 	open.stage.Store(client.Queued)
@@ -77,7 +72,10 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	s.running.Go(func() {
 		defer close(open.done)
 		defer withdraw()
-		open.result = s.ask(func(gate client.Client) (client.Result, error) { return gate.Request(ctx, request) })
+		open.result = s.ask(func(gate client.Client) (client.Result, error) {
+			gate.ConfirmsLater = true
+			return gate.Request(ctx, request)
+		})
 	})
 	return open, nil
 }
@@ -94,16 +92,11 @@ func (s *server) await(ctx context.Context, call *mcp.CallToolRequest, open *ope
 	for {
 		select {
 		case <-open.done:
-			return s.collect(open)
+			return s.deliver(ctx, s.collect(open))
 		case <-ctx.Done():
 			open.withdraw()
 			<-open.done
-			if open.result.State == client.Withdrawn {
-				return s.collect(open)
-			}
-			// The act may have run, and nobody will read this answer. Keep the request, so that a
-			// retry cannot repeat it.
-			return open.result
+			return s.collect(open) // nobody will read this answer, so it is not confirmed
 		case <-timeUp:
 			return client.Result{
 				State:  client.Pending,
@@ -141,7 +134,18 @@ func (s *server) result(ctx context.Context, call *mcp.CallToolRequest, id strin
 	if open := s.find(id); open != nil {
 		return s.await(ctx, call, open)
 	}
-	return s.ask(func(gate client.Client) (client.Result, error) { return gate.Result(ctx, id) })
+	return s.deliver(ctx, s.ask(func(gate client.Client) (client.Result, error) {
+		gate.ConfirmsLater = true
+		return gate.Result(ctx, id)
+	}))
+}
+
+// deliver tells the gate that the model gets this result, unless its call was cancelled.
+func (s *server) deliver(call context.Context, result client.Result) client.Result {
+	if gate, err := s.connect(); err == nil && call.Err() == nil {
+		_ = gate.Confirm(call, result) // without it, the gate is only more careful
+	}
+	return result
 }
 
 func (s *server) withdraw(ctx context.Context, call *mcp.CallToolRequest, id string) client.Result {
