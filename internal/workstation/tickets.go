@@ -32,6 +32,7 @@ type proposal struct {
 	delegate pulse.PublicKey
 	signed   pulse.Proposal
 	routes   journal.Granted
+	forms    []payload.Form
 	subject  *display.Subject
 	until    time.Duration
 }
@@ -62,8 +63,8 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 		return err
 	}
 	suggested := pulse.Proposal{
-		Executor: u.keys.executor.ID(), Delegate: d.Key.ID(), DelegateName: d.Name, Nonce: nonce,
-		MaxUses: suggestedUses, Lifetime: suggestedLifetime,
+		Executor: u.keys.executor.ID(), Delegate: d.Key.ID(), DelegateName: d.Name,
+		Nonce: audit.NameNonce(nonce, d.Name), MaxUses: suggestedUses, Lifetime: suggestedLifetime,
 	}
 	var forms []payload.Form
 	granted := journal.Granted{}
@@ -91,7 +92,7 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 		return fmt.Errorf("that is too much for one ticket, which has at most %d routes; name fewer", message.MaxRoutes)
 	}
 	u.paired.proposal = &proposal{
-		delegate: d.Key, signed: signed, routes: granted, until: u.config.Uptime() + ceremonyLife,
+		delegate: d.Key, signed: signed, routes: granted, forms: forms, until: u.config.Uptime() + ceremonyLife,
 		subject: &display.Subject{Message: packed, AwaitsAnswer: true, Open: pulse.HashOf(signed).Tag()},
 	}
 	return nil
@@ -127,6 +128,11 @@ func (u *unlocked) receiveEnrolment(m *message.Enrolment) error {
 	d, _ := u.settings.DelegateWithKey(open.delegate)
 	entry := audit.Entry{Delegate: d.Name, DelegateKey: d.Key, Terms: &gate.Terms{Ticket: ticket, Policy: policy}}
 	entry.Reason = programsOf(open.routes)
+	for _, form := range open.forms {
+		if _, granted := ticket.Scope.Find(form.Route); granted {
+			entry.Forms = append(entry.Forms, form.Encode())
+		}
+	}
 	if err := u.journal.Note(outcome.Enrolled, policy.TicketHash, entry); err != nil {
 		return err
 	}
