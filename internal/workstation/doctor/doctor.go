@@ -86,6 +86,7 @@ type Subject struct {
 func Check(ctx context.Context, s Subject) []Finding {
 	return []Finding{
 		s.state().about("State"),
+		s.stored().about("Storage"),
 		s.camera(ctx).about("Camera"),
 		s.clock(time.Now()).about("Clock"),
 		s.permissions().about("Permissions"),
