@@ -53,11 +53,12 @@ type setUpCommands struct {
 }
 
 type recoveryCommands struct {
-	Doctor     doctorCommand     `cmd:"" help:"Check camera, clock, permissions and users, and name each fix."`
+	Doctor     doctorCommand     `cmd:"" help:"Check state, camera, clock, permissions and users; name each fix."`
 	Unpair     unpairCommand     `cmd:"" help:"Forget a lost phone, and end every ticket."`
 	Passphrase passphraseCommand `cmd:"" help:"Change the passphrase, given the old one or the recovery key."`
 	Backup     backupCommand     `cmd:"" help:"Write a sealed backup."`
 	Restore    restoreCommand    `cmd:"" help:"Restore a backup. It ends every ticket, and unpairs."`
+	Repair     repairCommand     `cmd:"" help:"Go on from damaged state, when there is no backup."`
 	ResetClock resetClockCommand `cmd:"" help:"Recover from a clock that was once far ahead. It ends every ticket."`
 }
 
