@@ -44,12 +44,13 @@ func run(ctx context.Context, app fyne.App, dir string, config phone.Config, ent
 	var running sync.WaitGroup
 	running.Go(func() { p.Run(ctx) })
 	u := newUI(ctx, window.Canvas(), p)
-	app.Lifecycle().SetOnStarted(func() {
+	// Fyne starts again when Android replaces the activity.
+	app.Lifecycle().SetOnStarted(sync.OnceFunc(func() {
 		go mobileos.Follow(ctx, mobileos.Moves{Covered: p.Cover, Left: p.Background, Returned: func() {
 			p.Foreground()
 			fyne.Do(u.cameForward)
 		}})
-	})
+	}))
 	window.Canvas().SetOnTypedKey(u.TypedKey)
 	window.SetContent(u)
 	u.takeFocus()
