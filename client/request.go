@@ -8,13 +8,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
@@ -32,9 +29,13 @@ type Request struct {
 	// Values are written as people type them. A file field's value is a path,
 	// which this process reads and sends to the gate.
 	Values map[string]string
-	// A batch is either Lines, or CSV with a header row.
-	Lines []map[string]string
-	CSV   io.Reader
+	// A batch is one of Lines, the contents of a file, or its path. The file is CSV or .xlsx, with a header row.
+	Lines        []map[string]string
+	CSV          io.Reader
+	BatchFile    string
+	BatchOptions BatchOptions
+	// Note, if set, is told what was left out of the batch's file, such as a column, before the owner is asked.
+	Note func(string)
 	// Progress, if set, is told each stage that the request is seen to reach.
 	Progress func(Stage)
 }
@@ -140,7 +141,7 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	e.args, err = e.collect()
+	e.args, err = e.collect(e.form)
 	if err != nil {
 		return refused(err)
 	}
@@ -149,9 +150,9 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 		if !e.form.IsFile(arg) {
 			continue
 		}
-		files[i], err = os.Open(arg.Value)
+		files[i], err = openFile(e.form, arg)
 		if err != nil {
-			return refused(fmt.Errorf("%s must be the path of a file: %w", arg.Name, err))
+			return refused(err)
 		}
 		defer files[i].Close()
 		defer context.AfterFunc(ctx, func() { files[i].Close() })() // a read from a pipe could block for ever
@@ -175,26 +176,6 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 	}
 	e.sent = true
 	return nil
-}
-
-func (e *exchange) collect() ([]payload.Arg, error) {
-	args := []payload.Arg{}
-	for line, values := range append([]map[string]string{e.Values}, e.Lines...) {
-		if line > 0 && len(values) == 0 {
-			return nil, fmt.Errorf("line %d of the batch is empty", line)
-		}
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if !utf8.ValidString(name + "=" + values[name]) {
-				return nil, fmt.Errorf("%s is not UTF-8 text", payload.Quote(name))
-			}
-			args = append(args, payload.Arg{Name: name, Value: values[name], Line: line})
-		}
-	}
-	if e.CSV == nil {
-		return args, nil
-	}
-	lines, err := e.form.ReadBatch(e.CSV)
-	return append(args, lines...), err
 }
 
 // sign answers a challenge only if it is for the very act that was asked for.

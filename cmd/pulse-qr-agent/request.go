@@ -48,7 +48,7 @@ func (p *pairs) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong
 			*p = append(*p, word)
 		}
 		wantsValue = isOption && !strings.Contains(word, "=") &&
-			!slices.Contains([]string{"--json", "--help", "-h", "--"}, word)
+			!slices.Contains([]string{"--json", "--dry-run", "--help", "-h", "--"}, word)
 	}
 	for _, token := range slices.Backward(options) {
 		ctx.Scan.PushToken(token)
@@ -59,7 +59,11 @@ func (p *pairs) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong
 // valueFlags are an act's values on a command line.
 type valueFlags struct {
 	Values pairs  `arg:"" optional:"" name:"name=value" help:"The route's fields. A file field takes a path."`
-	Batch  string `placeholder:"FILE" help:"The lines of a batch: CSV with a header row, or - for standard input."`
+	Batch  string `placeholder:"FILE" help:"A batch's lines: CSV or .xlsx with a header row, or - for standard input."`
+
+	Encoding  string `placeholder:"NAME" help:"The batch file's code page, such as windows-1252. Default: Unicode."`
+	Sheet     string `placeholder:"NAME" help:"The workbook's sheet, if several hold a batch."`
+	IsPayment []int  `placeholder:"LINE" help:"Take these lines of the file as written, though they look like a sum."`
 }
 
 func (f valueFlags) values() (map[string]string, error) {
@@ -77,11 +81,17 @@ func (f valueFlags) values() (map[string]string, error) {
 	return values, nil
 }
 
-func (f valueFlags) openBatch() (*os.File, error) {
+// fill puts the values and the batch into a request.
+func (f valueFlags) fill(request *client.Request) (err error) {
+	request.BatchOptions = client.BatchOptions{Encoding: f.Encoding, Sheet: f.Sheet, Payments: f.IsPayment}
+	request.Note = func(note string) { fmt.Fprintln(os.Stderr, note) }
 	if f.Batch == "-" {
-		return os.Stdin, nil
+		request.CSV = os.Stdin
+	} else {
+		request.BatchFile = f.Batch
 	}
-	return os.Open(f.Batch)
+	request.Values, err = f.values()
+	return err
 }
 
 type requestCommand struct {
@@ -90,6 +100,7 @@ type requestCommand struct {
 	valueFlags
 	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
 	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, the owner has 120s at most."`
+	DryRun  bool    `help:"Check the request and show what the owner would read, without asking."`
 }
 
 func (requestCommand) Help() string {
@@ -101,6 +112,9 @@ This call ran nothing: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25
 }
 
 func (c requestCommand) Run() error {
+	if c.DryRun {
+		return c.dryRun()
+	}
 	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) {
 		request, err := c.request()
 		if err != nil {
@@ -131,9 +145,6 @@ func (c requestCommand) request() (request client.Request, err error) {
 			}
 		}
 	}
-	request.Values, err = c.values()
-	if err == nil && c.Batch != "" {
-		request.CSV, err = c.openBatch()
-	}
+	err = c.fill(&request)
 	return request, err
 }

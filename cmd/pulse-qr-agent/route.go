@@ -3,15 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/assets"
+	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -136,11 +135,11 @@ func describeRoute(r *route.Route) {
 }
 
 func (c routeCheckCommand) rehearse(r *route.Route) error {
-	args, err := c.args(r.Form)
-	if err != nil {
+	var request client.Request
+	if err := c.fill(&request); err != nil {
 		return err
 	}
-	composed, err := r.Form.Compose(args)
+	composed, err := request.Payload(r.Form.Encode())
 	if err != nil {
 		return err
 	}
@@ -148,52 +147,10 @@ func (c routeCheckCommand) rehearse(r *route.Route) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("\nThe phone would show:")
-	for i, lines := range append([][]payload.Line{act.Lines}, act.Batch...) {
-		if i > 0 {
-			fmt.Printf("  Line %d\n", i)
-		}
-		for _, line := range lines {
-			fmt.Printf("    %s: %s\n", line.Label, strings.ReplaceAll(line.Text, "\n", "\n      "))
-		}
-	}
+	fmt.Println()
+	printAct(act.Lines, act.Batch)
 	for _, document := range r.Kind.Documents(act) {
 		fmt.Printf("\n%s:\n    %s\n", document.Title, document.Text)
 	}
 	return nil
-}
-
-func (c routeCheckCommand) args(form payload.Form) (args []payload.Arg, err error) {
-	values, err := c.values()
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		arg := payload.Arg{Name: name, Value: values[name]}
-		if form.IsFile(arg) {
-			file, err := os.Open(arg.Value)
-			if err != nil {
-				return nil, err
-			}
-			defer file.Close()
-			arg.File, err = payload.DescribeFile(filepath.Base(arg.Value), file, func(from io.Reader) error {
-				_, err := io.Copy(io.Discard, from)
-				return err
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		args = append(args, arg)
-	}
-	if c.Batch == "" {
-		return args, nil
-	}
-	batch, err := c.openBatch()
-	if err != nil {
-		return nil, err
-	}
-	defer batch.Close()
-	lines, err := form.ReadBatch(batch)
-	return append(args, lines...), err
 }

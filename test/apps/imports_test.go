@@ -15,6 +15,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^(cmd/pulse-qr-phone|internal/phone(/.*)?)$`, `^(gate|internal/(workstation|sim)(/.*)?)$`},
 		{`^internal/(workstation|ui/terminal/workstationterm)$`, `^(owner|internal/(phone|sim)(/.*)?)$`},
 		{`^internal/ui/(workstationui|phoneui|widgets|qrview|launch|terminal(/.*)?)$`, `^internal/sim(/|$)`},
+		{`^(cmd/pulse-qr-phone|internal/phone(/.*)?)$`, `excelize|batchfile`},
 		{`^client$`, `^(gate|owner|internal/workstation|internal/storage/vault)$`},
 	}
 	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()

@@ -18,6 +18,17 @@ type FileInfo struct {
 
 func (i FileInfo) String() string { return fmt.Sprintf("%x %d %s", i.SHA256, i.Size, i.Name) }
 
+// MaxFileBytes is the most that one file field takes.
+const MaxFileBytes = 16 << 30
+
+// FileLimit is the size of the largest file that a file field takes.
+func (f Field) FileLimit() int64 {
+	if f.Max > 0 {
+		return min(f.Max, MaxFileBytes)
+	}
+	return MaxFileBytes
+}
+
 // CheckFileName refuses a name that is not one plain element of a path.
 func CheckFileName(name string) error {
 	if name == "" || name == "." || name == ".." || len(name) > 255 || !utf8.ValidString(name) ||

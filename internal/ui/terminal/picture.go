@@ -28,15 +28,29 @@ func SavePicture(path string, frame qrwire.Frame) error {
 	return os.Rename(partial, path)
 }
 
+// mirror keeps a picture file in step with the code on show.
 type mirror struct {
 	path  string
-	shown *qrwire.Frame
+	shown *qrwire.Frame // nil until one is written
+	fault error         // of the last write, which is tried again at each view
 }
 
+// show returns an error only for a path that never worked. A later one must not end the app, and with it an act.
 func (m *mirror) show(frame qrwire.Frame) error {
-	if m.path == "" || m.shown != nil && *m.shown == frame {
+	if m.path == "" || m.fault == nil && m.shown != nil && *m.shown == frame {
 		return nil
 	}
+	m.fault = SavePicture(m.path, frame)
+	if m.shown == nil && m.fault != nil {
+		return m.fault
+	}
 	m.shown = &frame
-	return SavePicture(m.path, frame)
+	return nil
+}
+
+func (m *mirror) warning() string {
+	if m.fault == nil {
+		return ""
+	}
+	return "the --screen picture is out of date until its folder can be written again: " + m.fault.Error()
 }

@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // maxTyped is room for the longest code that a scanner can type.
@@ -60,6 +62,10 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 			failure = err
 			quit()
 		}
+		pg.Warn(picture.warning())
+		if pg.Frame.Text != "" && term.IsTerminal(int(os.Stdout.Fd())) && lacksBlocks() {
+			pg.Warn(noBlocksHint)
+		}
 		if ctx.Err() == nil {
 			painter.paint(pg, a.echo(shown, typed))
 		}
@@ -89,7 +95,7 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 				err := a.TakeSecret(string(line))
 				redraw(func() { refusal = err })
 			} else if len(words) > 0 {
-				err := a.Obey(seen, words)
+				err := a.obey(seen, words)
 				redraw(func() { refusal = err })
 			}
 		})
@@ -102,6 +108,18 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 	mu.Lock()
 	defer mu.Unlock()
 	return failure
+}
+
+// obey passes on a scanner's line as the one word that is its code.
+func (a App[V]) obey(shown V, words []string) error {
+	code, err := qrwire.FromKeyboard(strings.Join(words, " "))
+	switch {
+	case code != "":
+		return a.Obey(shown, []string{code})
+	case err != nil && len(words) == 1:
+		return err
+	}
+	return a.Obey(shown, words)
 }
 
 func (a App[V]) wantsSecret(shown V) bool { return a.WantsSecret != nil && a.WantsSecret(shown) }

@@ -21,7 +21,7 @@ func TestALongActGivesWayToItsCodeAndToWarnings(t *testing.T) {
 		Topic: workstation.TopicAct, Act: &operator.Act{Fields: slices.Repeat([]operator.Field{field}, 100)},
 	})
 	text := pg.Fitted(80, 40)
-	for _, wanted := range []string{"WAITING", "  to: x", "more lines", "approve again", "█"} {
+	for _, wanted := range []string{"WAITING", "  to: x", "more lines", "approve again", "▄"} {
 		if !strings.Contains(text, wanted) {
 			t.Errorf("%q is missing", wanted)
 		}

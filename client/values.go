@@ -1,0 +1,105 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/batchfile"
+)
+
+// BatchOptions say how to read a batch's file: its code page as Encoding, a workbook's Sheet,
+// and as Payments the numbers of lines to take as written though they look like a sum.
+type BatchOptions = batchfile.Options
+
+// collect returns the request's values, with each file field still a path.
+func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
+	args := []payload.Arg{}
+	for line, values := range append([]map[string]string{r.Values}, r.Lines...) {
+		if line > 0 && len(values) == 0 {
+			return nil, fmt.Errorf("line %d of the batch is empty", line)
+		}
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if !utf8.ValidString(name + "=" + values[name]) {
+				return nil, fmt.Errorf("%s is not UTF-8 text", payload.Quote(name))
+			}
+			args = append(args, payload.Arg{Name: name, Value: values[name], Line: line})
+		}
+	}
+	lines, err := r.readBatch(form)
+	return append(args, lines...), err
+}
+
+func (r Request) readBatch(form payload.Form) ([]payload.Arg, error) {
+	from := r.CSV
+	switch {
+	case from == nil && r.BatchFile == "":
+		return nil, nil
+	case len(r.Lines) > 0 || from != nil && r.BatchFile != "":
+		return nil, errors.New("the batch is given twice: give either its lines or its file")
+	case from == nil:
+		file, err := os.Open(r.BatchFile)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		from = file
+	}
+	batch, err := batchfile.Read(form, from, r.BatchOptions)
+	if r.Note != nil {
+		for _, note := range batch.Notes {
+			r.Note(note)
+		}
+	}
+	return batch.Args, err
+}
+
+// openFile opens a file field's file, and refuses one that is too large before any of it is read.
+func openFile(form payload.Form, arg payload.Arg) (*os.File, error) {
+	field, _ := form.Field(arg.Name)
+	if info, err := os.Stat(arg.Value); err == nil && info.Mode().IsRegular() && info.Size() > field.FileLimit() {
+		return nil, fmt.Errorf("%s is %d bytes, and the route takes at most %d bytes",
+			field.Name, info.Size(), field.FileLimit())
+	}
+	file, err := os.Open(arg.Value)
+	if err != nil {
+		return nil, fmt.Errorf("%s must be the path of a file: %w", arg.Name, err)
+	}
+	return file, nil
+}
+
+// Payload returns the exact bytes that the owner would be asked to approve, given the [Route]'s Form.
+// It reads the request's files, and asks no gate.
+func (r Request) Payload(routeForm []byte) ([]byte, error) {
+	form, err := payload.ParseForm(routeForm)
+	if err != nil {
+		return nil, err
+	}
+	args, err := r.collect(form)
+	if err != nil {
+		return nil, err
+	}
+	for i, arg := range args {
+		if !form.IsFile(arg) {
+			continue
+		}
+		file, err := openFile(form, arg)
+		if err != nil {
+			return nil, err
+		}
+		args[i].File, err = payload.DescribeFile(filepath.Base(arg.Value), file, func(from io.Reader) error {
+			_, err := io.Copy(io.Discard, from)
+			return err
+		})
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return form.Compose(args)
+}
