@@ -67,6 +67,7 @@ func (t *Text) Centered() *Text {
 // Unwrapped makes t as wide as its text, and returns it. It is for short texts of our own in a [Row].
 func (t *Text) Unwrapped() *Text {
 	t.unwrapped = true
+	t.compose(0)
 	return t
 }
 

@@ -84,6 +84,14 @@ func TestColumnFollowsItsObjects(t *testing.T) {
 	}
 }
 
+func TestUnwrappedTextIsOneRowWhateverWasSetBefore(t *testing.T) {
+	open(t, func() fyne.CanvasObject { return widgets.Body("") })
+	want := widgets.Body("Budget left").Unwrapped().MinSize()
+	if got := widgets.Body("Budget left").Toned(widgets.Muted).Unwrapped().MinSize(); got != want {
+		t.Errorf("it asks for %v, want %v", got, want)
+	}
+}
+
 func TestHistoryReadsOnlyWhatIsInView(t *testing.T) {
 	var list *widgets.History[int64]
 	var read, opened int64
