@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
@@ -59,7 +59,8 @@ type Desk struct {
 
 	t      testing.TB
 	bin    string
-	inView atomic.Pointer[string]
+	light  sync.Mutex // held while inView is read, so that nothing is seen after the webcam has turned away
+	inView string
 }
 
 // NewDesk sets up a workstation, and starts nothing.
@@ -95,13 +96,19 @@ func (d *Desk) Write(name, text string) {
 }
 
 // PointWebcamAt makes the workstation's camera see another picture file.
-func (d *Desk) PointWebcamAt(picture string) { d.inView.Store(&picture) }
+func (d *Desk) PointWebcamAt(picture string) {
+	d.light.Lock()
+	defer d.light.Unlock()
+	d.inView = picture
+}
 
 // carryLight copies the picture in view to the file that is the workstation's camera.
 func (d *Desk) carryLight(ctx context.Context) {
 	var last []byte
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		seen, _ := os.ReadFile(*d.inView.Load())
+		d.light.Lock()
+		seen, _ := os.ReadFile(d.inView)
+		d.light.Unlock()
 		if !bytes.Equal(seen, last) && os.WriteFile(d.Path("webcam.png"), seen, 0o600) == nil {
 			last = seen
 		}
