@@ -86,7 +86,7 @@ func TestRequest(t *testing.T) {
 	const pay = "pulse-qr-agent request pay 'to=Smith, José' amount=12,50 "
 	end, _ := d.answered(true, pay+"--id=inv-1")
 	end.wants(0, "Simulated payment of 12.50 USD to Smith, José")
-	d.run(pay+"--id inv-1 --json").wants(0, `{"state":"ALLOW","id":"inv-1",`)
+	d.run(pay+"--id inv-1 --json | grep '^{.state.:.ALLOW'").wants(0, `"id":"inv-1",`)
 	d.run("pulse-qr-agent result inv-1").wants(0, "Simulated")
 	d.run(pay+"--id inv-1 memo=other").wants(26, "already used for another act")
 	d.run(pay+`$'memo=\xff'`).wants(26, "not UTF-8")
