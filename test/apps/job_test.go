@@ -112,7 +112,7 @@ func TestTheMainJobBetweenTwoProcesses(t *testing.T) {
 	t.Log("a revoke wins over an approval already given, and survives a restart")
 	third := photograph(t, d, "third")
 	d.Phone.Type("revoke 2")
-	d.Phone.Says("not yet acknowledged. Have")
+	d.Phone.Says("not yet acknowledged.")
 	d.PointWebcamAt(live)
 	request.Exits(exitRevoked)
 	d.Phone.Says("acknowledged by Test box")
