@@ -115,6 +115,9 @@ func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error)
 	}, nil
 }
 
+// Epoch counts the resets of this gate's state. Its clock can have gone back only between epochs.
+func (g *Gate) Epoch() int64 { return g.epoch }
+
 // Connect starts a new session and returns its nonce. Earlier leases and
 // challenges are void, so only a new pulse can make a ticket LIVE.
 func (g *Gate) Connect() (pulse.Nonce, error) {

@@ -16,6 +16,18 @@ type Hear struct {
 	Revoked     []Tag `json:"revoked"`
 	ChainLength int64 `json:"chainLength"`
 	ChainHead   Tag   `json:"chainHead"`
+	// Pairing is the hash of the exchange in which the executor pinned its owner, if it has kept that.
+	Pairing Hash `json:"pairing,omitzero"`
+	// Epoch rises whenever the executor is reset. Only within one epoch does IssuedAt never fall.
+	Epoch int64 `json:"epoch,omitzero"`
+	// Reports tell of challenges that are no longer open.
+	Reports []Report `json:"reports,omitempty"`
+}
+
+// Report is what came of a challenge: its receipt's outcome, or PENDING while the act runs.
+type Report struct {
+	Challenge Tag    `json:"challenge"`
+	Outcome   string `json:"outcome"`
 }
 
 func (Hear) schema() string { return "PULSE-QR-1/hear" }

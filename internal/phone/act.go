@@ -17,6 +17,8 @@ import (
 const (
 	pulseEvery    = 500 * time.Millisecond
 	countdownTick = 100 * time.Millisecond
+	// leastTimeLeft is what it takes to turn the phone to the webcam, and for the gate to act.
+	leastTimeLeft = 3 * time.Second
 )
 
 // Stage is where an act stands on the phone.
@@ -45,6 +47,7 @@ type act struct {
 	reserved bool // the ticket's budget and uses already count it
 	denied   bool // the owner denied it; this outlasts the stage Denied
 	lapsed   bool // an approval ran out unanswered
+	running  bool // the workstation has started it, and has not yet told its outcome
 	outcome  outcome.Outcome
 	approval pulse.Approval
 	pulsedAt time.Duration
@@ -90,6 +93,7 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	a.decision = Decision{
 		WorkstationKey: s.Key, Workstation: s.Name, Delegate: t.Delegate,
 		Route: form.Route, Practice: form.Practice, Lines: parsed.Lines, Batch: parsed.Batch,
+		Challenge: a.hash, Ticket: t.Hash, MinorUnits: parsed.Amount,
 	}
 	if form.HasAmount() {
 		a.decision.Amount = form.FormatAmount(parsed.Amount)
@@ -106,16 +110,43 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	return nil
 }
 
+// A workstation asks only for what its own count allows, so unused approvals are always the cause.
+var errNoRoom = errors.New("too little of the ticket is left on this phone, which counts every approval, " +
+	"also one that was never used; deny this, and have the ticket renewed")
+
+func (a *act) lacksRoom() bool {
+	held := a.ticket.holding
+	_, err := held.Spent.After(held.Ticket, a.form.Route, a.parsed.Amount)
+	return err != nil && !a.reserved
+}
+
+// checkTimeLeft spares the ticket an approval that would come too late, and never be refunded.
+func (p *Phone) checkTimeLeft(a *act) error {
+	s := a.station
+	unseen := p.config.Uptime() - s.heardAt
+	left := (a.challenge.ExpiresAt - s.hear.IssuedAt).Duration() - unseen
+	switch {
+	case a.stage != Reviewing:
+		return nil
+	case left < leastTimeLeft:
+		return errors.New("too little time is left for an approval to reach the workstation; it must be asked again")
+	case left-unseen/12 < leastTimeLeft: // its clock may have been slewed meanwhile
+		return errors.New("time may be nearly up; point the phone at the workstation again")
+	}
+	return nil
+}
+
 func (p *Phone) checkApprovable(a *act) error {
 	if err := p.checkOpen(a.station, a.tag()); err != nil {
 		return err
 	}
-	held := a.ticket.holding
-	if !a.reserved {
-		if _, err := held.Spent.After(held.Ticket, a.form.Route, a.parsed.Amount); err != nil {
-			return err
-		}
+	if a.lacksRoom() {
+		return errNoRoom
 	}
+	if err := p.checkTimeLeft(a); err != nil {
+		return err
+	}
+	held := a.ticket.holding
 	if held.Policy.Heartbeat.Required() && !p.heartbeatPasses(held) {
 		return errors.New("this ticket needs a heartbeat within your band, from a strap with skin contact")
 	}
@@ -181,7 +212,9 @@ func (p *Phone) Deny(id pulse.Hash) error {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(p.screen.show(message.NewDenial(denial)), p.recordDecision(a, false))
+		packed := message.NewDenial(denial)
+		packed.NoRoom = a.lacksRoom()
+		return cmp.Or(p.screen.show(packed), p.recordDecision(a, false))
 	})
 }
 

@@ -19,9 +19,6 @@ type ActView struct {
 	Act                   payload.Act
 	// Title is the route's title, or else its name. Amount is empty for a route without one.
 	Title, Amount string
-	// Earlier is the last decision on this same payload, if there was one. SeenBefore then warns of it.
-	Earlier    *Decision
-	SeenBefore string
 	// MayRepeat is the workstation's signed warning that this act may have been done already, or empty.
 	MayRepeat string
 	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
@@ -42,12 +39,17 @@ type ActView struct {
 	Reserved bool
 	// RemainderLabel and Remainder word what the ticket has left once this act is counted.
 	RemainderLabel, Remainder string
+	// Held says what unused approvals hold of the ticket, if any do.
+	Held string
+	// Earlier is the last decision on this same payload, if there was one. SeenBefore then says what came of it.
+	Earlier    *Decision
+	SeenBefore string
 	// Lapsed means that an approval ran out unanswered. Approving again costs nothing.
 	Lapsed bool
 	// Caution is what the owner should know of their own earlier approval of this request.
 	Caution string
 
-	// Outcome is the workstation's signed result, if its receipt was scanned.
+	// Outcome is the workstation's signed result, from a receipt or a hear.
 	Outcome outcome.Outcome
 	// Ending is set once the act is Denied or Ended.
 	Ending Ending
@@ -61,7 +63,7 @@ func (a *act) describe(p *Phone, v *View) {
 		Earlier: a.earlier, SeenBefore: seenBefore(a.earlier),
 		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
 		Stage: a.stage, Unread: !a.read, Reserved: a.reserved, Lapsed: a.lapsed,
-		Caution: a.caution(), Outcome: a.outcome,
+		Caution: a.caution(), Outcome: a.outcome, Held: a.ticket.describeHeld(),
 	}
 	view.MayRepeat = a.repeatWarning()
 	view.RemainderLabel, view.Remainder = a.remainder()
@@ -72,7 +74,10 @@ func (a *act) describe(p *Phone, v *View) {
 	if a.station.hear != nil && a.stage != Ended {
 		view.Left = max(0, deadline-p.clock(a.station)()).Duration()
 	}
-	if a.stage == Denied || a.stage == Ended {
+	// After a restart the workstation no longer watches an act that it had started.
+	if hear := a.station.hear; a.running && (hear == nil || hear.Session == a.challenge.Session) {
+		view.Ending = endingOf(outcome.Pending, a.reserved, a.denied)
+	} else if a.stage == Denied || a.stage == Ended {
 		view.Ending = endingOf(a.outcome, a.reserved, a.denied)
 	} else if err := p.checkApprovable(a); err != nil {
 		view.Problem = err.Error()
@@ -128,9 +133,19 @@ func seenBefore(earlier *Decision) string {
 	if earlier == nil {
 		return ""
 	}
-	answer := "denied"
-	if earlier.Approved {
-		answer = "approved"
+	if !earlier.Approved {
+		return "Seen before: you denied exactly this on " + earlier.Date() + "."
 	}
-	return "Seen before: you " + answer + " exactly this on " + earlier.Date() + "."
+	result := "It was not carried out (" + string(earlier.Outcome) + ")."
+	switch earlier.Outcome {
+	case "":
+		result = "This phone never saw its outcome, so it may have been carried out."
+	case outcome.Allow:
+		result = "It was carried out (ALLOW)."
+	case outcome.Failed:
+		result = "It ran, and reported a failure (FAILED)."
+	case outcome.Unknown:
+		result = "It may or may not have taken effect (UNKNOWN)."
+	}
+	return "Seen before: you approved exactly this on " + earlier.Date() + ". " + result
 }

@@ -24,6 +24,7 @@ const (
 	OwnerDenied
 	GateRefused
 	NoReceipt // approved, and the phone has not seen what came of it
+	Running   // started, and not ended when the workstation was last scanned
 )
 
 // endingOf takes the receipt's outcome, which is empty if none was scanned, and what the owner did.
@@ -32,6 +33,9 @@ func endingOf(receipt outcome.Outcome, approved, denied bool) Ending {
 	switch {
 	case receipt == outcome.Allow:
 		return Ending{CarriedOut, "Carried out", "The workstation has signed that it did this."}
+	case receipt == outcome.Pending:
+		return Ending{Running, "Running",
+			"The workstation has signed that it is running this. Keep it in view, or scan it later, for the receipt."}
 	case receipt == outcome.Failed:
 		return Ending{ActFailed, "It failed",
 			"The workstation tried, and its program reported a failure. Look there before asking again."}

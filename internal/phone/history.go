@@ -2,6 +2,7 @@ package phone
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +27,13 @@ type Decision struct {
 	Batch          [][]payload.Line `json:"batch"`
 	// Approved stays true after a later denial, since the approval may have been scanned first.
 	Approved bool `json:"approved"`
-	// Outcome is empty unless the receipt was scanned.
+	// Outcome is empty until the workstation's word on it is scanned.
 	Outcome outcome.Outcome `json:"outcome"`
+
+	// These are zero in the decisions of release 0.1.
+	Challenge  pulse.Hash `json:"challenge,omitzero"`
+	Ticket     pulse.Hash `json:"ticket,omitzero"`
+	MinorUnits int64      `json:"minorUnits,omitzero"`
 }
 
 // Verdict is the decision in one word: the receipt's outcome, or else the owner's answer.
@@ -76,17 +82,33 @@ func (p *Phone) recordDecision(a *act, approved bool) (err error) {
 	if err := p.saveDecision(a.hash, a.challenge.PayloadHash, a.decision); err != nil {
 		return err
 	}
+	p.awaitOutcome(a.hash)
 	p.decisions, err = p.state.DecisionCount()
 	return err
 }
 
-func (p *Phone) noteOutcome(s *station, receipt pulse.Receipt) error {
-	decision, err := decodeDecision(p.state.Decision(receipt.Subject))
-	if decision == nil || decision.WorkstationKey != s.Key || decision.Outcome != "" {
+// awaitOutcome keeps as many as a workstation reports on, and some more.
+func (p *Phone) awaitOutcome(challenge pulse.Hash) {
+	if !slices.Contains(p.unsettled, challenge) {
+		p.unsettled = append(p.unsettled[max(0, len(p.unsettled)-mostUnsettled+1):], challenge)
+	}
+}
+
+const mostUnsettled = 16
+
+func (p *Phone) loadHistory() (err error) {
+	p.decisions, err = p.state.DecisionCount()
+	if err != nil {
 		return err
 	}
-	decision.Outcome = outcome.Outcome(receipt.Outcome)
-	return p.saveDecision(receipt.Subject, pulse.Hash{}, *decision)
+	latest, err := p.state.Decisions(p.decisions-mostUnsettled+1, p.decisions)
+	for _, detail := range latest {
+		// A damaged entry is for History to report. It must not keep the app locked.
+		if decision, _ := decodeDecision(detail, nil); decision != nil && decision.Outcome == "" {
+			p.awaitOutcome(decision.Challenge)
+		}
+	}
+	return err
 }
 
 // saveDecision needs payloadHash only for a challenge's first decision.

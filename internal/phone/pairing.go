@@ -7,28 +7,34 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/storage/humancode"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 type pairing struct {
-	offer *message.Offer
-	code  string
+	offer  *message.Offer
+	answer *message.Answer
+	// hash and code are set once the workstation has revealed its nonce.
+	hash pulse.Hash
+	code string
 }
 
-// PairingView asks the owner to show the phone's code to the webcam, and then to compare Code on both screens.
+// PairingView asks the owner to show the phone's code to the webcam, to scan the
+// workstation again, and then to compare Code on both screens.
 type PairingView struct {
 	Workstation string
-	Code        string
+	// Code is empty until that second scan.
+	Code string
 	// Warning says if this workstation is already paired, or another one has its name.
 	Warning string
 }
 
-func (t *pairing) tag() pulse.Tag { return pulse.Hash(t.offer.Nonce).Tag() }
+func (t *pairing) tag() pulse.Tag { return t.offer.Commitment.Tag() }
 
 func (t *pairing) describe(p *Phone, v *View) {
 	v.Pairing = &PairingView{Workstation: payload.Escape(t.offer.Name), Code: t.code}
 	var warnings []string
-	if _, err := p.station(t.offer.Executor); err == nil {
+	if known, err := p.station(t.offer.Executor); err == nil && !known.Unconfirmed {
 		warnings = append(warnings, "Already paired: pairing again revokes its tickets.")
 	}
 	namesake := func(s *station) bool { return s.Key != t.offer.Executor && s.Name == v.Pairing.Workstation }
@@ -51,19 +57,32 @@ func (p *Phone) beginPairing(offer *message.Offer) error {
 	if err != nil {
 		return err
 	}
-	answer := &message.Answer{OfferNonce: message.HintOf(offer.Nonce), Owner: p.key, Nonce: nonce}
-	next.code, p.task = message.PairingCode(offer, answer), next
-	return p.screen.show(answer)
+	next.answer = &message.Answer{Offer: message.HintOf(offer.Commitment), Owner: p.key, Nonce: nonce}
+	p.task = next
+	return p.screen.show(next.answer)
+}
+
+// takeReveal ignores any nonce but the one to which the offer was committed.
+func (p *Phone) takeReveal(t *pairing, reveal *message.Reveal) {
+	if reveal.Commitment() == t.offer.Commitment {
+		t.hash = message.PairingHash(t.offer, t.answer, reveal)
+		t.code, p.screen = humancode.Code(t.hash), screen{}
+	}
 }
 
 // ConfirmPairing pins the workstation. code is the one that the owner saw on both screens.
+// The workstation counts as paired only once it has signed a hear over this pairing.
 func (p *Phone) ConfirmPairing(code string) error {
 	return p.whenUnlocked(func() error {
 		t, ok := p.task.(*pairing)
+		if ok && t.code == "" {
+			return errors.New("there is no code to compare yet; show this phone to the webcam, then scan again")
+		}
 		if !ok || t.code != code {
 			return errors.New("that pairing is no longer open; scan the workstation again")
 		}
 		paired := &station{Key: t.offer.Executor, Name: payload.Escape(t.offer.Name)}
+		paired.Pairing, paired.Unconfirmed = t.hash, true
 		for _, key := range t.offer.Delegates {
 			paired.Delegates = append(paired.Delegates, key.ID())
 		}

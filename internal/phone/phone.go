@@ -45,6 +45,9 @@ type Config struct {
 	Clock      func() time.Time
 	Uptime     func() time.Duration
 	Random     io.Reader
+	// SteadyUptime says that the Uptime given here is never slewed, as the system's is not.
+	// Without it, an owner who reads for over half a minute may have to scan again.
+	SteadyUptime bool
 }
 
 // Phone is one owner, paired with any number of workstations.
@@ -86,6 +89,8 @@ type session struct {
 	camera    string
 	stations  []*station
 	decisions int64
+	// unsettled are the challenges of the latest decisions whose outcomes are not known.
+	unsettled []pulse.Hash
 	retryAt   time.Duration // for unsavedRevokes
 
 	lastHeard *station        // the workstation whose hear was scanned last
@@ -114,7 +119,7 @@ func Open(store Store, config Config) (*Phone, error) {
 		config.Clock = time.Now
 	}
 	if config.Uptime == nil {
-		config.Uptime = systemUptime
+		config.Uptime, config.SteadyUptime = systemUptime, true
 	}
 	if config.Uptime == nil {
 		return nil, errors.Join(errors.New("this platform needs a Config.Uptime"), store.Close())

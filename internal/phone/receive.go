@@ -7,7 +7,6 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
-	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -16,7 +15,11 @@ import (
 const inView = 3 * time.Second
 
 var (
-	errStranger   = errors.New("this workstation is not paired with this phone; start pairing on the workstation")
+	errStranger     = errors.New("this workstation is not paired with this phone; start pairing on the workstation")
+	errOtherPairing = errors.New("this code is from another pairing of that workstation: an old picture, " +
+		"or it has been paired anew. If so, unpair it there and pair this phone")
+	errOldPicture = errors.New("this code is from before what this phone has already seen: " +
+		"an old picture, or a workstation whose history has gone backwards. It is refused")
 	errRolledBack = errors.New("this workstation's history has gone backwards, so nothing is signed for it. " +
 		"If you know why, unpair and pair it again; if not, treat it as tampered with")
 )
@@ -42,7 +45,10 @@ func (p *Phone) showNotice(err error) {
 
 func (p *Phone) receive(text string) error {
 	m, err := p.inbox.Add(text, p.config.Uptime())
-	if _, pairing := p.task.(*pairing); pairing {
+	if t, pairing := p.task.(*pairing); pairing {
+		if reveal, ok := m.(*message.Reveal); ok {
+			p.takeReveal(t, reveal)
+		}
 		return err // a workstation that was confirmed first already shows codes that this phone cannot yet trust
 	}
 	switch m := m.(type) {
@@ -51,13 +57,20 @@ func (p *Phone) receive(text string) error {
 	case *message.Challenge, *message.Proposal:
 		p.pending = m // it begins a task only once a signed hear names it
 	case *message.Hear:
-		s, hear, err := signedByStation(p, m.Executor, m.Rebuild, pulse.Verify[pulse.Hear])
+		s, hear, err := signedByStation(p, m.Executor, pulse.Verify, func(s *station) (pulse.Hear, error) {
+			if m.Pairing != message.HintOf(s.Pairing) {
+				return pulse.Hear{}, errOtherPairing
+			}
+			return m.Rebuild(s.Key.ID(), s.Pairing), nil
+		})
 		if err != nil {
 			return err
 		}
 		return p.takeHear(s, hear)
 	case *message.Receipt:
-		s, receipt, err := signedByStation(p, m.Executor, m.Rebuild, pulse.Verify[pulse.Receipt])
+		s, receipt, err := signedByStation(p, m.Executor, pulse.Verify, func(s *station) (pulse.Receipt, error) {
+			return m.Rebuild(s.Key.ID()), nil
+		})
 		if err != nil {
 			return err
 		}
@@ -68,38 +81,40 @@ func (p *Phone) receive(text string) error {
 
 // signedByStation finds the paired workstation that signed a message, and returns the signed object.
 func signedByStation[T any](
-	p *Phone, hint message.Hint, rebuild func(pulse.Hash) T, verify func(pulse.PublicKey, T) error,
+	p *Phone, hint message.Hint, verify func(pulse.PublicKey, T) error, rebuild func(*station) (T, error),
 ) (_ *station, object T, err error) {
 	err = errStranger
 	for _, s := range p.stations {
-		if executor := s.Key.ID(); message.HintOf(executor) == hint {
-			object = rebuild(executor)
-			if verify(s.Key, object) == nil {
-				return s, object, nil
-			}
-			err = errors.New("this code claims to be from a paired workstation, but is not signed by it; " +
-				"do not trust this screen")
+		if message.HintOf(s.Key.ID()) != hint {
+			continue
 		}
+		object, err = rebuild(s)
+		if err != nil {
+			continue
+		}
+		if verify(s.Key, object) == nil {
+			return s, object, nil
+		}
+		err = errors.New("this code claims to be from a paired workstation, but is not signed by it; " +
+			"do not trust this screen")
 	}
 	return nil, object, err
 }
 
 // takeHear takes a hear: a workstation's signed statement of its time, its receipt chain and what it waits for.
 func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
-	// A hear dated before the last one is an old picture, unless the receipt chain has
-	// grown since, as it does when the workstation's clock is reset.
-	stale := s.hear != nil && hear.IssuedAt < s.hear.IssuedAt && hear.ChainLength <= s.Chain.Length
+	stale := s.hear != nil && hear.Epoch == s.hear.Epoch && hear.IssuedAt < s.hear.IssuedAt
 	if stale && hear.Session == s.hear.Session {
 		return nil
 	}
-	if err := p.followChain(s, chainMark{hear.ChainLength, hear.ChainHead, hear.IssuedAt}); err != nil || stale {
+	s.Unconfirmed = false // stored with the chain, which a first hear always lengthens
+	seen := chainMark{Length: hear.ChainLength, Head: hear.ChainHead, At: hear.IssuedAt, Epoch: hear.Epoch}
+	stale = stale && seen.Length <= s.Chain.Length // a gate whose state was lost may have an earlier clock
+	if err := p.followChain(s, seen); err != nil || stale {
 		return err
 	}
 	uptime := p.config.Uptime()
-	if p.task == nil && s.hear != nil && hear.IssuedAt > s.hear.IssuedAt && uptime-s.heardAt >= inView {
-		// Between visits the workstation's clocks may have stood still, as in a paused virtual machine.
-		s.anchor = owner.Anchor{}
-	}
+	s.anchor.Steady = p.config.SteadyUptime
 	s.anchor.Hear(hear, uptime)
 	s.hear, s.heardAt, p.lastHeard = &hear, uptime, s
 	s.ClockOffset = hear.IssuedAt - pulse.MillisOf(p.config.Clock())
@@ -107,6 +122,10 @@ func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
 	if g, ok := p.task.(*granting); ok && g.granted != nil && hear.Ticket == g.granted.Hash.Tag() {
 		p.finishGranting(g)
 	}
+	return cmp.Or(p.takeReports(s, hear), p.takeAcknowledgements(s, hear))
+}
+
+func (p *Phone) takeAcknowledgements(s *station, hear pulse.Hear) error {
 	if len(s.unacknowledged) == 0 {
 		return nil
 	}
@@ -125,39 +144,38 @@ func (p *Phone) takeHear(s *station, hear pulse.Hear) error {
 
 // followChain records how far a workstation's receipt chain has grown, and refuses one that has gone back.
 func (p *Phone) followChain(s *station, seen chainMark) error {
-	switch known := s.Chain; {
+	known := s.Chain
+	sameEnd := seen.Length == known.Length && seen.Head == known.Head
+	switch {
 	case s.RolledBack:
 		return errRolledBack
-	case seen.Length > known.Length:
+	case seen.Epoch < known.Epoch && seen.Length <= known.Length:
+		return errOldPicture // its time says nothing, since a reset may have set the clock back
+	case seen.Epoch == known.Epoch && sameEnd:
+		return nil
+	case seen.Epoch >= known.Epoch && (seen.Length > known.Length || sameEnd):
 		s.Chain = seen
 		return p.saveStations()
-	case seen.Length == known.Length && seen.Head == known.Head:
-		return nil
-	case seen.At > known.At:
+	case seen.Epoch != known.Epoch || seen.At > known.At:
 		s.RolledBack = true
 		return errors.Join(errRolledBack, p.saveStations())
 	}
 	// Anyone can show an old picture, so this one is refused without being held against the station.
-	return errors.New("this code is from before what this phone has already seen: " +
-		"an old picture, or a workstation whose history has gone backwards. It is refused")
+	return errOldPicture
 }
 
 func (p *Phone) takeReceipt(s *station, receipt pulse.Receipt) error {
 	var err error
-	if receipt.Sequence >= s.Chain.Length {
-		err = p.followChain(s, chainMark{receipt.Sequence, pulse.HashOf(receipt).Tag(), receipt.IssuedAt})
+	// A receipt names no pairing and no epoch, so only the very next link, in the same epoch, moves the mark.
+	next := receipt.Sequence == s.Chain.Length+1 && receipt.Previous.Tag() == s.Chain.Head
+	if next && !s.Unconfirmed && outcome.Outcome(receipt.Outcome) != outcome.TicketsEnded {
+		head := pulse.HashOf(receipt).Tag()
+		err = p.followChain(s, chainMark{receipt.Sequence, head, receipt.IssuedAt, s.Chain.Epoch})
 	}
-	switch t := p.task.(type) {
-	case *granting:
-		if t.station == s && t.granted != nil && receipt.Subject == t.granted.Hash {
-			p.finishGranting(t)
-		}
-	case *act:
-		if t.station == s && receipt.Subject == t.hash {
-			t.stage, t.outcome, p.screen = Ended, outcome.Outcome(receipt.Outcome), screen{}
-		}
+	if g, ok := p.task.(*granting); ok && g.station == s && g.granted != nil && receipt.Subject == g.granted.Hash {
+		p.finishGranting(g)
 	}
-	return cmp.Or(err, p.noteOutcome(s, receipt))
+	return cmp.Or(err, p.takeOutcome(s, receipt.Subject, outcome.Outcome(receipt.Outcome)))
 }
 
 // awaitedTag returns the tag of what the workstation in view waits for, or zero.

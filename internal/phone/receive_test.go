@@ -9,10 +9,8 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
-	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -76,21 +74,20 @@ func TestAnOldPictureIsNotHeldAgainstTheWorkstation(t *testing.T) {
 	b.Allowed("3")
 }
 
-func TestConfirmingOnTheWorkstationFirstDoesNotAlarmThePhone(t *testing.T) {
-	r, err := rig.New(t.TempDir(), rig.Options{})
-	b := rigtest.Bench{Rig: r, T: t}
-	b.OK(err)
-	defer r.Close()
-	b.OK(b.Workstation.StartPairing())
-	b.OK(b.Until("the pairing code", func(w workstation.View, _ phone.View) bool { return w.PairingCode != "" }))
-	code := b.Workstation.Views.Get().PairingCode
-	b.OK(b.Workstation.ConfirmPairing(code))
-	for range 60 {
-		b.Step()
-		if b.Phone.Views.Get().Notice != "" {
-			t.Fatal(b.Phone.Views.Get().Notice)
-		}
-	}
-	b.OK(b.Phone.ConfirmPairing(code))
+func TestAPictureFromBeforeAClockResetIsNotHeldAgainstTheWorkstation(t *testing.T) {
+	b := rigtest.Plain(t)
+	b.SetWorkstationClock(365 * 24 * time.Hour)
+	b.OK(b.Workstation.Look(true))
+	b.Advance(time.Minute)
+	picture := b.Workstation.Views.Get().Frame.Text
+	b.SetWorkstationClock(0)
+	b.OK(b.Workstation.ResetClock())
+	b.OK(b.Workstation.Propose("", "pay"))
 	b.OK(b.Grant(nil))
+	b.Phone.Receive(picture)
+	view := b.Phone.Views.Get()
+	if !strings.Contains(view.Notice, "old picture") || view.Workstations[0].Problem != "" {
+		t.Fatalf("%+v", view)
+	}
+	b.Allowed("1")
 }

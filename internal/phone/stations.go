@@ -23,6 +23,10 @@ func formKey(routeHash pulse.Hash) string { return "phone/form/" + routeHash.Str
 type station struct {
 	Key  pulse.PublicKey `json:"key"`
 	Name string          `json:"name"`
+	// Pairing is the hash that its hears are signed over. It is zero for a pairing made by release 0.1.
+	Pairing pulse.Hash `json:"pairing,omitzero"`
+	// Unconfirmed holds until the first of those hears.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
 	// Delegates are the key ids that the pairing code covered, or that have had a ticket since.
 	Delegates []pulse.Hash `json:"delegates"`
 	Tickets   []*ticket    `json:"tickets"`
@@ -43,6 +47,8 @@ type chainMark struct {
 	Length int64        `json:"length"`
 	Head   pulse.Tag    `json:"head"`
 	At     pulse.Millis `json:"at"`
+	// Epoch is the gate's. Times compare only within one.
+	Epoch int64 `json:"epoch,omitzero"`
 }
 
 type ticket struct {
@@ -50,6 +56,8 @@ type ticket struct {
 	Delegate string     `json:"delegate"`
 	// Declined are the routes that were proposed for this delegate, now or earlier, and left out.
 	Declined []string `json:"declined,omitempty"`
+	// Held has, by route, the approvals that are known not to have been carried out.
+	Held map[string]held `json:"held,omitempty"`
 
 	holding owner.Holding
 	forms   []payload.Form // in the order of its scope
@@ -62,10 +70,9 @@ func (t *ticket) form(route string) (payload.Form, bool) {
 	return payload.Form{}, false
 }
 
-func (p *Phone) load() (err error) {
+func (p *Phone) load() error {
 	db := p.state
-	p.decisions, err = db.DecisionCount()
-	if err != nil {
+	if err := p.loadHistory(); err != nil {
 		return err
 	}
 	if err := cmp.Or(db.Load(stationsKey, &p.stations), db.Load(cameraKey, &p.camera)); err != nil {

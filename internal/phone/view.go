@@ -63,6 +63,8 @@ type View struct {
 type WorkstationView struct {
 	Key  pulse.PublicKey
 	Name string
+	// Paired is false until the workstation has signed that it pinned this phone.
+	Paired bool
 	// Problem is set if its receipt chain has gone backwards.
 	Problem string
 	// Receipts and Head are where its chain ended when last seen.
@@ -70,6 +72,9 @@ type WorkstationView struct {
 	Head     pulse.Tag
 	Tickets  []TicketView
 }
+
+// NotPairedYet words the state of a workstation that is not Paired.
+const NotPairedYet = "Not paired yet. Confirm the code on the workstation too, then scan it again."
 
 // TicketView is a ticket, by the phone's own count.
 type TicketView struct {
@@ -84,6 +89,8 @@ type TicketView struct {
 	Revoked, Acknowledged bool
 	// Warning says that the ticket has run out, or is about to.
 	Warning string
+	// Held says what unused approvals hold of it, if any do.
+	Held string
 	// Standing is its state in a word, and Status the same in a line.
 	Standing Standing
 	Status   string
@@ -143,7 +150,7 @@ func (t *TicketView) route(name string) (RouteView, bool) {
 // ShowsCode reports whether the task is at the step where the phone faces the webcam.
 // Frame may still be zero, while an approval is paused.
 func (v View) ShowsCode() bool {
-	return v.Pairing != nil ||
+	return v.Pairing != nil && v.Pairing.Code == "" ||
 		v.Proposal != nil && v.Proposal.Granted && !v.Proposal.Enrolled ||
 		v.Act != nil && (v.Act.Stage == Approved || v.Act.Stage == Denied) ||
 		v.Revoke != nil && !v.Revoke.Acknowledged
@@ -197,7 +204,8 @@ func (p *Phone) view() View {
 }
 
 func (p *Phone) workstationView(s *station) WorkstationView {
-	view := WorkstationView{Key: s.Key, Name: s.Name, Receipts: s.Chain.Length, Head: s.Chain.Head}
+	view := WorkstationView{Key: s.Key, Name: s.Name, Paired: !s.Unconfirmed}
+	view.Receipts, view.Head = s.Chain.Length, s.Chain.Head
 	if s.RolledBack {
 		view.Problem = errRolledBack.Error()
 	}
@@ -223,6 +231,7 @@ func (p *Phone) ticketView(s *station, t *ticket) TicketView {
 		view.Band = &held.Band
 	}
 	if !held.Revoked {
+		view.Held = t.describeHeld()
 		view.Warning = renewal.Warning(held.Ticket, held.Spent, now)
 	}
 	view.Standing, view.Status = view.standing()

@@ -73,6 +73,10 @@ func (u *unlocked) noteRefusal(event outcome.Outcome, entry audit.Entry) (receip
 // finish ends a queued request with its receipt. If that cannot be written the
 // delegate still learns the outcome, and the journal writes one later.
 func (u *unlocked) finish(r *request, reply Reply) {
+	r.warnOfUnusedApproval(&reply)
+	if r.subject != nil {
+		u.monitor.reports.note(r.challenge, reply.Outcome)
+	}
 	u.endTurn(r)
 	u.queue.remove(r)
 	pace := u.queue.paceOf(r.Delegate)

@@ -24,6 +24,7 @@ type monitor struct {
 	receiptUntil time.Duration
 	// Until lookUntil the camera is on, and hears are on show.
 	lookUntil time.Duration
+	reports   reports
 }
 
 func (m *monitor) showReceipt(record *audit.Record, now time.Duration) {
@@ -37,7 +38,7 @@ func (m *monitor) keepLooking(until time.Duration) { m.lookUntil = max(m.lookUnt
 func (u *unlocked) subject() *display.Subject {
 	now, current := u.config.Uptime(), u.queue.current
 	switch {
-	case u.pairing != nil && u.pairing.answer == nil:
+	case u.pairing != nil:
 		return u.pairing.subject
 	case u.paired == nil:
 		return nil
@@ -47,7 +48,7 @@ func (u *unlocked) subject() *display.Subject {
 		return u.paired.proposal.subject
 	case now < u.monitor.receiptUntil:
 		return u.monitor.receipt
-	case now < u.monitor.lookUntil:
+	case now < u.monitor.lookUntil, u.monitor.reports.anyRunning(), u.paired.revealIsDue():
 		return display.HearsOnly
 	}
 	return nil
@@ -56,6 +57,16 @@ func (u *unlocked) subject() *display.Subject {
 // hearIsDue is false during a dispatch, which must not wait for a hear's write.
 func (u *unlocked) hearIsDue() bool {
 	return u.paired != nil && !u.queue.dispatching() && u.monitor.HearIsDue(u.config.Uptime())
+}
+
+// showHear fills a hear's place on the monitor.
+func (u *unlocked) showHear() {
+	frame := u.paired.reveal.frame
+	if !u.paired.revealHasTurn() {
+		// This is a synced write: the gate stores each time before the phone may learn it.
+		frame = u.signHear()
+	}
+	u.monitor.ShowHear(frame, u.config.Uptime())
 }
 
 // advanceMonitor shows the frame that is due, and returns the time until the next.

@@ -6,19 +6,12 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-const (
-	// clockSlack is the least step back that counts: more than any platform's
-	// clocks are coarse, and less than a camera's delay.
-	clockSlack pulse.Millis = 50
-	// hearLife is how long a phone may keep time by a hear that names no challenge.
-	hearLife = pulse.Millis(ceremonyLife / time.Millisecond)
-)
+// hearLife is how long a phone may keep time by a hear that names no challenge.
+const hearLife = pulse.Millis(ceremonyLife / time.Millisecond)
 
 // paired is all that exists only while the workstation has an owner. Unpairing drops it whole.
 type paired struct {
@@ -30,8 +23,8 @@ type paired struct {
 
 	stopped bool
 	session pulse.Nonce // zero until the gate is connected
-	// clockLead is the furthest that Clock has been ahead of Uptime in this session.
-	clockLead pulse.Millis
+	reveal  lateReveal
+	unused  unusedApprovals
 
 	proposal *proposal // nil unless one waits for the owner
 	// lastEnrolled is the nonce of the last proposal answered, since its answer may still be in view.
@@ -61,6 +54,7 @@ func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pu
 	}
 	return &paired{
 		config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened,
+		unused:  newUnusedApprovals(),
 		stopped: u.settings.Stopped || u.stopUnsaved,
 	}, nil
 }
@@ -76,7 +70,7 @@ func (p *paired) keepConnected() {
 	if p.stopped {
 		return
 	}
-	if p.clockSteppedBack() {
+	if p.config.gateClock.steppedBack() {
 		// The phone's idea of the time is now ahead of the gate's, and only a new session corrects it.
 		p.session, p.health.retryAt = pulse.Nonce{}, 0
 	}
@@ -92,23 +86,10 @@ func (p *paired) keepConnected() {
 	}
 }
 
-// clockSteppedBack also sees a step too small to pass the gate's own mark. It
-// reads the uptime twice, so that a pause between readings is not taken for one.
-func (p *paired) clockSteppedBack() bool {
-	uptime := func() pulse.Millis { return pulse.Millis(p.config.Uptime().Milliseconds()) }
-	before := uptime()
-	now := p.config.now()
-	leastLead, mostLead := now-uptime(), now-before
-	stepped := mostLead < p.clockLead-clockSlack
-	if stepped || leastLead > p.clockLead {
-		p.clockLead = leastLead
-	}
-	return stepped
-}
-
-// signHear tells the phone the gate's time and session, what is on show, and where the log ends.
+// signHear tells the phone the gate's time and session, what is on show and went before, and where the log ends.
 // It writes that time to the store first. It returns the zero Frame if it cannot, or if the subject has lapsed.
-func (p *paired) signHear(subject *display.Subject, last *audit.Record) qrwire.Frame {
+func (u *unlocked) signHear() qrwire.Frame {
+	p, subject, last := u.paired, u.monitor.Subject(), u.journal.Last()
 	now, err := p.gate.Now()
 	if err != nil {
 		p.health.report(err)
@@ -118,12 +99,16 @@ func (p *paired) signHear(subject *display.Subject, last *audit.Record) qrwire.F
 		Executor: p.executor.ID(), Session: p.session, IssuedAt: now, ExpiresAt: subject.ExpiresAt,
 		Open: subject.Open, Ticket: subject.Ticket, Revoked: p.nextAcknowledged(),
 		ChainLength: last.Receipt.Sequence, ChainHead: pulse.HashOf(last.Receipt).Tag(),
+		Pairing: u.settings.Pairing, Epoch: p.gate.Epoch(), Reports: u.monitor.reports.next(),
 	}
 	if hear.ExpiresAt == 0 {
 		hear.ExpiresAt = now + hearLife
 	}
 	if hear.ExpiresAt <= now {
 		return qrwire.Frame{}
+	}
+	if hear.Open != (pulse.Tag{}) {
+		p.config.gateClock.keepPaceUntil((hear.ExpiresAt + pulse.Window).Time())
 	}
 	var frame qrwire.Frame
 	hear, err = pulse.Sign(p.executor, hear)

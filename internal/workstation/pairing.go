@@ -7,25 +7,54 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/internal/storage/humancode"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // ceremonyLife is how long a pairing or a proposal waits, with the camera on.
 const ceremonyLife = 10 * time.Minute
 
-// pairing is one that is under way.
+// pairing is one that is under way. The monitor shows its offer until there is an answer, and then its reveal.
 type pairing struct {
 	offer   *message.Offer
+	reveal  *message.Reveal
 	subject *display.Subject
-	// answer is the first one scanned. It stays, so the code cannot change under the operator's eyes.
+	// answer is the first one scanned. It stays, since any later one could be chosen to suit the reveal.
 	answer *message.Answer
-	code   string
+	hash   pulse.Hash
 	until  time.Duration
+}
+
+// code is empty until there is an answer.
+func (p *pairing) code() string {
+	if p.answer == nil {
+		return ""
+	}
+	return humancode.Code(p.hash)
+}
+
+// lateReveal keeps a reveal among the hears, for an operator who confirmed before the phone had scanned it.
+type lateReveal struct {
+	frame qrwire.Frame
+	until time.Duration
+	shown bool
+}
+
+// revealIsDue ends at the first enrolment, since a phone that grants has finished pairing.
+func (p *paired) revealIsDue() bool {
+	return p.config.Uptime() < p.reveal.until && p.lastEnrolled == pulse.Nonce{}
+}
+
+// revealHasTurn is true for every other hear's place, while the reveal is due.
+func (p *paired) revealHasTurn() bool {
+	p.reveal.shown = !p.reveal.shown && p.revealIsDue()
+	return p.reveal.shown
 }
 
 // StartPairing shows the workstation's keys, and looks for a phone's answer.
@@ -38,12 +67,14 @@ func (w *Workstation) StartPairing() error {
 		if err != nil {
 			return err
 		}
-		offer := &message.Offer{Executor: u.keys.executor.Public(), Nonce: nonce, Name: u.settings.Name}
+		reveal := &message.Reveal{Nonce: nonce}
+		offer := &message.Offer{Executor: u.keys.executor.Public(), Commitment: reveal.Commitment()}
+		offer.Name = u.settings.Name
 		for _, d := range u.settings.Delegates {
 			offer.Delegates = append(offer.Delegates, d.Key)
 		}
 		subject := &display.Subject{Message: offer, AwaitsAnswer: true}
-		u.pairing = &pairing{offer: offer, subject: subject, until: u.config.Uptime() + ceremonyLife}
+		u.pairing = &pairing{offer: offer, reveal: reveal, subject: subject, until: u.config.Uptime() + ceremonyLife}
 		return nil
 	})
 }
@@ -54,10 +85,11 @@ func (u *unlocked) receiveAnswer(answer *message.Answer) error {
 		return nil // the paired phone still shows its answer
 	case p == nil:
 		return errors.New("a phone wants to pair, but no pairing was started here")
-	case answer.OfferNonce != message.HintOf(p.offer.Nonce):
+	case answer.Offer != message.HintOf(p.offer.Commitment):
 		return errors.New("the phone answered another pairing; scan this screen with it again")
 	case p.answer == nil:
-		p.answer, p.code = answer, message.PairingCode(p.offer, answer)
+		p.answer, p.hash = answer, message.PairingHash(p.offer, answer, p.reveal)
+		p.subject = &display.Subject{Message: p.reveal}
 	}
 	return nil
 }
@@ -66,10 +98,10 @@ func (u *unlocked) receiveAnswer(answer *message.Answer) error {
 // screens. A first ticket, for the practice route, is then proposed.
 func (w *Workstation) ConfirmPairing(code string) error {
 	return w.whenUnlocked(func(u *unlocked) error {
-		if u.pairing == nil || u.pairing.answer == nil || u.pairing.code != code {
+		if u.pairing == nil || u.pairing.answer == nil || u.pairing.code() != code {
 			return errors.New("that pairing is no longer open; start again")
 		}
-		if err := u.pair(u.pairing.answer.Owner); err != nil {
+		if err := u.pair(u.pairing); err != nil {
 			return err
 		}
 		if local, err := u.settings.DelegateNamed(localDelegate); err == nil {
@@ -79,7 +111,15 @@ func (w *Workstation) ConfirmPairing(code string) error {
 	})
 }
 
-func (u *unlocked) pair(owner pulse.PublicKey) error {
+func (u *unlocked) pair(confirmed *pairing) error {
+	owner := confirmed.answer.Owner
+	reveal, err := qrwire.Single(qrwire.ToPhone, message.Pack(confirmed.reveal))
+	if err != nil {
+		return err
+	}
+	if err := u.settings.Change(func(s *settings.Settings) { s.Pairing = confirmed.hash }); err != nil {
+		return err
+	}
 	// A stop was meant for the last owner's tickets, which end here.
 	if err := u.setStopped(false); err != nil {
 		return err
@@ -95,6 +135,7 @@ func (u *unlocked) pair(owner pulse.PublicKey) error {
 	if err := u.keys.vault.Set(ownerPin, owner[:]); err != nil {
 		return err
 	}
+	opened.reveal = lateReveal{frame: reveal, until: u.config.Uptime() + ceremonyLife}
 	u.paired, u.pairing = opened, nil
 	return nil
 }

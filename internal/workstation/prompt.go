@@ -95,7 +95,7 @@ func (v View) Prompt() Prompt {
 	case v.PairingCode != "":
 		return Prompt{
 			Topic: TopicCompareCodes, Status: "Pairing", Title: "Do the codes match?",
-			Text: "Compare all six groups with the phone's, then confirm on both. " +
+			Text: "Scan this code with the phone. Compare all six groups, then confirm on both. " +
 				"If any differs, another device answered: start again.",
 		}.suggesting(OfferCodesMatch, OfferCodesDiffer)
 	case v.Phase == Pairing:

@@ -158,8 +158,12 @@ func (u *unlocked) receiveLateApproval(m *message.Approval) error {
 		return errNotOpen
 	}
 	old := u.queue.pastTurns[i]
-	if p := m.Rebuild(old.policy, old.challenge).Pulse; p.Failing() {
-		_ = u.accept(p) // the verdict below explains more
+	approval := m.Rebuild(old.policy, old.challenge)
+	if approval.Pulse.Failing() {
+		_ = u.accept(approval.Pulse) // the verdict below explains more
+	}
+	if !old.consumed && pulse.Verify(u.paired.owner, approval.Permit) == nil {
+		u.paired.unused.late[old.challenge] = true
 	}
 	if lease := u.lease(old.challenge.TicketHash); lease != nil && lease.Over(u.config.now()) != nil {
 		return lease.Over(u.config.now())
@@ -186,7 +190,11 @@ func (u *unlocked) receiveDenial(m *message.Denial) error {
 		return err
 	}
 	r.denial.Store(&denial)
-	if r.stage != Dispatching {
+	switch {
+	case r.stage == Dispatching:
+	case m.NoRoom:
+		u.finish(r, u.deniedForNoRoom(r))
+	default:
 		u.finish(r, denied)
 	}
 	return nil

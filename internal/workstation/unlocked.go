@@ -90,8 +90,7 @@ func (u *unlocked) settle() time.Duration {
 	u.startNextTurn()
 	u.monitor.SetSubject(u.subject(), u.config.Uptime())
 	if u.hearIsDue() {
-		// This is a synced write: the gate stores each time before the phone may learn it.
-		u.monitor.ShowHear(u.paired.signHear(u.monitor.Subject(), u.journal.Last()), u.config.Uptime())
+		u.showHear()
 	}
 	return u.advanceMonitor()
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
-	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -138,7 +137,7 @@ func (u *unlocked) describe(v *View) {
 	}
 
 	if u.pairing != nil {
-		v.PairingCode = u.pairing.code
+		v.PairingCode = u.pairing.code()
 	}
 	if u.paired != nil {
 		v.Owner = u.paired.owner
@@ -150,7 +149,7 @@ func (u *unlocked) describe(v *View) {
 		lease := u.lease(d.Ticket)
 		v.Delegates[i].Lease = lease
 		if lease != nil && lease.Over(v.Now) == nil {
-			v.Delegates[i].Warning = renewal.Warning(lease.Terms.Ticket, lease.Spent, v.Now)
+			v.Delegates[i].Warning = u.paired.unused.warning(lease, v.Now)
 			v.Delegates[i].Changes = u.routeChanges(lease)
 		}
 	}

@@ -48,11 +48,13 @@ type Config struct {
 	// WrapStore, if set, stands between the gate and its database, so that a test can make storage fail.
 	WrapStore func(gate.Store) gate.Store
 
-	// These default to the system's. Clock is what the gate judges by; Uptime paces the screen and the queue.
+	// These default to the system's. The gate judges by Clock. Uptime must never be slewed; see gateClock.
 	OpenCamera func(id string) (camera.Source, error)
 	Clock      func() time.Time
 	Uptime     func() time.Duration
 	Random     io.Reader
+
+	gateClock *gateClock
 }
 
 func (c Config) withDefaults() *Config {
@@ -68,6 +70,8 @@ func (c Config) withDefaults() *Config {
 	if c.Random == nil {
 		c.Random = rand.Reader
 	}
+	c.gateClock = &gateClock{wall: c.Clock, uptime: c.Uptime}
+	c.Clock = c.gateClock.now
 	return &c
 }
 

@@ -56,10 +56,10 @@ func (d *desk) firstRun() {
 
 func (d *desk) pair() {
 	d.agent.sees("Do the codes match?")
-	d.phone.sees("Pair this phone")
+	d.phone.sees("The codes match")
 	d.save("1-pairing")
 	d.phone.click("The codes match")
-	d.phone.sees("Next, a ticket")
+	d.phone.sees("Not paired yet")
 	d.phone.save("2-scanner")
 	d.agent.click("The codes match")
 }

@@ -145,12 +145,14 @@ func (m *Approval) walk(c *layout) {
 // Denial refuses the challenge with this hint.
 type Denial struct {
 	Challenge Hint
+	// NoRoom says that the phone's count of the ticket had no room for the act. It is unsigned, and only explains.
+	NoRoom    bool
 	signature pulse.Signature
 }
 
 // NewDenial packs a signed denial.
 func NewDenial(denial pulse.Denial) *Denial {
-	return &Denial{HintOf(denial.ChallengeHash), denial.Signature}
+	return &Denial{Challenge: HintOf(denial.ChallengeHash), signature: denial.Signature}
 }
 
 // Rebuild returns the denial, still to be verified.
@@ -159,5 +161,10 @@ func (m *Denial) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.D
 	return pulse.WithSignature(denial, m.signature)
 }
 
-func (*Denial) kind() byte       { return kindDenial }
-func (m *Denial) walk(c *layout) { c.Fixed(m.Challenge[:], m.signature[:]) }
+func (*Denial) kind() byte { return kindDenial }
+
+func (m *Denial) walk(c *layout) {
+	const flagNoRoom = 2
+	c.Fixed(m.Challenge[:], m.signature[:])
+	m.NoRoom = c.flag(flagNoRoom, m.NoRoom)
+}

@@ -18,6 +18,7 @@ const (
 	MaxRoutes       = 64
 	MaxRevokes      = 256
 	MaxAcknowledged = 4
+	MaxReports      = 2
 	MaxNameBytes    = 64
 )
 
@@ -39,10 +40,12 @@ const (
 	kindApproval
 	kindDenial
 	kindRevocation
+	kindReveal
 )
 
 var blanks = map[byte]func() Message{
 	kindOffer:      func() Message { return new(Offer) },
+	kindReveal:     func() Message { return new(Reveal) },
 	kindProposal:   func() Message { return new(Proposal) },
 	kindHear:       func() Message { return new(Hear) },
 	kindChallenge:  func() Message { return new(Challenge) },

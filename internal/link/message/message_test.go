@@ -85,24 +85,29 @@ func TestAnApprovalIsRebuiltExactlyAndFitsItsFrame(t *testing.T) {
 	})
 }
 
-func TestThePairingCodeCoversEveryKeyAndNonce(t *testing.T) {
-	codes := map[string]bool{}
-	for _, change := range []func(*Offer, *Answer){
-		func(*Offer, *Answer) {},
-		func(o *Offer, _ *Answer) { o.Executor[31]++ },
-		func(o *Offer, _ *Answer) { o.Nonce[31]++ },
-		func(o *Offer, _ *Answer) { o.Name = "other" },
-		func(o *Offer, _ *Answer) { o.Delegates[0][31]++ },
-		func(_ *Offer, a *Answer) { a.Owner[31]++ },
-		func(_ *Offer, a *Answer) { a.Nonce[31]++ },
+func TestThePairingHashCoversEveryKeyAndNonce(t *testing.T) {
+	var (
+		offer  = &Offer{Delegates: make([]pulse.PublicKey, 1)}
+		answer Answer
+		reveal Reveal
+	)
+	seen := map[pulse.Hash]bool{}
+	for i, change := range []func(){
+		func() {},
+		func() { offer.Executor[31]++ },
+		func() { offer.Commitment[31]++ },
+		func() { offer.Name = "other" },
+		func() { offer.Delegates[0][31]++ },
+		func() { answer.Owner[31]++ },
+		func() { answer.Nonce[31]++ },
+		func() { reveal.Nonce[31]++ },
 	} {
-		offer, answer := &Offer{Delegates: make([]pulse.PublicKey, 1)}, &Answer{}
-		change(offer, answer)
-		if code := PairingCode(offer, answer); codes[code] || len(code) != 6*5+5 {
-			t.Errorf("code %q", code)
-		} else {
-			codes[code] = true
+		change()
+		hash := PairingHash(offer, &answer, &reveal)
+		if seen[hash] {
+			t.Errorf("change %d is not covered", i)
 		}
+		seen[hash] = true
 	}
 }
 
@@ -114,8 +119,8 @@ func FuzzUnpack(f *testing.F) {
 		&Answer{Owner: pulse.PublicKey{9}}, &Proposal{routes: make([]proposedRoute, 1)},
 		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes),
 		&Revocation{Revokes: make(Revokes, 1)},
-		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{},
-		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2)}), &Receipt{},
+		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{}, &Reveal{},
+		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2), Reports: make([]pulse.Report, 2)}), &Receipt{},
 	} {
 		must(Unpack(Pack(m)))
 		f.Add(Pack(m))

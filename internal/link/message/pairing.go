@@ -4,38 +4,38 @@ import (
 	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/link/codec"
-	"github.com/pulse-qr/pulse-qr/internal/storage/humancode"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // Offer shows a workstation's keys. It is unsigned: the pairing code vouches for it.
 type Offer struct {
-	Executor  pulse.PublicKey
-	Nonce     pulse.Nonce
-	Name      string
-	Delegates []pulse.PublicKey
+	Executor pulse.PublicKey
+	// Commitment binds the workstation to a nonce, which it reveals only once it has an answer.
+	Commitment pulse.Hash
+	Name       string
+	Delegates  []pulse.PublicKey
 }
 
 func (*Offer) kind() byte { return kindOffer }
 
 func (o *Offer) walk(c *layout) {
 	c.publicKey(&o.Executor)
-	c.Fixed(o.Nonce[:])
+	c.Fixed(o.Commitment[:])
 	codec.Text(c.Codec, &o.Name, MaxNameBytes)
 	codec.List(c.Codec, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.Fixed(key[:]) })
 }
 
-// Answer shows the owner's key to the workstation whose offer had this nonce.
+// Answer shows the owner's key to the workstation whose offer had this commitment.
 type Answer struct {
-	OfferNonce Hint
-	Owner      pulse.PublicKey
-	Nonce      pulse.Nonce
+	Offer Hint
+	Owner pulse.PublicKey
+	Nonce pulse.Nonce
 }
 
 func (*Answer) kind() byte { return kindAnswer }
 
 func (a *Answer) walk(c *layout) {
-	c.Fixed(a.OfferNonce[:])
+	c.Fixed(a.Offer[:])
 	c.publicKey(&a.Owner)
 	c.Fixed(a.Nonce[:])
 }
@@ -46,7 +46,19 @@ func (c *layout) publicKey(key *pulse.PublicKey) {
 	c.Require(key.Check() == nil)
 }
 
-// PairingCode is the six groups that a person compares on both screens.
-func PairingCode(offer *Offer, answer *Answer) string {
-	return humancode.Code(pulse.Sum(slices.Concat([]byte("PULSE-QR-1/pairing\n"), Pack(offer), Pack(answer))))
+// Reveal opens an offer's commitment. Each side has then chosen before it knew the other's
+// nonce, so nobody can search for an offer or an answer that gives a code they like.
+type Reveal struct{ Nonce pulse.Nonce }
+
+func (*Reveal) kind() byte       { return kindReveal }
+func (r *Reveal) walk(c *layout) { c.Fixed(r.Nonce[:]) }
+
+// Commitment is what the offer carries in the nonce's place.
+func (r *Reveal) Commitment() pulse.Hash {
+	return pulse.Sum(slices.Concat([]byte("PULSE-QR-1/pairing-commitment\n"), r.Nonce[:]))
+}
+
+// PairingHash names one pairing. People compare its start on both screens, and hears are signed over it.
+func PairingHash(offer *Offer, answer *Answer, reveal *Reveal) pulse.Hash {
+	return pulse.Sum(slices.Concat([]byte("PULSE-QR-1/pairing\n"), Pack(offer), Pack(answer), Pack(reveal)))
 }

@@ -5,20 +5,20 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// Hear is the executor's signed status, a [pulse.Hear], without the executor's id, which the phone
-// has.
+// Hear is the executor's signed status, a [pulse.Hear], without the executor's id and the
+// pairing's hash, which the phone has.
 type Hear struct {
-	Executor Hint
-	hear     pulse.Hear
+	Executor, Pairing Hint
+	hear              pulse.Hear
 }
 
 // NewHear packs a signed hear.
-func NewHear(hear pulse.Hear) *Hear { return &Hear{HintOf(hear.Executor), hear} }
+func NewHear(hear pulse.Hear) *Hear { return &Hear{HintOf(hear.Executor), HintOf(hear.Pairing), hear} }
 
 // Rebuild returns the hear, still to be verified.
-func (m *Hear) Rebuild(executor pulse.Hash) pulse.Hear {
+func (m *Hear) Rebuild(executor, pairing pulse.Hash) pulse.Hear {
 	hear := m.hear
-	hear.Executor = executor
+	hear.Executor, hear.Pairing = executor, pairing
 	return pulse.WithSignature(hear, hear.Signature)
 }
 
@@ -26,12 +26,16 @@ func (*Hear) kind() byte { return kindHear }
 
 func (m *Hear) walk(c *layout) {
 	h := &m.hear
-	c.Fixed(m.Executor[:], h.Session[:], h.Open[:], h.Ticket[:], h.ChainHead[:], h.Signature[:])
+	c.Fixed(m.Executor[:], m.Pairing[:], h.Session[:], h.Open[:], h.Ticket[:], h.ChainHead[:], h.Signature[:])
 	life := h.ExpiresAt - h.IssuedAt
 	integers(c, &h.IssuedAt, &life)
 	h.ExpiresAt = h.IssuedAt + life
-	integers(c, &h.ChainLength)
+	integers(c, &h.ChainLength, &h.Epoch)
 	codec.List(c.Codec, &h.Revoked, MaxAcknowledged, func(ticket *pulse.Tag) { c.Fixed(ticket[:]) })
+	codec.List(c.Codec, &h.Reports, MaxReports, func(report *pulse.Report) {
+		c.Fixed(report.Challenge[:])
+		codec.Text(c.Codec, &report.Outcome, MaxNameBytes)
+	})
 }
 
 // Receipt is a [pulse.Receipt] without the executor's id, which the phone has.

@@ -6,5 +6,5 @@ package uptime
 import "time"
 
 // Now returns the time since a fixed moment, about when the device started.
-// Setting the wall clock does not move it.
+// It is the raw oscillator: neither setting nor slewing the wall clock moves it.
 func Now() time.Duration { return now() }

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func now() time.Duration {
+func read(clock int32) time.Duration {
 	var t unix.Timespec
 	if err := unix.ClockGettime(clock, &t); err != nil {
 		// Every supported kernel has this clock, and no other answer is safe.

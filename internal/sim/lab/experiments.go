@@ -29,7 +29,9 @@ func (l *Lab) setUp(ctx context.Context) error {
 		return nil
 	}
 	l.say("The two apps are pairing, and the owner is granting a ticket for the practice route.")
-	err := l.until(ctx, func(w workstation.View, p phone.View) bool { return w.PairingCode != "" && p.Pairing != nil })
+	err := l.until(ctx, func(_ workstation.View, p phone.View) bool {
+		return p.Pairing != nil && p.Pairing.Code != ""
+	})
 	if err == nil {
 		code := l.Workstation.Views.Get().PairingCode
 		err = errors.Join(l.Phone.ConfirmPairing(code), l.Workstation.ConfirmPairing(code))

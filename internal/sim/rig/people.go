@@ -18,7 +18,7 @@ func (r *Rig) Pair() error {
 		return err
 	}
 	err := r.Until("the pairing code", func(w workstation.View, p phone.View) bool {
-		return w.PairingCode != "" && p.Pairing != nil
+		return w.PairingCode != "" && p.Pairing != nil && p.Pairing.Code != ""
 	})
 	if err != nil {
 		return err

@@ -35,6 +35,8 @@ type Options struct {
 	Live     bool
 	// Skew is how far the phone's clock is from the workstation's.
 	Skew time.Duration
+	// SlewedPhone tells the phone that its uptime may be slewed, as a browser's is.
+	SlewedPhone bool
 	// Start, Delegate and Passphrase let a rig go on from stored state. By default: now, a new key, and none.
 	Start       time.Time
 	Delegate    *pulse.Key
@@ -60,6 +62,11 @@ type Rig struct {
 	// which may be zero. Replace them to lose, keep or photograph frames.
 	ToWorkstation, ToPhone func(qrwire.Frame)
 
+	// Drift applies to the time that Advance and Step let pass from now on.
+	Drift Drift
+
+	workstationGain, phoneGain atomic.Int64
+
 	dir               string
 	options           Options
 	start, opened     time.Time
@@ -82,8 +89,9 @@ func New(dir string, options Options) (_ *Rig, err error) {
 		return nil, err
 	}
 	w, p := &options.Workstation, &options.Phone
-	w.Throwaway, w.Uptime, w.Clock = true, r.Uptime, r.clock(&r.clockOffset)
-	p.Throwaway, p.Uptime, p.Clock = true, r.Uptime, r.clock(&r.skew)
+	w.Throwaway, w.Uptime, w.Clock = true, r.oscillator(&r.workstationGain), r.clock(&r.clockOffset)
+	p.Throwaway, p.Uptime, p.Clock = true, r.oscillator(&r.phoneGain), r.clock(&r.skew)
+	p.SteadyUptime = !options.SlewedPhone
 	p.Unattended = !options.Attended
 	w.LocalDelegate = func() (pulse.PublicKey, error) { return r.Delegate.Public(), nil }
 	if options.Live {
@@ -153,7 +161,14 @@ func (r *Rig) Restart(meanwhile func() error) error {
 	return reopened.Unlock(r.RecoveryKey)
 }
 
-// Uptime is both apps' steady clock.
+// Drift is how much each clock gains on the true time, as a fraction. It is negative for one that loses.
+type Drift struct{ WorkstationClock, WorkstationUptime, PhoneUptime float64 }
+
+func (r *Rig) oscillator(gain *atomic.Int64) func() time.Duration {
+	return func() time.Duration { return r.Uptime() + time.Duration(gain.Load()) }
+}
+
+// Uptime is the true time.
 func (r *Rig) Uptime() time.Duration {
 	uptime := time.Hour + time.Duration(r.elapsed.Load())
 	if r.options.Live {
@@ -175,6 +190,9 @@ func (r *Rig) SetWorkstationClock(offset time.Duration) { r.clockOffset.Store(in
 // Advance lets time pass with neither camera seeing anything.
 func (r *Rig) Advance(span time.Duration) {
 	r.elapsed.Add(int64(span))
+	r.clockOffset.Add(int64(float64(span) * r.Drift.WorkstationClock))
+	r.workstationGain.Add(int64(float64(span) * r.Drift.WorkstationUptime))
+	r.phoneGain.Add(int64(float64(span) * r.Drift.PhoneUptime))
 	r.Workstation.Tick()
 	r.Phone.Tick()
 }

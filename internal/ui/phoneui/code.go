@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -18,11 +17,11 @@ import (
 
 // codeWords are what surrounds a code.
 type codeWords struct {
-	title, subject       string
-	step, hint           string
-	pairingCode, warning string
-	left                 time.Duration
-	main, other          action
+	title, subject string
+	step, hint     string
+	warning        string
+	left           time.Duration
+	main, other    action
 }
 
 type action struct {
@@ -42,10 +41,7 @@ func (u *ui) codeWords(v phone.View) codeWords {
 	switch act := v.Act; {
 	case v.Pairing != nil:
 		w.title, w.subject = "Pair this phone", "with "+v.Pairing.Workstation
-		w.hint, w.pairingCode = "The workstation must show the same:", v.Pairing.Code
-		w.warning = v.Pairing.Warning
-		w.other = action{"Cancel", u.dismiss}
-		w.main = action{"The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(v.Pairing.Code) })}
+		w.hint, w.warning, w.main.label = thenScan("the groups to compare"), v.Pairing.Warning, "Cancel"
 	case v.Proposal != nil:
 		w.title, w.subject = "Hand over the ticket", "for "+v.Proposal.Delegate+" on "+v.Proposal.Workstation
 		w.hint = "It works once the workstation has read it."
@@ -83,7 +79,6 @@ func (u *ui) newCodeScreen() *codeScreen {
 	c := &codeScreen{}
 	title, subject := widgets.Title("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
 	step, hint := widgets.Heading("").Centered(), widgets.Body("").Toned(widgets.Muted).Centered()
-	pairingCode := widgets.Title("").Mono().Centered()
 	left, bar := widgets.Strong("").Mono().Unwrapped(), widgets.NewBar()
 	countdown := widgets.Row(widgets.Gap, widgets.Caption("Valid for").Unwrapped(), widgets.Grow(bar), left)
 	code, preview, warning := qrview.NewCode(), qrview.NewPreview(false), widgets.NewBanner()
@@ -95,11 +90,11 @@ func (u *ui) newCodeScreen() *codeScreen {
 		inset(margin, widgets.Gap, margin, widgets.Column(0, title, subject)),
 		widgets.Grow(container.New(shrinkable{layout.NewStackLayout()}, code, preview)),
 		inset(widgets.Gap, margin, margin, widgets.Column(widgets.Gap, countdown,
-			widgets.Column(2, step, hint), pairingCode, warning, c.failure, actions)))
+			widgets.Column(2, step, hint), warning, c.failure, actions)))
 	c.content = widgets.Dark(widgets.Fill(theme.ColorNameBackground, content))
 	c.back = u.dismiss
 	c.enter = func() {
-		if c.words.pairingCode == "" {
+		if u.view.Pairing == nil {
 			c.words.main.do()
 		}
 	}
@@ -121,13 +116,10 @@ func (u *ui) newCodeScreen() *codeScreen {
 		subject.Set(widgets.Legible(w.subject))
 		step.SetOrHide(w.step)
 		hint.SetOrHide(w.hint)
-		pairingCode.SetOrHide(inTwoRows(w.pairingCode))
 		warning.Set(widgets.Warn, w.warning)
 		widgets.Show(countdown, w.left > 0)
 		left.Set(widgets.Countdown(w.left))
 		bar.Set(either(w.left <= hurry, widgets.Warn, widgets.Accent), w.left.Seconds(), whole.Seconds())
-		// Elsewhere the next step is to show the code, not to press anything.
-		main.As(either(w.pairingCode != "", widget.HighImportance, widget.MediumImportance))
 		main.set(w.main.label)
 		other.set(w.other.label)
 		if w.other.label != c.words.other.label {
@@ -148,10 +140,3 @@ type shrinkable struct{ stack }
 type stack = fyne.Layout
 
 func (shrinkable) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
-
-func inTwoRows(code string) string {
-	if code == "" {
-		return ""
-	}
-	return code[:len(code)/2] + "\n" + code[len(code)/2+1:]
-}

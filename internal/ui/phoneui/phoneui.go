@@ -129,6 +129,8 @@ func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 		return taskKey{kind: "welcome"}, u.welcome
 	case v.Phase == phone.Locked:
 		return taskKey{kind: "locked"}, u.locked
+	case v.Pairing != nil && v.Pairing.Code != "":
+		return taskKey{"compare", pulse.Sum([]byte(v.Pairing.Code))}, u.compare
 	case v.Act != nil && v.Act.Stage >= phone.Denied:
 		return taskKey{"outcome", v.Act.ID}, u.outcome
 	case v.Act != nil:

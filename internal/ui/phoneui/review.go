@@ -23,12 +23,13 @@ func (u *ui) review() *screen {
 	act := u.view.Act
 	left, budget := widgets.Strong("").Unwrapped(), widgets.Body("")
 	lapsed, problem := widgets.NewBanner(), widgets.NewBanner()
+	seenBefore, held := widgets.NewBanner(), widgets.NewBanner()
 	mode := modeBadge(act.Heartbeat)
 	head := widgets.Column(widgets.Gap,
 		headline(act.Title, act.Amount, act.Form.Practice, mode), lapsed,
-		banner(widgets.Bad, act.MayRepeat), banner(widgets.Warn, act.SeenBefore),
+		banner(widgets.Bad, act.MayRepeat), seenBefore,
 		facts(append(parties(act.Workstation, act.Delegate), fixedFact("Route", act.Form.Route),
-			fact(act.RemainderLabel, budget))...))
+			fact(act.RemainderLabel, budget))...), held)
 	reader := widgets.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
 	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
 	sign.onRead = func() {
@@ -48,6 +49,8 @@ func (u *ui) review() *screen {
 		widgets.Show(clock, act.Left > 0)
 		left.Toned(either(act.Left <= hurry, widgets.Warn, widgets.Plain)).Set(widgets.Countdown(act.Left))
 		budget.Set(act.Remainder)
+		seenBefore.Set(widgets.Warn, act.SeenBefore)
+		held.Set(widgets.Muted, act.Held)
 		lapsed.Set(widgets.Accent, act.Caution)
 		if act.Heartbeat {
 			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn),
@@ -108,7 +111,7 @@ func (u *ui) outcome() *screen {
 		mark.set(endingEmblem(ending.Kind, v.Act.Outcome))
 		title.Set(ending.Title)
 		text.Set(ending.Text)
-		receipt.Set(cmp.Or(string(v.Act.Outcome), "Not scanned"))
+		receipt.Set(cmp.Or(string(v.Act.Outcome), either(ending.Kind == phone.Running, "Not yet", "Not scanned")))
 	})
 }
 
@@ -138,6 +141,8 @@ func endingEmblem(kind phone.EndingKind, ended outcome.Outcome) (widgets.Tone, f
 		return tone, theme.CancelIcon()
 	case phone.GateRefused:
 		return tone, theme.WarningIcon()
+	case phone.Running:
+		return widgets.Accent, theme.HistoryIcon()
 	case phone.NoReceipt:
 		return widgets.Accent, scanIcon
 	}

@@ -98,6 +98,9 @@ func nextStep(v phone.View) (title, text string) {
 	if len(v.Workstations) == 0 {
 		return "Pair with a workstation", "Start pairing on the workstation, and " + aim + "."
 	}
+	if newest := v.Workstations[len(v.Workstations)-1]; !newest.Paired {
+		return "Waiting for the workstation", phone.NotPairedYet
+	}
 	for _, w := range v.Workstations {
 		for _, t := range w.Tickets {
 			if t.Usable() {

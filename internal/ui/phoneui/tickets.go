@@ -33,9 +33,9 @@ func (u *ui) tickets() *screen {
 	s.update = func(v phone.View) {
 		var shown []any
 		for _, w := range v.Workstations {
-			shown = append(shown, w.Key, w.Name, w.Problem)
+			shown = append(shown, w.Key, w.Name, w.Paired, w.Problem)
 			for _, t := range w.Tickets {
-				shown = append(shown, t.Hash, t.Standing, t.Status)
+				shown = append(shown, t.Hash, t.Standing, t.Status, t.Held)
 			}
 		}
 		refill(list, shown, 8, func() []fyne.CanvasObject { return u.ticketRows(v.Workstations) })
@@ -53,7 +53,9 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 			widgets.Grow(widgets.Strong(widgets.Legible(w.Name))),
 			u.quiet("Details", func() { u.open(u.workstation(w)) }))
 		rows = append(rows, name, banner(widgets.Bad, widgets.Sentence(w.Problem)))
-		if len(w.Tickets) == 0 {
+		if !w.Paired {
+			rows = append(rows, banner(widgets.Warn, phone.NotPairedYet))
+		} else if len(w.Tickets) == 0 {
 			rows = append(rows, widgets.Card(widgets.Body("No ticket yet. "+
 				"Have the workstation propose one.").Toned(widgets.Muted)))
 		}
@@ -88,7 +90,7 @@ func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
 	s := u.page("Ticket", scrolling(details), first, again)
 	s.update = func(v phone.View) {
 		t = latest(v, t)
-		shown := []any{t.Standing, t.Status, t.UsesLeft, widgets.Span(t.Left)}
+		shown := []any{t.Standing, t.Status, t.Held, t.UsesLeft, widgets.Span(t.Left)}
 		refill(details, shown, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
 		first.set(when(!t.Revoked, "Revoke…"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
@@ -127,7 +129,7 @@ func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
 			gauges.Add(widgets.Field(label, widgets.Legible(titleOf(r.Form))))
 		}
 	}
-	return append(parts, widgets.Card(gauges),
+	return append(parts, banner(widgets.Warn, t.Held), widgets.Card(gauges),
 		widgets.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
 }
 

@@ -45,7 +45,8 @@ func TestFromPairingToRenewalAndRevoke(t *testing.T) {
 	h.sees(code)
 	h.press(fyne.KeyReturn)
 	h.tap("The codes match")
-	h.sees("Next, a ticket")
+	h.sees("Not paired yet")
+	h.lacks("Paired.")
 	h.ok(h.Workstation.ConfirmPairing(code))
 	h.sees("Grant this ticket?")
 

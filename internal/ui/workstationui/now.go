@@ -112,14 +112,12 @@ func clockOf(v workstation.View) string {
 
 // blank is what the code's place says while there is no code.
 type blank struct {
-	title, text, pairingCode string
-	halted                   bool
+	title, text string
+	halted      bool
 }
 
 func blankOf(v workstation.View) blank {
 	switch {
-	case v.PairingCode != "":
-		return blank{pairingCode: v.PairingCode, text: "The phone must show these same six groups."}
 	case v.Phase == workstation.Unpaired:
 		return blank{title: "No phone is paired", text: "The pairing code will appear here."}
 	case v.Phase == workstation.Stopped:
@@ -133,10 +131,7 @@ func blankOf(v workstation.View) blank {
 func (b blank) build() fyne.CanvasObject {
 	text := widgets.Body(b.text).Toned(widgets.Muted).Centered()
 	column := widgets.Column(widgets.Gap, widgets.Logo(88), widgets.Title(b.title).Centered(), text)
-	switch {
-	case b.pairingCode != "":
-		column = widgets.Column(widgets.Wide, groups(b.pairingCode, widgets.Hero), text)
-	case b.halted:
+	if b.halted {
 		column.Objects[0] = icon(theme.NewErrorThemedResource(theme.ErrorIcon()), 88)
 	}
 	return widgets.Card(widgets.Middle(380, column))

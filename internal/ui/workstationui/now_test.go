@@ -26,7 +26,7 @@ func TestFromPairingToAFirstActByKeyboard(t *testing.T) {
 	d.Sees("Start pairing")
 	d.Key(fyne.KeyReturn)
 	d.Sees("point it at this code")
-	d.link(func(w workstation.View, p phone.View) bool { return w.PairingCode != "" && p.Pairing != nil })
+	d.link(func(_ workstation.View, p phone.View) bool { return p.Pairing != nil && p.Pairing.Code != "" })
 	code := d.rig.Phone.Views.Get().Pairing.Code
 	d.Sees("Do the codes match?", code)
 	d.ok(d.rig.Phone.ConfirmPairing(code))

@@ -73,6 +73,10 @@ func (u *ui) taskOf(v workstation.View) task {
 	switch prompt.Topic {
 	case workstation.TopicCompareCodes:
 		t.key, t.hint = v.PairingCode, "From the keyboard, "+modifier()+"Enter confirms."
+		t.build = func() fyne.CanvasObject {
+			return widgets.Column(10, widgets.Title(prompt.Title), groups(v.PairingCode, widgets.Title),
+				widgets.Body(prompt.Text).Toned(widgets.Muted))
+		}
 	case workstation.TopicAct:
 		t.key, t.act, t.hint = [2]string{v.Act.Delegate, v.Act.ID}, v.Act.Act, prompt.Text
 		t.build = func() fyne.CanvasObject {

@@ -26,6 +26,8 @@ type Settings struct {
 	Delegates     []Delegate `json:"delegates"`
 	// Stopped holds from the operator's Stop to their Resume, whatever restarts.
 	Stopped bool `json:"stopped,omitzero"`
+	// Pairing is the hash of the present pairing. It is zero for one made by release 0.1.
+	Pairing pulse.Hash `json:"pairing,omitzero"`
 	// JustRestored makes the next unlock end every ticket and unpair the phone.
 	JustRestored bool `json:"restored"`
 	// EverRestored stays set after any restore. A backup knows of no later

@@ -101,9 +101,11 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 	}
 	pg := terminal.Page{Frame: v.Frame}
 	switch {
+	case v.Pairing != nil && v.Pairing.Code == "":
+		pg.Say("Pairing with %s: show this code to its camera, then scan it again.", v.Pairing.Workstation)
+		pg.Footer = "no "
 	case v.Pairing != nil:
-		pg.Say("Pairing with %s: show this code to its camera. Does it then show the same six groups?\n    %s",
-			v.Pairing.Workstation, v.Pairing.Code)
+		pg.Say("Pairing with %s: does it show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
 		pg.Warn(v.Pairing.Warning)
 		pg.Footer = "yes, no "
 	case v.Proposal != nil:
@@ -145,12 +147,17 @@ func describeScanning(pg *terminal.Page, v phone.View) {
 	pg.Say("Pulse QR: scanning. Point the camera at the workstation's code.")
 	number := 0
 	for _, w := range v.Workstations {
-		pg.Say("%s", w.Name)
+		if w.Paired {
+			pg.Say("Paired with %s", w.Name)
+		} else {
+			pg.Say("%s: %s", w.Name, phone.NotPairedYet)
+		}
 		pg.Warn(w.Problem)
 		for _, t := range w.Tickets {
 			number++
 			mode := heartbeat.Mode(t.Band != nil)
 			pg.Say("  ticket %d, for %s: %s, %s. %s", number, t.Delegate, mode, t.Standing, t.Status)
+			pg.Warn(t.Held)
 		}
 	}
 	if v.LockMinutes > 0 {
@@ -176,6 +183,8 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.Say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
 	case a.Stage == phone.Ended && a.Outcome != "":
 		pg.Say("Receipt from %s: %s.", a.Workstation, a.Outcome)
+	case a.Stage == phone.Ended && a.Reserved:
+		pg.Say("You approved this for %s.", a.Workstation)
 	case a.Stage == phone.Ended:
 		pg.Say("%s no longer waits for this request.", a.Workstation)
 	default:
@@ -206,6 +215,7 @@ func describeReview(pg *terminal.Page, a *phone.ActView) {
 		pg.Field(line.Label, line.Text)
 	}
 	pg.Say("%s. %s: %s.", heartbeat.Mode(a.Heartbeat), a.RemainderLabel, a.Remainder)
+	pg.Warn(a.Held)
 	if a.Form.Practice {
 		pg.Say("Practice: the money is simulated.")
 	}

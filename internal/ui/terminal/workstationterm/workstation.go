@@ -103,8 +103,8 @@ func workstationPage(s operator.Status) terminal.Page {
 	case workstation.TopicUnpaired:
 		pg.Say("No phone is paired. Open Pulse QR on the phone, and type: pair")
 	case workstation.TopicCompareCodes:
-		pg.Say("Does the phone show this same code?\n\n    %s\n\nType yes if all six groups match, and no if not.",
-			s.PairingCode)
+		pg.Say("Scan this screen with the phone again. Does the phone show this same code?\n\n    %s\n\n"+
+			"Type yes if all six groups match, and no if not.", s.PairingCode)
 	case workstation.TopicPairing:
 		pg.Say("Scan this code with the phone, then show the phone's code to the camera.")
 	case workstation.TopicAct:
