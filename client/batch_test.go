@@ -29,6 +29,7 @@ type = "money"
 
 func TestBatchFilesAndDryRuns(t *testing.T) {
 	g := servertest.Start(t, map[string]string{"payouts.toml": payoutsRoute})
+	g.AllowSameUser()
 	var notes string
 	request := client.Request{
 		Route: "payouts", BatchFile: filepath.Join(t.TempDir(), "may.csv"),

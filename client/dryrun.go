@@ -52,8 +52,9 @@ func (c Client) DryRun(ctx context.Context, r Request) (Preview, error) {
 	if form.HasAmount() {
 		preview.Amount = form.FormatAmount(act.Amount)
 	}
-	if left, err := form.ParseAmount(route.Remaining); err == nil && act.Amount > left && preview.Problem == "" {
-		preview.Problem = fmt.Sprintf("it spends %s, and the ticket has %s left", preview.Amount, route.Remaining)
+	if left, err := form.ParseAmount(route.Remaining); err == nil && act.Amount > left {
+		overBudget := fmt.Sprintf("it spends %s, and the ticket has %s left", preview.Amount, route.Remaining)
+		preview.Problem = strings.TrimSuffix(overBudget+"; "+route.Problem, "; ")
 	}
 	return preview, nil
 }

@@ -84,6 +84,9 @@ func (a arguments) request(route string) (client.Request, error) {
 	if err != nil {
 		return request, err
 	}
+	if err := a.takeBatchFile(&request); err != nil {
+		return request, err
+	}
 	var lines []jsontext.Value
 	if err := readNested(a[batchArgument], &lines, batchArgument, "a list of objects"); err != nil {
 		return request, err

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -36,7 +37,11 @@ func TestArgumentsAsClientsSendThem(t *testing.T) {
 	m.approved(g, "request_many", `{"request-id":9007199254740993,"batch-lines":"[{\"to\":\"a\",\"amount\":1.1}]"}`,
 		first, `a\t1.10`)
 	m.call("result", `{"id":9007199254740993}`, first)
-	m.call("status", `{"route":"many"}`, `"required":["batch-lines"]`)
+	file := filepath.Join(t.TempDir(), "may.csv")
+	g.Check(os.WriteFile(file, []byte("to,amount,Notes\na,1,x\nb,2\nc,3\n"), 0o600))
+	m.call("request_many", fmt.Sprintf(`{"batch-file":%q}`, file), "REFUSED", "batch-is-payment 4")
+	m.approved(g, "request_many", fmt.Sprintf(`{"batch-file":%q,"batch-is-payment":[4]}`, file), `c\t3.00`, "Notes")
+	m.call("status", `{"route":"many"}`, `"batch-lines"`, `"batch-file"`)
 	m.approved(g, "request", `{"route":"many","values":"{\"batch-lines\":[{\"to\":\"b\",\"amount\":2}]}"}`, `b\t2.00`)
 	for arguments, want := range map[string]string{
 		`{"batch-lines":{"to":"a"}}`:  "batch-lines must be a list of objects",

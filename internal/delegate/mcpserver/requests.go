@@ -50,7 +50,8 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	defer s.mu.Unlock()
 	if open := s.open[request.ID]; open != nil {
 		if open.Route != request.Route || !reflect.DeepEqual(open.Values, request.Values) ||
-			!reflect.DeepEqual(open.Lines, request.Lines) {
+			!reflect.DeepEqual(open.Lines, request.Lines) || open.BatchFile != request.BatchFile ||
+			!reflect.DeepEqual(open.BatchOptions, request.BatchOptions) {
 			return nil, fmt.Errorf("%s %s is in use for another act; call result for that one", idArgument, request.ID)
 		}
 		return open, nil
@@ -68,6 +69,8 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	open := &openRequest{Request: request, since: time.Now(), withdraw: withdraw, done: make(chan struct{})}
 	open.stage.Store(client.Queued)
 	request.Progress = func(stage client.Stage) { open.stage.Store(stage) }
+	var notes []string
+	request.Note = func(note string) { notes = append(notes, note) }
 	s.open[request.ID] = open
 	s.running.Go(func() {
 		defer close(open.done)
@@ -76,6 +79,9 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 			gate.ConfirmsLater = true
 			return gate.Request(ctx, request)
 		})
+		if request.BatchFile != "" {
+			open.result = withNotes(open.result, notes)
+		}
 	})
 	return open, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -58,7 +59,7 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 			"maxItems": payload.MaxLines,
 			"items":    objectSchema(form, fields, route.FieldDescriptions),
 		}
-		input["required"] = append(input["required"].([]string), batchArgument)
+		maps.Copy(properties, batchFileSchemas)
 	}
 	return &mcp.Tool{
 		Name: toolName(form.Route), Title: form.Title, InputSchema: input,

@@ -137,7 +137,7 @@ func bound(value any, kind payload.Type, form payload.Form) (int64, error) {
 	case kind == payload.File:
 		// ParseBytes drops commas, and would read 1,5 GB as 15 GB.
 		size, err := humanize.ParseBytes(text(value))
-		if err != nil || strings.Contains(text(value), ",") || size > MaxFileBytes {
+		if err != nil || strings.Contains(text(value), ",") || size > payload.MaxFileBytes {
 			return 0, errors.New(`must be a size up to 16 GiB, such as "1.5 GB"`)
 		}
 		return int64(size), nil

@@ -10,9 +10,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
-// MaxFileBytes is the most that one file field takes.
-const MaxFileBytes = 16 << 30
-
 // Spool is a private folder for the gate's copies of delegates' files.
 type Spool struct{ dir string }
 
@@ -53,7 +50,7 @@ func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Re
 		return payload.Arg{}, err
 	}
 	staged := stagedFile{payload.FileInfo{Name: name}, dir}
-	if err := staged.fill(from, fileLimit(field)); err != nil {
+	if err := staged.fill(from, field.FileLimit()); err != nil {
 		os.RemoveAll(dir)
 		return payload.Arg{}, fmt.Errorf("copying %s: %w", payload.Quote(name), err)
 	}
@@ -62,13 +59,6 @@ func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Re
 	}
 	files.byField[field.Name] = staged
 	return payload.Arg{Name: field.Name, File: &staged.FileInfo}, nil
-}
-
-func fileLimit(field payload.Field) int64 {
-	if field.Max > 0 {
-		return min(field.Max, MaxFileBytes)
-	}
-	return MaxFileBytes
 }
 
 func (s *stagedFile) fill(from io.Reader, limit int64) error {
