@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // Errors for a step that comes too early.
@@ -113,6 +114,10 @@ func (w *Workstation) checkedWith(opened storage.Vault) (*unlocked, error) {
 	}
 	if w.stored == nil {
 		return nil, ErrNotSetUp
+	}
+	// Check follows the hashes up to the last receipt, so this one signature vouches for what it reads.
+	if last := w.stored.log.Last(); last != nil && pulse.Verify(keys.executor.Public(), last.Receipt) != nil {
+		return nil, errors.New("the log's last entry is damaged, or not signed by these keys; restore a backup")
 	}
 	if err := w.storage.Check(opened); err != nil {
 		return nil, err

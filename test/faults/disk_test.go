@@ -16,7 +16,9 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/integrity"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -162,7 +164,11 @@ func TestARestoredDatabaseAllowsNothing(t *testing.T) {
 	s.mustAllow("2")
 	s.Step()
 
-	check(s.Restart(func() error { return os.WriteFile(s.database("workstation"), copied, 0o600) }))
+	err := s.Restart(func() error { return os.WriteFile(s.database("workstation"), copied, 0o600) })
+	if !errors.Is(err, integrity.ErrDamaged) {
+		t.Fatalf("with only the database put back: %v", err)
+	}
+	check(s.Restart(func() error { return os.Remove(filepath.Join(s.Workstation.Dir(), statedir.LogMark)) }))
 	pending = s.ask("1")
 	if verdict := s.Workstation.Receive(approval); verdict.State == pulse.Live {
 		t.Fatal("an approval was used twice")

@@ -13,8 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/storage"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/test/apps"
 )
 
@@ -48,30 +49,21 @@ func TestLaunchAndHistory(t *testing.T) {
 }
 
 // lengthenHistory adds copies of the one real act to both apps' histories, each with a
-// payee of its own. The copies are not signed anew: they are for the lists to read.
+// payee of its own. The copies are for the lists to read.
 func lengthenHistory(t *testing.T, state *apps.Desk, acts int) {
-	const numbers = `WITH RECURSIVE numbers(n) AS (SELECT max(sequence) + 1 FROM %s
-		UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1) `
-	const renamed = `CAST(replace(CAST(%s AS TEXT), 'The Oldest', 'Payee ' || n) AS BLOB)`
-	for folder, statements := range map[string][]string{
-		"phone": {fmt.Sprintf(numbers+`INSERT INTO decisions SELECT n, randomblob(32), randomblob(32), `+renamed+`
-			FROM numbers, (SELECT detail FROM decisions WHERE sequence = 1)`, "decisions", "detail")},
-		"workstation": {
-			fmt.Sprintf(numbers+`INSERT INTO receipts
-			SELECT n, CAST(json_set(CAST(receipt AS TEXT), '$.sequence', n) AS BLOB), `+renamed+`
-				FROM numbers, (SELECT * FROM receipts WHERE instr(entry, 'The Oldest') LIMIT 1)`, "receipts", "entry"),
-			`UPDATE documents SET value = CAST(json_set(CAST(value AS TEXT), '$.chainLength', ?1) AS BLOB)
-			WHERE key = '` + storage.CheckpointKey + `'`,
-		},
-	} {
-		db, err := sql.Open("sqlite", state.Path(folder, statedir.Database))
-		must(t, err)
-		for _, statement := range statements {
-			_, err := db.Exec(statement, acts)
-			must(t, err)
-		}
-		must(t, db.Close())
+	rename := func(n int64, act *audit.Record) {
+		act.Entry.Payload = strings.Replace(act.Entry.Payload, "The Oldest", fmt.Sprint("Payee ", n), 1)
 	}
+	must(t, rigtest.LengthenLog(state.Path("workstation"), apps.Passphrase, int64(acts), rename))
+	db, err := sql.Open("sqlite", state.Path("phone", statedir.Database))
+	must(t, err)
+	_, err = db.Exec(`WITH RECURSIVE numbers(n) AS (SELECT max(sequence) + 1 FROM decisions
+		UNION ALL SELECT n + 1 FROM numbers WHERE n < ?1)
+		INSERT INTO decisions SELECT n, randomblob(32), randomblob(32),
+			CAST(replace(CAST(detail AS TEXT), 'The Oldest', 'Payee ' || n) AS BLOB)
+		FROM numbers, (SELECT detail FROM decisions WHERE sequence = 1)`, acts)
+	must(t, err)
+	must(t, db.Close())
 }
 
 // cpu is the time that a process's threads have run. Here that includes the software

@@ -2,18 +2,16 @@ package workstationui
 
 import (
 	"math/rand/v2"
-	"path/filepath"
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/storage"
-	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
-	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // BenchmarkHistory reads and lays out a log of 100,000 approved acts. Nothing is painted.
@@ -24,17 +22,11 @@ func BenchmarkHistory(b *testing.B) {
 	d.ok(d.rig.Approve())
 	d.link(func(w workstation.View, _ phone.View) bool { return w.Act == nil })
 	pending.Wait()
-	act := *d.view().Last
 	d.ok(d.rig.Restart(func() error {
-		db, err := sqlstore.Open(filepath.Join(d.rig.Workstation.Dir(), statedir.Database))
-		d.ok(err)
-		for n := range int64(acts) {
-			act.Receipt.IssuedAt -= 1000
+		return rigtest.LengthenLog(d.rig.Workstation.Dir(), d.rig.RecoveryKey, acts, func(n int64, act *audit.Record) {
+			act.Receipt.IssuedAt -= pulse.Millis(n * 1000)
 			act.Entry.Amount = widgets.Count(n, "cent")
-			_, err = audit.Append(db, d.rig.Delegate, act, storage.Request{})
-			d.ok(err)
-		}
-		return db.Close()
+		})
 	}))
 	d = d.open()
 	d.Shortcut("4")
