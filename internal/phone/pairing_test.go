@@ -87,3 +87,23 @@ func TestTheCodeRestsOnTheCommittedNonceAndTheFirstAnswer(t *testing.T) {
 		t.Fatalf("%+v", view)
 	}
 }
+
+func TestAPictureFromAnEarlierPairingNeitherConfirmsNorSpoilsANewOne(t *testing.T) {
+	const passphrase = "correct horse"
+	b := rigtest.Ready(t, rig.Options{Passphrase: passphrase}, nil)
+	var pictures []string
+	for range 20 {
+		b.Step()
+		pictures = append(pictures, b.Workstation.Views.Get().Frame.Text)
+	}
+	b.OK(b.Workstation.Unpair(passphrase))
+	b.OK(b.Pair())
+	for _, picture := range pictures {
+		b.Phone.Receive(picture)
+	}
+	if known := b.Phone.Views.Get().Workstations[0]; known.Paired || known.Receipts != 0 {
+		t.Fatalf("%+v", known)
+	}
+	b.OK(b.Grant(nil))
+	b.Allowed("1")
+}

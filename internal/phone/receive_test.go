@@ -1,6 +1,7 @@
 package phone_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,7 +35,9 @@ func TestThePhoneRefusesAWorkstationWhoseChainWentBack(t *testing.T) {
 	b.Allowed("1")
 	b.PhoneUntil("the receipt", func(p phone.View) bool { return p.Act.Outcome != "" })
 	b.Phone.Dismiss()
-	b.OK(b.Restart(func() error { return os.WriteFile(database, snapshot, 0o600) }))
+	// Without its mark, the workstation cannot tell by itself.
+	mark := filepath.Join(b.Workstation.Dir(), statedir.LogMark)
+	b.OK(b.Restart(func() error { return errors.Join(os.WriteFile(database, snapshot, 0o600), os.Remove(mark)) }))
 	b.Pay("1")
 	b.PhoneUntil("the warning", func(p phone.View) bool {
 		return strings.Contains(p.Workstations[0].Problem, "backwards")

@@ -46,7 +46,7 @@ func TestMoreRevokesThanAHearHoldsAreAllAcknowledged(t *testing.T) {
 	b := rigtest.Plain(t)
 	for i := range byte(6) {
 		name := string('a' + rune(i))
-		b.OK(b.Workstation.AddDelegate(name, pulse.PublicKey{1, i}))
+		b.OK(b.Workstation.AddDelegate(name, pulse.KeyFromSeed([32]byte{1, i}).Public()))
 		b.OK(b.Workstation.Propose(name, "pay"))
 		b.OK(b.Grant(nil))
 	}
