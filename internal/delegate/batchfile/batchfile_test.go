@@ -101,6 +101,7 @@ func TestSumsAreRefusedUnlessVouchedFor(t *testing.T) {
 		"Everyone,30|Ana,10|Bo,20":                          {2},
 		"A,33.33|B,33.33|C,33.33|Jumla,100":                 {5},
 		"Ana,10|Bo,20|Total,35":                             {4},
+		"Cy,7|Ana,10|Ana,10,Subtotal|Bo,4":                  {4},
 		"Ana,10|Total,10":                                   {3},
 		"Ana,10|Bo,20|May,30,Total":                         {4},
 		"Ana,10|Ana,20|Ana Total,30|Bo,5|Bo Total,5|Cy,1":   {4, 6},

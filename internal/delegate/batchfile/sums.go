@@ -186,7 +186,7 @@ func (r *reader) labelledSum(entries []entry, i int) string {
 				return says
 			case addsUp(e.amount, group), hasSumWord && group.rows == 1 && group.sum == e.amount:
 				return says + " and equals the lines of that name"
-			case hasSumWord && endsSection(entries, i, step):
+			case hasSumWord && endsSection(entries, i, step), isSumLabel(text) && equalsRun(entries, i, step):
 				return says + " and equals the lines beside it"
 			}
 		}
@@ -233,6 +233,15 @@ func endsSection(entries []entry, i, step int) bool {
 		}
 	}
 	return false
+}
+
+// equalsRun reports whether entry i equals its next neighbour, or any number of them together.
+func equalsRun(entries []entry, i, step int) bool {
+	var run tally
+	for j := i + step; j >= 0 && j < len(entries) && run.sum < entries[i].amount; j += step {
+		run.add(entries[j])
+	}
+	return run.rows > 0 && run.sum == entries[i].amount
 }
 
 // blockSums finds subtotals in any language: the whole table is groups that each end with their sum,
