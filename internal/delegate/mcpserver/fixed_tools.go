@@ -46,7 +46,7 @@ func (s *server) addFixedTools() {
 	}, withID("result", s.withdraw))
 	s.mcp.AddTool(&mcp.Tool{
 		Name: "reconcile", Annotations: readOnly, InputSchema: inputs(schema{"id": id, "offset": offset}, "id"),
-		Description: "Look up whether an UNKNOWN act took effect: ALLOW if it did, FAILED if it did not.",
+		Description: "Look up whether an act that ran took effect: ALLOW if it did, FAILED if it did not.",
 	}, withID("reconcile", func(ctx context.Context, _ *mcp.CallToolRequest, id string) client.Result {
 		return s.ask(func(gate client.Client) (client.Result, error) { return gate.Reconcile(ctx, id) })
 	}))

@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -99,15 +102,20 @@ func (j *Journal) listOldUnknowns() error {
 		return err
 	}
 	for first := int64(1); j.last != nil && first <= j.last.Receipt.Sequence; first += page {
-		records, err := j.Records(first, first+page-1)
+		links, err := j.db.Links(first, first+page-1)
 		if err != nil {
 			return err
 		}
-		for _, record := range records {
-			if record.Outcome() != outcome.Unknown {
+		for _, link := range links {
+			// Outside its outcome, a receipt has no capitals but its schema's. This spares decoding the rest.
+			if !bytes.Contains(link.Receipt, []byte(outcome.Unknown)) {
 				continue
 			}
-			if err := j.setUnsettled(record.Entry, outcome.Unknown); err != nil {
+			var entry audit.Entry
+			if err := json.Unmarshal(link.Entry, &entry); err != nil {
+				return fmt.Errorf("entry %d of the log is damaged: %w", link.Sequence, err)
+			}
+			if err := j.setUnsettled(entry, outcome.Unknown); err != nil {
 				return err
 			}
 		}
