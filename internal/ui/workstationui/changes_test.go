@@ -1,0 +1,17 @@
+//go:build unix
+
+package workstationui
+
+import "testing"
+
+func TestAChangedRouteNamesItsFile(t *testing.T) {
+	d := ready(t)
+	d.writeRoute("job", "program = 'true'")
+	d.ok(d.rig.Workstation.Propose("local", "job"))
+	d.ok(d.rig.Grant(nil))
+	d.writeRoute("job", "program = 'true'\nargs = ['other']")
+	_, err := d.rig.Workstation.Routes()
+	d.ok(err)
+	d.Tap("Tickets")
+	d.Sees("not as granted", "job.toml")
+}
