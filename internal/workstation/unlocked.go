@@ -67,7 +67,7 @@ func (u *unlocked) recover() (err error) {
 		return err
 	}
 	if u.settings.JustRestored {
-		if err := u.unpair("a backup was restored"); err != nil {
+		if err := u.unpair("the state was restored from a backup, or repaired"); err != nil {
 			return err
 		}
 		return u.settings.Change(func(s *settings.Settings) { s.JustRestored, s.EverRestored = false, true })
