@@ -39,7 +39,7 @@ type ActView struct {
 	Reserved bool
 	// RemainderLabel and Remainder word what the ticket has left once this act is counted.
 	RemainderLabel, Remainder string
-	// Held says what unused approvals hold of the ticket, if any do.
+	// Held says what unused approvals hold of the ticket, and why, if that blocks this act.
 	Held string
 	// Earlier is the last decision on this same payload, if there was one. SeenBefore then says what came of it.
 	Earlier    *Decision
@@ -63,9 +63,12 @@ func (a *act) describe(p *Phone, v *View) {
 		Earlier: a.earlier, SeenBefore: seenBefore(a.earlier),
 		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
 		Stage: a.stage, Unread: !a.read, Reserved: a.reserved, Lapsed: a.lapsed,
-		Caution: a.caution(), Outcome: a.outcome, Held: a.ticket.describeHeld(),
+		Caution: a.caution(), Outcome: a.outcome,
 	}
 	view.MayRepeat = a.repeatWarning()
+	if a.lacksRoom() {
+		view.Held = a.ticket.describeHeld()
+	}
 	view.RemainderLabel, view.Remainder = a.remainder()
 	deadline := a.challenge.ExpiresAt
 	if a.stage == Approved {
@@ -100,6 +103,9 @@ func (a *act) remainder() (label, text string) {
 	switch {
 	case budget < 0 || uses < 0:
 		return label, "Too little for this"
+	case a.ticket.Held[a.form.Route].Amount > 0:
+		return label, a.form.FormatAmount(budget) + " after this; unused approvals hold " +
+			a.form.FormatAmount(a.ticket.Held[a.form.Route].Amount)
 	case a.form.HasAmount():
 		return label, a.form.FormatAmount(budget) + " after this"
 	}
