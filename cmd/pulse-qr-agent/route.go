@@ -149,8 +149,12 @@ func (c routeCheckCommand) rehearse(r *route.Route) error {
 	}
 	fmt.Println()
 	printAct(act.Lines, act.Batch)
-	for _, document := range r.Kind.Documents(act) {
-		fmt.Printf("\n%s:\n    %s\n", document.Title, document.Text)
+	if kind, ok := r.Kind.(route.Rehearser); ok {
+		text, err := kind.Rehearse(act)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n%s\n", payload.EscapeMessage(text))
 	}
 	return nil
 }

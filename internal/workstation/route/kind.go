@@ -11,12 +11,10 @@ import (
 )
 
 // Kind is what differs from one kind of route to the next. Its fields are in
-// [Route.Form]. A kind that route files can name also has a [Format], and one
-// that can look an act up is also a [Reconciler]. Its methods may be called
-// from several goroutines at once.
+// [Route.Form]. A kind that route files can name also has a [Format]. It may also
+// be a [Describer], [Reconciler], [Rehearser] or [Expecter]. Its methods may be
+// called from several goroutines at once.
 type Kind interface {
-	// Documents returns what there is to read about an act besides its fields. It has no effect.
-	Documents(payload.Act) []Document
 	// Prepare does all of an act that can be undone.
 	Prepare(Call) (Job, error)
 }
@@ -35,9 +33,11 @@ type Expecter interface {
 	Expect()
 }
 
-// Document is text that a kind makes about an act. It is shown by `route check`
-// only: no challenge covers it, and the phone does not get it.
-type Document struct{ Title, Text string }
+// Rehearser is a kind that can tell `route check` what it would do.
+type Rehearser interface {
+	// Rehearse has no effect, and no secrets or files. The owner does not see its text.
+	Rehearse(payload.Act) (string, error)
+}
 
 // Call is one act as its kind gets it: parsed, with its secrets found and its pins and files checked.
 type Call struct {
@@ -48,6 +48,7 @@ type Call struct {
 	Signer         ssh.Signer
 	IdempotencyKey string
 	Marker         Marker // for the act's child to hold; none when reconciling
+	State          any    // that of the act's [Description]; only in Prepare
 }
 
 // Job is one prepared act. Use it from one goroutine at a time.

@@ -1,7 +1,7 @@
 // Package route holds what every kind of route shares: the common part of a
 // route file, pinned files, secrets and their redaction, and staged files.
 //
-// An act takes four steps: [Route.Ready] before the owner is asked,
+// An act takes five steps: [Route.Ready] and [Route.Describe] before the owner is asked,
 // [Route.Prepare] once the approval is consumed, [Job.Dispatch] inside the
 // gate's dispatch, and [Job.Wait]. Only Dispatch has an effect.
 //
@@ -48,6 +48,7 @@ type Input struct {
 	Secret         func(name string) ([]byte, bool)
 	Signer         ssh.Signer
 	IdempotencyKey string
+	State          any // that of the act's [Description]
 }
 
 // ErrNoReconcile is returned for a route that has no reconcile command.
@@ -79,14 +80,11 @@ func (r *Route) Expect() {
 
 // Prepare does all that can be undone. The caller closes the job.
 func (r *Route) Prepare(in Input) (Job, error) {
-	call, err := r.call(in)
+	call, err := r.callWithFiles(in)
 	if err != nil {
 		return nil, err
 	}
-	if err := in.Files.match(call.Act); err != nil {
-		return nil, err
-	}
-	call.Files, call.Marker = in.Files, r.marker(in.IdempotencyKey)
+	call.State, call.Marker = in.State, r.marker(in.IdempotencyKey)
 	job, err := r.Kind.Prepare(call)
 	if err != nil {
 		return nil, err
@@ -133,6 +131,15 @@ func (r *Route) call(in Input) (Call, error) {
 		return Call{}, err
 	}
 	return Call{Form: r.Form, Act: act, Secrets: secrets, Signer: in.Signer, IdempotencyKey: in.IdempotencyKey}, nil
+}
+
+func (r *Route) callWithFiles(in Input) (Call, error) {
+	call, err := r.call(in)
+	if err != nil {
+		return Call{}, err
+	}
+	call.Files = in.Files
+	return call, in.Files.match(call.Act)
 }
 
 // checkDisk checks every pin, folder and looked-up name again.

@@ -27,9 +27,6 @@ func Route() *route.Route {
 
 type kind struct{}
 
-// Documents returns none, since the fields are the whole payment.
-func (kind) Documents(payload.Act) []route.Document { return nil }
-
 func (kind) Prepare(call route.Call) (route.Job, error) {
 	amount, payee := call.Form.FormatAmount(call.Act.Amount), payload.Escape(call.Act.Values[0].Text)
 	return route.InstantJob(func() ([]byte, error) {

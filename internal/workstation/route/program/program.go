@@ -26,8 +26,8 @@ type program struct {
 	timeout        time.Duration
 }
 
-// Documents gives the command line, with stand-ins for what is known only at dispatch.
-func (p *program) Documents(act payload.Act) []route.Document {
+// Rehearse gives the command line, with stand-ins for what is known only at dispatch.
+func (p *program) Rehearse(act payload.Act) (string, error) {
 	values := map[string]string{route.IdempotencyKeyName: "KEY"}
 	for _, v := range act.Values {
 		values[v.Field.Name] = v.Text
@@ -35,7 +35,7 @@ func (p *program) Documents(act payload.Act) []route.Document {
 			values[v.Field.Name] = filepath.Join("COPY", v.File.Name)
 		}
 	}
-	return []route.Document{{Title: "The gate would run", Text: fmt.Sprintf("%q", p.act.expand(values))}}
+	return fmt.Sprintf("The gate would run:\n    %q", p.act.expand(values)), nil
 }
 
 func (p *program) Expect() { child.Warm() }

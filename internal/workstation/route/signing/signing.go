@@ -49,9 +49,6 @@ type kind struct {
 	key       ssh.PublicKey
 }
 
-// Documents returns none: the one field holds the text, or the file's hash, that is signed.
-func (kind) Documents(payload.Act) []route.Document { return nil }
-
 func (k kind) Prepare(call route.Call) (route.Job, error) {
 	value := call.Act.Values[0]
 	digest := value.File.SHA256
