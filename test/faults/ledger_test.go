@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -208,8 +209,11 @@ func (p *payer) pay(life context.Context, mishapOver <-chan struct{}) {
 	ctx, cancel := context.WithTimeout(p.t.Context(), 2*patience)
 	defer cancel()
 	result, _ := p.request(life)
-	for ctx.Err() == nil && result.State == client.Unavailable || result.State == client.Locked {
-		time.Sleep(20 * time.Millisecond) // the gate is still starting
+	// The gate may still be starting, or not yet have found that its disk has room again.
+	notReady := []client.State{client.Unavailable, client.Locked, client.Error}
+	for ctx.Err() == nil && slices.Contains(notReady, result.State) {
+		p.t.Logf("  not ready: %s", result.State)
+		time.Sleep(100 * time.Millisecond)
 		result, _ = p.request(life)
 	}
 	<-mishapOver
