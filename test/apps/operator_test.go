@@ -17,7 +17,8 @@ func TestChangingThePassphraseLeavesALockedGateLocked(t *testing.T) {
 	d.Write("change", d.RecoveryKey+"\na whole new passphrase\n")
 	d.Must("passphrase", "--passphrase-file", d.Path("change"))
 	expect(t, d.Must("status", "--json"), `"phase":"locked"`)
-	expect(t, d.Start("log", "verify").Exits(1), "error: the log is empty")
+	expect(t, d.Must("log"), "GATE-LOCKED", "PASSPHRASE-CHANGED")
+	expect(t, d.Must("log", "verify"), "The log is whole")
 
 	// An app that kept running would lock the folder, and so block the init that it tells the user
 	// to run.
