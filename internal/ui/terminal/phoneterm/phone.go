@@ -183,8 +183,10 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.Say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
 	case a.Stage == phone.Ended && a.Outcome != "":
 		pg.Say("Receipt from %s: %s.", a.Workstation, a.Outcome)
+	case a.Ending.Kind == phone.Running:
+		pg.Say("%s has your approval.", a.Workstation)
 	case a.Stage == phone.Ended && a.Reserved:
-		pg.Say("You approved this for %s.", a.Workstation)
+		pg.Say("You approved this, and %s no longer waits for an answer.", a.Workstation)
 	case a.Stage == phone.Ended:
 		pg.Say("%s no longer waits for this request.", a.Workstation)
 	default:
