@@ -119,7 +119,7 @@ func (l *live) own(name string, screen io.Reader, keyboard io.Writer) {
 		case isAct:
 			l.approved.Store(id, true)
 			fmt.Fprintln(keyboard, "approve")
-		case strings.HasPrefix(line, "Receipt from"), strings.HasPrefix(line, "You approved this for"),
+		case strings.HasPrefix(line, "Receipt from"), strings.HasPrefix(line, "You approved this, and"),
 			strings.HasSuffix(line, "no longer waits for this request."):
 			// A second "done" for one act can land on the next, which "again" brings back.
 			fmt.Fprintln(keyboard, "done\nagain")
