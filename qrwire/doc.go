@@ -10,7 +10,11 @@
 // returns each message once it is whole, and again while its frames keep
 // coming.
 //
-// Checksums here catch accidents, not forgery: sign what must be trusted. The
+// A blob of up to 4 MiB is a [Bulk], which a [WallSender] shows beside a
+// message as walls of many codes. It is encrypted, and its key must reach
+// [Receiver.Expect] in secret, such as inside that message.
+//
+// A message's checksums catch accidents, not forgery: sign what must be trusted. The
 // package has no clock, and its types are for one goroutine at a time.
 // docs/frames.md specifies the format.
 package qrwire

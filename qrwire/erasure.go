@@ -41,7 +41,8 @@ func bodyOf(message []byte) []byte {
 	return slices.Concat(message, []byte{markPlain})
 }
 
-func messageOf(body []byte) (message []byte, ok bool) {
+// contentOf undoes bodyOf, for a content of up to limit bytes.
+func contentOf(body []byte, limit int) (message []byte, ok bool) {
 	if len(body) == 0 {
 		return nil, false
 	}
@@ -50,14 +51,14 @@ func messageOf(body []byte) (message []byte, ok bool) {
 	case markPlain:
 	case markDeflated:
 		var err error
-		message, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(message)), MaxMessage+1))
+		message, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(message)), int64(limit)+1))
 		if err != nil {
 			return nil, false
 		}
 	default:
 		return nil, false
 	}
-	return message, len(message) > 0 && len(message) <= MaxMessage
+	return message, len(message) <= limit
 }
 
 // split returns totalParts parts, of which any need give body back.

@@ -37,9 +37,8 @@ func (p packet) text() string {
 	return encodeText(append(frame, checksum[:]...))
 }
 
-func parsePacket(digits string) (packet, bool) {
-	frame, ok := decodeDigits(digits)
-	if !ok || len(frame) <= wholeOverhead {
+func parsePacket(frame []byte) (packet, bool) {
+	if len(frame) <= wholeOverhead {
 		return packet{}, false
 	}
 	end := len(frame) - digestSize

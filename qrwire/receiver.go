@@ -11,6 +11,7 @@ const maxAssemblies = 8
 // Receiver rebuilds messages from scanned texts. The zero Receiver is ready.
 type Receiver struct {
 	assemblies []*assembly // the one most recently added to is last
+	bulk       bulkReceiver
 }
 
 // stream names one message at one density; only its own parts combine.
@@ -28,7 +29,8 @@ type assembly struct {
 
 // Add takes one scanned text. It returns a message whenever text is a frame of
 // one that is now complete, and nil, nil for a foreign code or while more
-// frames are needed. The message must not be changed. An error wraps
+// frames are needed. A bulk's frames go to [Receiver.Transfer].
+// The message must not be changed. An error wraps
 // [ErrDamaged] or [ErrVersion], and never stands in the way of the next frame.
 func (r *Receiver) Add(text string) (message []byte, err error) {
 	textVersion, digits, ours := cutPrefix(text)
@@ -38,7 +40,11 @@ func (r *Receiver) Add(text string) (message []byte, err error) {
 	if textVersion != version {
 		return nil, versionError(textVersion)
 	}
-	p, ok := parsePacket(digits)
+	frame, _ := decodeDigits(digits)
+	if isBulk(frame) {
+		return nil, r.bulk.add(frame)
+	}
+	p, ok := parsePacket(frame)
 	if !ok {
 		return nil, ErrDamaged
 	}
@@ -95,7 +101,7 @@ func (a *assembly) add(p packet) ([]byte, error) {
 
 	fill(a.parts[:], a.need)
 	if body := join(a.parts[:a.need]); digestOf(body) == a.id {
-		if message, ok := messageOf(body); ok {
+		if message, ok := contentOf(body, MaxMessage); ok && len(message) > 0 {
 			a.message = slices.Clip(message)
 			return a.message, nil
 		}

@@ -10,6 +10,11 @@ import (
 
 func wholeText(message []byte) string { return packet{need: 1, data: message}.text() }
 
+func parseDigits(digits string) (packet, bool) {
+	frame, _ := decodeDigits(digits)
+	return parsePacket(frame)
+}
+
 func TestTextAsAScannerTypesIt(t *testing.T) {
 	text := wholeText([]byte("hello"))
 	for _, typed := range []string{text, text + "\r\n", " \t" + text + " ", strings.ToLower(text), "\ufeff" + text} {
@@ -29,7 +34,7 @@ func TestForeignCodesAreIgnored(t *testing.T) {
 }
 
 func TestVersionMismatchNamesTheOutdatedSide(t *testing.T) {
-	for text, side := range map[string]string{"PQ2:anything": "on this device", "PQ0:123": "that shows this code"} {
+	for text, side := range map[string]string{"PQ3:anything": "on this device", "PQ1:123": "that shows this code"} {
 		_, err := new(Receiver).Add(text)
 		if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), side) || !Ours(text) {
 			t.Errorf("%q gave %v", text, err)
@@ -46,7 +51,7 @@ func TestBadFramesChangeNothing(t *testing.T) {
 		"group overflows": Prefix + strings.Repeat("9", 17),
 		"empty message":   wholeText(nil),
 		"oversized":       wholeText(make([]byte, 3000)),
-		"needs none":      packet{data: noise(1, 20)}.text(),
+		"needs none":      packet{data: noise(1, 10)}.text(),
 		"needs too many":  packet{need: maxNeed + 1, data: []byte{1}}.text(),
 		"empty part":      packet{need: 2}.text(),
 		"over the limit":  packet{need: maxNeed, data: make([]byte, 1000)}.text(),
@@ -73,7 +78,7 @@ func TestForgedPartCostsAtMostOneRun(t *testing.T) {
 	message := noise(1, 500)
 	texts := allParts(t, message, need)
 	for _, index := range []int{0, 3, 200} {
-		forged, _ := parsePacket(texts[index][len(Prefix):])
+		forged, _ := parseDigits(texts[index][len(Prefix):])
 		forged.data[0]++
 		var receiver Receiver
 		feed(&receiver, []string{forged.text()})
@@ -129,7 +134,7 @@ func FuzzReceiver(f *testing.F) {
 				t.Fatalf("%q gave %d bytes, %v", text, len(got), err)
 			}
 			_, digits, _ := cutPrefix(text)
-			if p, ok := parsePacket(digits); ok && p.text() != Prefix+digits {
+			if p, ok := parseDigits(digits); ok && p.text() != Prefix+digits {
 				t.Fatalf("%q is spelt again as %q", digits, p.text())
 			}
 		}
@@ -143,10 +148,10 @@ func FuzzReceiver(f *testing.F) {
 func TestFormatIsStable(t *testing.T) {
 	got := append(allParts(t, []byte("hello"), 2)[:3], wholeText([]byte("hello")))
 	want := []string{
-		"PQ1:005635764637144051819159013",
-		"PQ1:005646759753432150024731321",
-		"PQ1:005657754869474813268868240",
-		"PQ1:0039625979674209261111",
+		"PQ2:005635764637144051819159013",
+		"PQ2:005646759753432150024731321",
+		"PQ2:005657754869474813268868240",
+		"PQ2:0039625979674209261111",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

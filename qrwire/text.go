@@ -10,8 +10,8 @@ import (
 
 const (
 	// Prefix starts the text of every frame, and names the format's version.
-	Prefix  = "PQ1:"
-	version = 1
+	Prefix  = "PQ2:"
+	version = 2
 
 	// Seven bytes in 17 digits waste 1% of a QR code's numeric mode.
 	groupBytes = 7
@@ -53,16 +53,23 @@ func versionError(theirs uint64) error {
 }
 
 func encodeText(data []byte) string {
-	text := []byte(Prefix)
+	text := append(make([]byte, 0, len(Prefix)+3*len(data)), Prefix...)
 	for group := range slices.Chunk(data, groupBytes) {
 		var value uint64
 		for _, b := range group {
 			value = value<<8 | uint64(b)
 		}
-		text = fmt.Appendf(text, "%0*d", digitsFor[len(group)], value)
+		start := len(text)
+		text = text[:start+digitsFor[len(group)]]
+		for i := len(text) - 1; i >= start; i-- {
+			text[i], value = '0'+byte(value%10), value/10
+		}
 	}
 	return string(text)
 }
+
+// bytesIn is how many bytes the text of a frame spells.
+func bytesIn(text string) int { return (len(text) - len(Prefix)) * groupBytes / digitsFor[groupBytes] }
 
 func decodeDigits(digits string) (data []byte, ok bool) {
 	if len(digits) > maxDigits {

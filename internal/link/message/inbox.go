@@ -31,3 +31,10 @@ func (in *Inbox) Progress(now time.Duration) (have, need int) {
 	}
 	return have, need
 }
+
+// Expect starts collecting the bulk that has this key, and drops any other. The same key again changes nothing,
+// and the zero key only drops.
+func (in *Inbox) Expect(key qrwire.BulkKey) { in.receiver.Expect(key) }
+
+// Transfer returns how much of the expected bulk is in, and then its blob.
+func (in *Inbox) Transfer() qrwire.Transfer { return in.receiver.Transfer() }

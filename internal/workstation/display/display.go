@@ -4,6 +4,7 @@
 package display
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
@@ -18,10 +19,16 @@ const (
 	framesPerHear = 8
 )
 
+// oneCode is the room until a front end says what it has.
+var oneCode = qrwire.Room{Width: 105, Height: 105}
+
 // Subject is one thing to show the phone. Subjects are told apart by their address.
 type Subject struct {
 	// Message is nil if the hears are all there is to show. It must fit in qrwire.MaxMessage.
 	Message message.Message
+	// Bulk, if set, is shown beside Message as walls of codes. The next subject may have the same one,
+	// and then the transfer goes on.
+	Bulk *qrwire.Bulk
 	// AwaitsAnswer says that the phone is to show a code in return, so the camera must be on.
 	AwaitsAnswer bool
 	// Open, Ticket and ExpiresAt go into each hear. They are zero where the subject has none.
@@ -39,6 +46,10 @@ type Display struct {
 	frame           qrwire.Frame
 	frameEndsAt     time.Duration
 	framesSinceHear int
+
+	room  qrwire.Room
+	walls *qrwire.WallSender // takes the place of sender for a subject with a bulk
+	wall  *qrwire.Wall
 }
 
 // Subject returns what is on show, or nil.
@@ -47,14 +58,24 @@ func (d *Display) Subject() *Subject { return d.subject }
 // Frame returns the code to draw. The zero Frame is none.
 func (d *Display) Frame() qrwire.Frame { return d.frame }
 
+// Wall returns the codes to draw for a subject with a bulk, which has no Frame. Otherwise it is nil.
+func (d *Display) Wall() *qrwire.Wall { return d.wall }
+
+// SetRoom says how much room walls have, from the next one on.
+func (d *Display) SetRoom(room qrwire.Room) { d.room = room }
+
 // SetSubject starts showing a subject, or nothing for nil. The present one goes on undisturbed.
 func (d *Display) SetSubject(subject *Subject, now time.Duration) {
 	if subject == d.subject {
 		return
 	}
-	*d = Display{subject: subject, frameEndsAt: now}
-	if subject != nil && subject.Message != nil {
-		// NewSender refuses only a message that is too long.
+	*d = Display{subject: subject, frameEndsAt: now, room: d.room}
+	// A sender refuses only a message that is too long.
+	switch {
+	case subject == nil || subject.Message == nil:
+	case subject.Bulk != nil:
+		d.walls, _ = qrwire.NewWallSender(message.Pack(subject.Message), subject.Bulk)
+	default:
 		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, message.Pack(subject.Message))
 	}
 }
@@ -64,13 +85,20 @@ func (d *Display) HearIsDue(now time.Duration) bool {
 	if d.subject == nil || now < d.frameEndsAt {
 		return false
 	}
+	if d.walls != nil {
+		return d.walls.RoundIsDue()
+	}
 	return d.sender == nil || d.framesSinceHear >= min(d.sender.Parts(), framesPerHear)
 }
 
 // ShowHear shows a hear that is due. With the zero Frame, it skips this one.
 func (d *Display) ShowHear(hear qrwire.Frame, now time.Duration) {
 	d.framesSinceHear = 0
-	if hear.Text != "" {
+	switch {
+	case hear.Text == "":
+	case d.walls != nil:
+		d.walls.Insert(hear)
+	default:
 		hear.White = d.frame.White // as dim as the frame before, so that the monitor does not flash
 		d.show(hear, now)
 	}
@@ -80,6 +108,10 @@ func (d *Display) ShowHear(hear qrwire.Frame, now time.Duration) {
 func (d *Display) Advance(now time.Duration) time.Duration {
 	switch {
 	case now < d.frameEndsAt:
+	case d.walls != nil:
+		d.wall = d.walls.Next(cmp.Or(d.room, oneCode))
+		// A tick that comes a little late does not put off the walls after it.
+		d.frameEndsAt = max(d.frameEndsAt+d.wall.Hold, now+d.wall.Hold*2/3)
 	case d.sender == nil:
 		d.frame, d.frameEndsAt = qrwire.Frame{}, now+IdleTick
 	default:

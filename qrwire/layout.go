@@ -1,0 +1,66 @@
+package qrwire
+
+import (
+	"image"
+	"math"
+
+	"rsc.io/qr/coding"
+)
+
+const (
+	// quietZone is the light band, in modules, round a wall and between its codes.
+	quietZone = 4
+	// A wall's smallest code holds any hear, and a symbol of the longest blob. Its largest seldom tears.
+	smallestVersion, largestVersion = 11, 27
+)
+
+// Room is the space that a front end has for codes.
+type Room struct {
+	// Width and Height are in pixels, or in a terminal's half cells.
+	Width, Height int
+	// Finest is the fewest of those that a camera can make out as a module.
+	Finest int
+}
+
+// Layout is a grid of codes of one version.
+type Layout struct {
+	Columns, Rows int
+	Version       int
+	Scale         int // pixels a module
+}
+
+// Modules returns the grid's size, with its quiet zone.
+func (l Layout) Modules() image.Point {
+	return image.Pt(l.Columns*l.pitch()+quietZone, l.Rows*l.pitch()+quietZone)
+}
+
+func (l Layout) pitch() int { return 17 + 4*l.Version + quietZone }
+func (l Layout) cells() int { return l.Columns * l.Rows }
+
+// frameBytes is the longest frame that a code of this version holds at level L.
+func frameBytes(version int) int {
+	v := coding.Version(version)
+	bits := 8*v.DataBytes(coding.L) - coding.Alpha(Prefix).Bits(v) - coding.Num("").Bits(v)
+	return bits * 3 / 10 * groupBytes / digitsFor[groupBytes]
+}
+
+// layOut returns the grid that carries most of a bulk, for a camera that tells apart so many modules across a
+// 16:9 picture. Its codes hold at least leastBytes. A room that is too small gets one code all the same.
+func layOut(room Room, across int, bulk *Bulk, leastBytes int) Layout {
+	least := smallestVersion
+	for frameBytes(least) < leastBytes {
+		least++
+	}
+	scale := max(1, room.Finest, int(math.Round(float64(max(room.Width, room.Height*16/9))/float64(across))))
+	best, most := Layout{Columns: 1, Rows: 1, Version: least, Scale: 1}, 0
+	for ; most == 0 && scale > 0; scale-- {
+		for version := least; version <= largestVersion; version++ {
+			l := Layout{Version: version, Scale: scale}
+			l.Columns, l.Rows = (room.Width/scale-quietZone)/l.pitch(), (room.Height/scale-quietZone)/l.pitch()
+			if symbols := l.cells() * bulk.fit(frameBytes(version)); symbols > most {
+				best, most = l, symbols
+			}
+		}
+	}
+	return best
+}

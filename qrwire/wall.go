@@ -1,0 +1,51 @@
+package qrwire
+
+import (
+	"image"
+	"strings"
+	"sync"
+	"time"
+
+	"rsc.io/qr/coding"
+)
+
+// Wall is a grid of QR codes that are shown together. It never changes once made.
+type Wall struct {
+	Layout
+	Texts []string      // one frame for each code, row by row
+	Hold  time.Duration // how long to show it
+}
+
+// Picture draws the wall at one pixel a module, dark on light. A text that is no frame, or too long, stays light.
+func (w *Wall) Picture() *image.Gray {
+	picture := image.NewGray(image.Rectangle{Max: w.Modules()})
+	for i := range picture.Pix {
+		picture.Pix[i] = 255
+	}
+	for i, text := range w.Texts {
+		code, err := plans[w.Version]().Encode(coding.Alpha(Prefix), coding.Num(strings.TrimPrefix(text, Prefix)))
+		if err != nil {
+			continue
+		}
+		left, top := quietZone+i%w.Columns*w.pitch(), quietZone+i/w.Columns*w.pitch()
+		for y := range code.Size {
+			row, dark := picture.Pix[picture.PixOffset(left, top+y):][:code.Size], code.Bitmap[y*code.Stride:]
+			for x := range row {
+				row[x] = dark[x/8]>>(7-x%8)&1 - 1
+			}
+		}
+	}
+	return picture
+}
+
+// plans have a fixed mask. Choosing among the eight is most of an encoder's work, and does nothing for ciphertext.
+var plans = func() (plans [largestVersion + 1]func() *coding.Plan) {
+	const mask = 4
+	for version := range plans {
+		plans[version] = sync.OnceValue(func() *coding.Plan {
+			plan, _ := coding.NewPlan(coding.Version(version), coding.L, mask) // fails only on a wrong version
+			return plan
+		})
+	}
+	return plans
+}()
