@@ -36,6 +36,7 @@ require (
 	golang.org/x/time v0.15.0
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
+	rsc.io/qr v0.2.0
 	tinygo.org/x/bluetooth v0.16.0
 )
 

@@ -24,7 +24,7 @@ const (
 	// The header is markBulk, the body's length in 3 bytes, the first symbol's index in 2, and the count in 1.
 	bulkHeader   = 7
 	bulkTag      = 12
-	bulkOverhead = bulkHeader + bulkTag
+	bulkOverhead = bulkHeader + bulkTag + digestSize
 	maxCount     = 255
 
 	// maxEarly is how many frames are kept for a key that has not yet come: a few walls.
@@ -91,7 +91,7 @@ func (b *Bulk) next(count int) string {
 	for i := range uint16(count) {
 		symbols = b.encoder.Append(symbols, first+i)
 	}
-	return encodeText(b.sealer.Seal(header, nonceOf(header), symbols, nil))
+	return textOf(b.sealer.Seal(header, nonceOf(header), symbols, nil))
 }
 
 // Transfer is how much of a blob is in.
@@ -131,9 +131,9 @@ func (r *Receiver) Expect(key BulkKey) {
 // Transfer returns the state of the blob that is expected.
 func (r *Receiver) Transfer() Transfer { return r.bulk.Transfer }
 
-func isBulk(frame []byte) bool { return len(frame) > bulkOverhead && frame[0] == markBulk }
+func isBulk(frame []byte) bool { return len(frame) > bulkHeader+bulkTag && frame[0] == markBulk }
 
-// add takes a bulk frame. One that is forged or damaged cannot be told from another blob's, and is no error.
+// add takes a bulk frame. One that is forged cannot be told from another blob's, and is no error.
 func (r *bulkReceiver) add(frame []byte) error {
 	symbols, ours := r.open(frame)
 	if !ours {

@@ -57,14 +57,14 @@ func TestForgedBulkFramesCostNothing(t *testing.T) {
 	receiver.Expect(bulk.Key())
 	for range 3000/160 + 1 {
 		text, before := bulk.next(10), receiver.Transfer().Have
-		frame, _ := decodeDigits(text[len(Prefix):])
+		frame := frameOf(text[len(Prefix):])
 		if bytes.Contains(blob, frame[bulkHeader:][:8]) {
 			t.Fatal("a frame shows the blob")
 		}
 		for i := range frame {
 			forged := slices.Clone(frame)
 			forged[i] ^= 1
-			feed(&receiver, []string{encodeText(forged), encodeText(frame[:i]), other.next(10)})
+			feed(&receiver, []string{textOf(forged), textOf(frame[:i:i]), other.next(10)})
 		}
 		if receiver.Transfer().Have != before || len(receiver.bulk.early) > maxEarly {
 			t.Fatalf("forgeries counted, or %d were kept", len(receiver.bulk.early))

@@ -32,25 +32,35 @@ func (p packet) text() string {
 	if p.need > 1 {
 		header = append(append(header, byte(p.index)), p.id[:]...)
 	}
-	frame := slices.Concat(header, p.data)
+	return textOf(slices.Concat(header, p.data))
+}
+
+// textOf adds the checksum to a frame, and spells it.
+func textOf(frame []byte) string {
 	checksum := digestOf(frame)
 	return encodeText(append(frame, checksum[:]...))
 }
 
-func parsePacket(frame []byte) (packet, bool) {
-	if len(frame) <= wholeOverhead {
-		return packet{}, false
-	}
+// frameOf undoes textOf, given the digits. It returns nil for a damaged frame.
+func frameOf(digits string) []byte {
+	frame, ok := decodeDigits(digits)
 	end := len(frame) - digestSize
-	if digestOf(frame[:end]) != digest(frame[end:]) {
+	if !ok || end < 0 || digestOf(frame[:end]) != digest(frame[end:]) {
+		return nil
+	}
+	return frame[:end:end]
+}
+
+func parsePacket(frame []byte) (packet, bool) {
+	if len(frame) < 2 {
 		return packet{}, false
 	}
-	need, partSize := int(frame[0]), len(frame)-partOverhead
+	need, partSize := int(frame[0]), len(frame)+digestSize-partOverhead
 	switch {
 	case need == 1:
-		return packet{need: 1, data: frame[1:end:end]}, true
+		return packet{need: 1, data: frame[1:]}, true
 	case need == 0, need > maxNeed, partSize < 1, need*(partSize-1) > MaxMessage:
 		return packet{}, false
 	}
-	return packet{need: need, index: int(frame[1]), id: digest(frame[2:]), data: frame[2+digestSize : end : end]}, true
+	return packet{need: need, index: int(frame[1]), id: digest(frame[2:]), data: frame[2+digestSize:]}, true
 }

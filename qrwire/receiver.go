@@ -40,7 +40,7 @@ func (r *Receiver) Add(text string) (message []byte, err error) {
 	if textVersion != version {
 		return nil, versionError(textVersion)
 	}
-	frame, _ := decodeDigits(digits)
+	frame := frameOf(digits)
 	if isBulk(frame) {
 		return nil, r.bulk.add(frame)
 	}

@@ -10,11 +10,6 @@ import (
 
 func wholeText(message []byte) string { return packet{need: 1, data: message}.text() }
 
-func parseDigits(digits string) (packet, bool) {
-	frame, _ := decodeDigits(digits)
-	return parsePacket(frame)
-}
-
 func TestTextAsAScannerTypesIt(t *testing.T) {
 	text := wholeText([]byte("hello"))
 	for _, typed := range []string{text, text + "\r\n", " \t" + text + " ", strings.ToLower(text), "\ufeff" + text} {
@@ -78,7 +73,7 @@ func TestForgedPartCostsAtMostOneRun(t *testing.T) {
 	message := noise(1, 500)
 	texts := allParts(t, message, need)
 	for _, index := range []int{0, 3, 200} {
-		forged, _ := parseDigits(texts[index][len(Prefix):])
+		forged, _ := parsePacket(frameOf(texts[index][len(Prefix):]))
 		forged.data[0]++
 		var receiver Receiver
 		feed(&receiver, []string{forged.text()})
@@ -125,8 +120,7 @@ func FuzzReceiver(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, frames []byte) {
 		texts := []string{text}
 		for frame := range bytes.SplitSeq(frames, []byte("|")) {
-			checksum := digestOf(frame)
-			texts = append(texts, encodeText(append(bytes.Clone(frame), checksum[:]...)))
+			texts = append(texts, textOf(bytes.Clone(frame)))
 		}
 		var receiver Receiver
 		for _, text := range texts {
@@ -134,7 +128,7 @@ func FuzzReceiver(f *testing.F) {
 				t.Fatalf("%q gave %d bytes, %v", text, len(got), err)
 			}
 			_, digits, _ := cutPrefix(text)
-			if p, ok := parseDigits(digits); ok && p.text() != Prefix+digits {
+			if p, ok := parsePacket(frameOf(digits)); ok && p.text() != Prefix+digits {
 				t.Fatalf("%q is spelt again as %q", digits, p.text())
 			}
 		}
