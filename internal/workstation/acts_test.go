@@ -85,8 +85,8 @@ func TestNoAlteredApprovalChangesStateOrBlocksTheTrueOne(t *testing.T) {
 			}
 		}
 	}
-	huge, cutShort := "PQ1:"+strings.Repeat("9", 1<<20), approval[:len(approval)-1]
-	for _, text := range []string{"https://example.com", "PQ1:", "PQ1:12x", "PQ9:123", huge, cutShort} {
+	huge, cutShort := "PQ2:"+strings.Repeat("9", 1<<20), approval[:len(approval)-1]
+	for _, text := range []string{"https://example.com", "PQ2:", "PQ2:12x", "PQ9:123", huge, cutShort} {
 		b.Workstation.Receive(text)
 		b.Phone.Receive(text)
 	}

@@ -37,8 +37,9 @@ type View struct {
 	Fault      string
 	WrongClock bool
 
-	// Frame is the code to show; the zero Frame is none.
+	// Frame is the code to show; the zero Frame is none. While there is a Wall, show that instead.
 	Frame    qrwire.Frame
+	Wall     *qrwire.Wall
 	Camera   string
 	CameraOn bool
 	// Have of Need frames of a long message are in. Need is 0 unless one is under way.
@@ -112,7 +113,7 @@ func (w *Workstation) view() View {
 		w.unlocked.describe(&v)
 	}
 	if w.closed {
-		v.Frame, v.CameraOn = qrwire.Frame{}, false
+		v.Frame, v.Wall, v.CameraOn = qrwire.Frame{}, nil, false
 	}
 	return v
 }
@@ -127,7 +128,7 @@ func (u *unlocked) describe(v *View) {
 		v.Fault, v.WrongClock = fault.Error(), errors.Is(fault, gate.ErrClockRollback)
 	}
 
-	v.Frame, v.CameraOn, v.Verdict = u.monitor.Frame(), u.wantsCamera(), u.verdict
+	v.Frame, v.Wall, v.CameraOn, v.Verdict = u.monitor.Frame(), u.monitor.Wall(), u.wantsCamera(), u.verdict
 	v.Have, v.Need = u.inbox.Progress(uptime)
 	if age := v.Now - u.verdict.At; !u.verdict.Quiet && age >= 0 && age < noticeLife {
 		v.Notice = u.verdict.Reason

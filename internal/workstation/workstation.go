@@ -32,6 +32,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // RoutesFolder is the folder of route files, within the state folder.
@@ -94,6 +95,7 @@ type Workstation struct {
 	stored   *stored   // nil until set up
 	unlocked *unlocked // nil while locked
 	closed   bool
+	room     qrwire.Room
 }
 
 // Open takes over a storage, and closes it on an error. The workstation starts locked, or not yet set up.
@@ -115,6 +117,14 @@ func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Watcher.Run) 
 // Tick does what is due, and returns the time until more is. Run calls it; a simulation may instead.
 func (w *Workstation) Tick() time.Duration { return w.loop.Tick() }
 
+// SetRoom says how much room the front end has for a wall of codes. Until it does, a wall is one code.
+func (w *Workstation) SetRoom(room qrwire.Room) {
+	_ = w.loop.Do(func() error {
+		w.room = room
+		return nil
+	})
+}
+
 // Close stops the gate, gives running acts a moment to end, and releases the storage.
 func (w *Workstation) Close() error {
 	stopErr := w.loop.Do(func() error {
@@ -135,6 +145,7 @@ func (w *Workstation) Close() error {
 func (w *Workstation) settle() time.Duration {
 	wait := display.IdleTick
 	if w.unlocked != nil && !w.closed {
+		w.unlocked.monitor.SetRoom(w.room)
 		wait = w.unlocked.settle()
 		w.keepTally()
 	}

@@ -18,7 +18,7 @@ func TestTheHeadlessDemo(t *testing.T) {
 	for _, pattern := range []string{"agent-*.png", "phone-*.png", "approval.png"} {
 		kept, _ := filepath.Glob(filepath.Join(frames, pattern))
 		read := apps.Start(t, exec.Command(agent, append([]string{"scan", "--json"}, kept...)...)).Exits(0)
-		if strings.Count(read, `"PQ1:`) != len(kept) {
+		if strings.Count(read, `"PQ2:`) != len(kept) {
 			t.Errorf("%s: %s", pattern, read)
 		}
 	}

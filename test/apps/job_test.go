@@ -50,7 +50,7 @@ func photograph(t *testing.T, d *apps.Desk, note string) string {
 		d.Write(note+".png", string(picture))
 		// Only a whole approval is this long: the phone also shows it in parts.
 		text := d.Must("scan", "--json", d.Path(note+".png"))
-		if len(text[max(0, strings.Index(text, "PQ1:")):]) > 340 {
+		if len(text[max(0, strings.Index(text, "PQ2:")):]) > 340 {
 			return d.Path(note + ".png")
 		}
 	}

@@ -14,21 +14,37 @@ import (
 
 // Lens is a simulated camera, pointed at the other app's code.
 type Lens struct {
-	screen func() qrwire.Frame
+	screen func() shown
 	uptime func() time.Duration
 	optics *optics.Camera
-	shown  qrwire.Frame
+	shown  shown
 	due    time.Time
+}
+
+// shown is what a screen shows: a wall if there is one, or else a frame.
+type shown struct {
+	frame qrwire.Frame
+	wall  *qrwire.Wall
+}
+
+func (s shown) picture() *image.Gray {
+	if s.wall != nil {
+		return s.wall.Picture()
+	}
+	return s.frame.Picture()
 }
 
 func (r *Rig) addLenses(w *workstation.Config, p *phone.Config) {
 	r.Webcam = &Lens{
 		uptime: r.Uptime, optics: optics.NewCamera(optics.GoodWebcam, 1),
-		screen: func() qrwire.Frame { return r.Phone.Views.Get().Frame },
+		screen: func() shown { return shown{frame: r.Phone.Views.Get().Frame} },
 	}
 	r.PhoneCamera = &Lens{
 		uptime: r.Uptime, optics: optics.NewCamera(optics.GoodPhone, 2),
-		screen: func() qrwire.Frame { return r.Workstation.Views.Get().Frame },
+		screen: func() shown {
+			view := r.Workstation.Views.Get()
+			return shown{view.Frame, view.Wall}
+		},
 	}
 	if w.OpenCamera == nil {
 		w.OpenCamera = r.Webcam.open
@@ -49,14 +65,10 @@ func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
 	}
 	l.due = time.Now().Add(FrameTime)
 	now := l.uptime()
-	if frame := l.screen(); frame != l.shown {
-		var picture *image.Gray
-		l.shown = frame
-		if frame.Text != "" {
-			picture = frame.Picture()
-		}
+	if screen := l.screen(); screen != l.shown {
+		l.shown = screen
 		// The screen changed at some time since the last look: take the middle.
-		l.optics.Show(picture, now-FrameTime/2)
+		l.optics.Show(screen.picture(), now-FrameTime/2)
 	}
 	return l.optics.Capture(now), nil
 }

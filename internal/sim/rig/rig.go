@@ -28,6 +28,9 @@ import (
 // FrameTime is the time between a camera's frames.
 const FrameTime = time.Second / 30
 
+// Monitor is the room that a rig's workstation has for walls of codes.
+var Monitor = qrwire.Room{Width: 1920, Height: 1080, Finest: 3}
+
 // Options choose a rig. The rig fills in the configs' clocks and, if live and not given, cameras.
 type Options struct {
 	// Attended makes the phone lock by itself, as a person's does.
@@ -59,7 +62,7 @@ type Rig struct {
 	// Webcam and PhoneCamera are the lenses of a live rig.
 	Webcam, PhoneCamera *Lens
 	// ToWorkstation and ToPhone are what Step does with the other side's frame,
-	// which may be zero. Replace them to lose, keep or photograph frames.
+	// which may be zero, or with each of a wall's. Replace them to lose, keep or photograph frames.
 	ToWorkstation, ToPhone func(qrwire.Frame)
 
 	// Drift applies to the time that Advance and Step let pass from now on.
@@ -121,11 +124,16 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	return r, nil
 }
 
-func (r *Rig) openWorkstation() (*workstation.Workstation, error) {
+func (r *Rig) openWorkstation() (w *workstation.Workstation, err error) {
 	if storage := r.options.WorkstationStorage; storage != nil {
-		return workstation.Open(storage, r.options.Workstation)
+		w, err = workstation.Open(storage, r.options.Workstation)
+	} else {
+		w, err = workstationdisk.OpenWorkstation(filepath.Join(r.dir, "workstation"), r.options.Workstation)
 	}
-	return workstationdisk.OpenWorkstation(filepath.Join(r.dir, "workstation"), r.options.Workstation)
+	if err == nil && !r.options.Live {
+		w.SetRoom(Monitor)
+	}
+	return w, err
 }
 
 func (r *Rig) enter(passphrase string) (err error) {
@@ -205,7 +213,13 @@ func (r *Rig) Step() {
 	}
 	r.Settle()
 	r.Advance(FrameTime)
-	r.ToPhone(r.Workstation.Views.Get().Frame)
+	if view := r.Workstation.Views.Get(); view.Wall != nil {
+		for _, text := range view.Wall.Texts {
+			r.ToPhone(qrwire.Frame{Text: text})
+		}
+	} else {
+		r.ToPhone(view.Frame)
+	}
 	r.ToWorkstation(r.Phone.Views.Get().Frame)
 	r.Settle()
 }
