@@ -30,6 +30,7 @@ type deblurrer struct {
 	inside  []int32 // 1 at every module
 	a, b    []int32
 	sums    [5]tileSums
+	counts  []float32 // of the modules around each tile
 }
 
 func (d *deblurrer) resize(layout *symbol.Layout) {
@@ -47,6 +48,7 @@ func (d *deblurrer) resize(layout *symbol.Layout) {
 			row[x] = 1
 		}
 	}
+	d.counts = append(d.counts[:0], d.sums[0].add(d.inside, layout.Stride).spread(1, 1)...)
 }
 
 func (d *deblurrer) row(grid []int32, y int) []int32 {
@@ -56,11 +58,9 @@ func (d *deblurrer) row(grid []int32, y int) []int32 {
 // begin makes a first guess, knowing only that about half of any patch of a code is dark.
 func (d *deblurrer) begin() {
 	stride := d.layout.Stride
-	counts := d.sums[0].gather(d.inside, d.inside, stride).spread(1, 1)
-	means := d.sums[1].gather(d.samples, d.inside, stride).spread(1, 1)
+	means := d.means()
 	gains := d.sums[2].gather(d.samples, d.samples, stride).spread(1, 1)
-	for i, count := range counts {
-		means[i] /= count
+	for i, count := range d.counts {
 		gains[i] = full / 2 / sqrt(max(gains[i]/count-means[i]*means[i], 0)+4*grayUnit*grayUnit)
 	}
 	d.relight(means, gains)

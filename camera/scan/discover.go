@@ -28,6 +28,9 @@ const (
 	worstPair = 1.5
 )
 
+// someTiming is how plainly a trio's timing lines must show for it to be read at once.
+const someTiming = 0.3
+
 // smallPicture is the area, in pixels, below which the hardest search is still cheap.
 const smallPicture = 400 * 400
 
@@ -35,7 +38,7 @@ const smallPicture = 400 * 400
 // Each step after the first runs only on a sign that a code was missed.
 func (s *Scanner) discover() {
 	s.searches++
-	s.patience = patiencePerFrame
+	s.frame.widen()
 	s.sweep(sparse)
 	s.readStrays()
 	whole := s.frame.level(0)
@@ -100,15 +103,16 @@ func (s *Scanner) readTrios(worstCost float32) {
 		return
 	}
 	found := s.searcher.found
-	trios := s.grouper.findTrios(found)
+	trios := s.grouper.findTrios(&s.frame, found)
 	// Finders of neighbouring codes can line up like one code's, but have no timing pattern between
 	// them.
 	for _, needTiming := range [2]bool{true, false} {
 		for _, t := range trios {
-			if t.cost > worstCost || s.patience <= 0 {
+			if s.patience <= 0 {
 				break
 			}
-			if found[t.corner].claimed || found[t.right.other].claimed || found[t.down.other].claimed {
+			if t.cost > worstCost || worstCost <= fineTrio && t.timing < someTiming ||
+				found[t.corner].claimed || found[t.right.other].claimed || found[t.down.other].claimed {
 				continue
 			}
 			c := t.corners(found)
@@ -117,6 +121,7 @@ func (s *Scanner) readTrios(worstCost float32) {
 				continue
 			}
 			s.attempt(c)
+			s.spread()
 		}
 	}
 }
@@ -142,6 +147,7 @@ func (s *Scanner) readPairs(thirdHidden bool) {
 					c.finders[c.guessed], c.guessed = third, noGuess
 					s.attempt(c)
 				}
+				s.spread()
 			}
 		}
 	}
@@ -163,8 +169,12 @@ func (s *Scanner) attempt(c corners) {
 		s.codes = append(s.codes, result)
 		return
 	}
-	s.patience -= 1 + patiencePerGrid*s.reader.effort
-	if result.certain && !s.inCode(result.outline.middle()) {
-		s.codes = append(s.codes, result)
+	if !result.certain || s.inCode(result.outline.middle()) {
+		s.patience -= 1 + patiencePerGrid*s.reader.effort
+		return
+	}
+	s.codes = append(s.codes, result)
+	if c.guessed == noGuess { // it is torn or blurred, and other finders would not help
+		s.searcher.exclude(result.outline)
 	}
 }

@@ -3,6 +3,8 @@ package scan
 import (
 	"math"
 	"slices"
+
+	"github.com/pulse-qr/pulse-qr/camera/scan/internal/symbol"
 )
 
 // point is a place or a step: in the frame, where a pixel's centre is at +0.5,
@@ -68,6 +70,34 @@ func (q *quad) contains(p point) bool {
 	return true
 }
 
+func (q *quad) bounds() (low, high point) {
+	return point{min(q[0].x, q[1].x, q[2].x, q[3].x), min(q[0].y, q[1].y, q[2].y, q[3].y)},
+		point{max(q[0].x, q[1].x, q[2].x, q[3].x), max(q[0].y, q[1].y, q[2].y, q[3].y)}
+}
+
+// crossing returns where a row enters and leaves. If it misses, from is above to.
+func (q *quad) crossing(y float32) (from, to float32) {
+	from, to = math.MaxInt16<<8, 0
+	for i, a := range q {
+		if b := q[(i+1)%4]; a.y < y != (b.y < y) {
+			x := a.x + (y-a.y)*(b.x-a.x)/(b.y-a.y)
+			from, to = min(from, x), max(to, x)
+		}
+	}
+	return from, to
+}
+
+// homographies map the frame to the modules of the code with this outline, and back.
+func (q *quad) homographies(version int) (toModules, toPixels homography) {
+	var in, out leastSquares
+	far := float32(symbol.Size(version)) - 0.5
+	for i, module := range (quad{{-0.5, -0.5}, {far, -0.5}, {far, far}, {-0.5, far}}) {
+		in.match(q[i], module, 1)
+		out.match(module, q[i], 1)
+	}
+	return in.homography(), out.homography()
+}
+
 // leastSquares gathers linear equations in up to 8 unknowns.
 type leastSquares [8][9]float64
 
@@ -122,8 +152,18 @@ func (h *homography) axesAt(p point) axes {
 // match adds to a homography's equations that a module was seen at a pixel.
 func (m *leastSquares) match(module, pixel point, weight float64) {
 	u, v, x, y := float64(module.x), float64(module.y), float64(pixel.x), float64(pixel.y)
-	m.add([]float64{u, v, 1, 0, 0, 0, -u * x, -v * x}, x, weight)
-	m.add([]float64{0, 0, 0, u, v, 1, -u * y, -v * y}, y, weight)
+	// These are the equations (u v 1 0 0 0 -ux -vx) = x and (0 0 0 u v 1 -uy -vy) = y, less their zeros.
+	for i, term := range [3]float64{u * weight, v * weight, weight} {
+		xs, ys, byU, byV := &m[i], &m[3+i], term*u, term*v
+		xs[0], xs[1], xs[2] = xs[0]+byU, xs[1]+byV, xs[2]+term
+		ys[3], ys[4], ys[5] = xs[0], xs[1], xs[2]
+		xs[6], xs[7], xs[8] = xs[6]-byU*x, xs[7]-byV*x, xs[8]+term*x
+		ys[6], ys[7], ys[8] = ys[6]-byU*y, ys[7]-byV*y, ys[8]+term*y
+		if i < 2 {
+			both, square := &m[6+i], x*x+y*y
+			both[6], both[7], both[8] = both[6]+byU*square, both[7]+byV*square, both[8]-term*square
+		}
+	}
 }
 
 func (m *leastSquares) homography() (h homography) {

@@ -17,6 +17,7 @@ type link struct {
 	turn, back int // quarter turns that point each one's across at the other
 	modules    float32
 	cost       float32
+	timing     [2]float32 // how plainly a timing line joins them, on the link's right and on its left
 }
 
 // heading returns the quarter turns that point across nearest to a place, and the slope that is left.
@@ -52,8 +53,8 @@ func linkTo(finders []finder, from, to int) (l link, ok bool) {
 		return l, false
 	}
 	back, backSlope := b.heading(a.centre)
-	l = link{to, turn, back, modulesBetween(a, b), slope + backSlope + b.flaw + unlikeness(a, b)}
-	l.cost += l.modules / 300 // in a sheet of codes, the nearest finders belong together
+	l = link{other: to, turn: turn, back: back, modules: modulesBetween(a, b)}
+	l.cost = slope + backSlope + b.flaw + unlikeness(a, b) + l.modules/300
 	return l, backSlope < 0.3 && l.modules > nearestFinder && l.modules < farthestFinder
 }
 
@@ -62,6 +63,35 @@ type trio struct {
 	corner      int
 	right, down link
 	cost        float32
+	timing      float32 // how plainly both timing lines show, up to 1
+}
+
+// rank orders trios. In a wall, finders of neighbouring codes line up as well as one code's and
+// are nearer, so only the timing lines tell them apart.
+func (t trio) rank() float32 { return t.cost - 3*t.timing }
+
+func (l link) rank() float32 { return l.cost - 1.5*max(l.timing[0], l.timing[1]) }
+
+// measureTiming looks at both ends of both places where a timing line could join two finders.
+// The ends can be found without knowing the version.
+func (l *link) measureTiming(frame *pyramid, a, b *finder) {
+	p := frame.forPitch(min(a.pitch(), b.pitch()))
+	ends := [2]axes{a.turned(l.turn).scaled(p.scale), b.turned(l.back).scaled(p.scale)}
+	for side, aside := range [2]float32{3, -3} {
+		l.timing[side] = min(timingFrom(p, ends[0], aside, a.ink), timingFrom(p, ends[1], -aside, a.ink))
+	}
+}
+
+// timingFrom is how well seven modules alternate, across from a finder and to one side: 1 at best.
+func timingFrom(p *plane, a axes, aside, ink float32) float32 {
+	var grays [7]int32
+	p.line(grays[:], a.at(4, aside), a.across)
+	var wave, swing int32
+	for i, sign := 1, int32(ink); i < len(grays); i, sign = i+1, -sign {
+		fall := grays[i-1] - grays[i]
+		wave, swing = wave+sign*fall, max(swing, fall, -fall)
+	}
+	return float32(wave) / float32(6*swing+1)
 }
 
 // grouper proposes which finders make a code.
@@ -71,36 +101,37 @@ type grouper struct {
 }
 
 // findTrios returns the likely trios, best first.
-func (g *grouper) findTrios(finders []finder) []trio {
+func (g *grouper) findTrios(frame *pyramid, finders []finder) []trio {
 	g.trios = g.trios[:0]
 	for i := range finders {
 		if finders[i].claimed {
 			continue
 		}
-		links := g.linksFrom(finders, i)
+		links := g.linksFrom(frame, finders, i)
 		for _, right := range links {
 			for _, down := range links {
 				unequal := abs(right.modules-down.modules) / (right.modules + down.modules)
 				if down.turn == (right.turn+1)%4 && unequal < 0.15 {
 					cost := right.cost + down.cost + 4*unequal + finders[i].flaw
-					g.trios = append(g.trios, trio{i, right, down, cost})
+					g.trios = append(g.trios, trio{i, right, down, cost, min(right.timing[0], down.timing[1])})
 				}
 			}
 		}
 	}
-	slices.SortFunc(g.trios, func(a, b trio) int { return cmp.Compare(a.cost, b.cost) })
+	slices.SortFunc(g.trios, func(a, b trio) int { return cmp.Compare(a.rank(), b.rank()) })
 	return g.trios
 }
 
 // linksFrom returns a finder's best few links in each direction.
-func (g *grouper) linksFrom(finders []finder, from int) []link {
+func (g *grouper) linksFrom(frame *pyramid, finders []finder, from int) []link {
 	g.links = g.links[:0]
 	for to := range finders {
 		if l, ok := linkTo(finders, from, to); ok {
+			l.measureTiming(frame, &finders[from], &finders[to])
 			g.links = append(g.links, l)
 		}
 	}
-	slices.SortFunc(g.links, func(a, b link) int { return cmp.Compare(a.cost, b.cost) })
+	slices.SortFunc(g.links, func(a, b link) int { return cmp.Compare(a.rank(), b.rank()) })
 	var kept [4]int
 	return slices.DeleteFunc(g.links, func(l link) bool {
 		kept[l.turn]++
@@ -109,7 +140,7 @@ func (g *grouper) linksFrom(finders []finder, from int) []link {
 }
 
 func (t trio) corners(finders []finder) corners {
-	c := corners{[3]finder{finders[t.corner], finders[t.right.other], finders[t.down.other]}, noGuess}
+	c := corners{finders: [3]finder{finders[t.corner], finders[t.right.other], finders[t.down.other]}, guessed: noGuess}
 	c.finders[topLeft].axes = c.finders[topLeft].turned(t.right.turn)
 	c.finders[topRight].axes = c.finders[topRight].turned(t.right.back + 2)
 	c.finders[bottomLeft].axes = c.finders[bottomLeft].turned(t.down.back + 1)
@@ -124,10 +155,10 @@ func completions(out []corners, finders []finder, first, second int) []corners {
 		a.axes, b.axes = a.turned(l.turn), b.turned(l.back+2)
 		third := a
 		third.centre = a.centre.plus(sideways(a, b).times(l.modules))
-		out = append(out, corners{[3]finder{a, b, third}, bottomLeft})
+		out = append(out, corners{finders: [3]finder{a, b, third}, guessed: bottomLeft})
 		third.centre = a.centre.minus(sideways(a, b).times(l.modules))
 		a.axes, b.axes, third.axes = a.turned(3), b.turned(3), third.turned(3)
-		return append(out, corners{[3]finder{a, third, b}, topRight})
+		return append(out, corners{finders: [3]finder{a, third, b}, guessed: topRight})
 	}
 	if first == second || !alike(&a, &b) {
 		return out
@@ -151,7 +182,7 @@ func completions(out []corners, finders []finder, first, second int) []corners {
 	third := a
 	third.centre = a.centre.plus(a.across.times(b.centre.minus(a.centre).cross(b.down) / a.across.cross(b.down)))
 	third.across, third.down = a.across.plus(b.across).times(0.5), a.down.plus(b.down).times(0.5)
-	return append(out, corners{[3]finder{third, a, b}, topLeft})
+	return append(out, corners{finders: [3]finder{third, a, b}, guessed: topLeft})
 }
 
 // sideways is the step down from finder a, which has b to its right, steadied by b's view of it.

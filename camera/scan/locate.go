@@ -74,27 +74,46 @@ func (s *surface) terms(module point) [8]float64 {
 	return [8]float64{1, u, v, u * u, u * v, v * v, u * (u*u + v*v), v * (u*u + v*v)}
 }
 
-func (s *surface) at(module point) point {
-	p := s.flat.at(module)
-	for i, term := range s.terms(module) {
-		p = p.plus(s.bend[i].times(float32(term)))
+// bendAlong returns the bend on one row of modules, as the coefficients of a cubic.
+func (s *surface) bendAlong(row float32) [4]point {
+	b, v := &s.bend, row/s.middle-1
+	return [4]point{
+		b[0].plus(b[2].plus(b[5].plus(b[7].times(v)).times(v)).times(v)),
+		b[1].plus(b[4].plus(b[6].times(v)).times(v)),
+		b[3].plus(b[7].times(v)),
+		b[6],
 	}
-	return p
+}
+
+func (s *surface) onRow(bend *[4]point, module point) point {
+	u := module.x/s.middle - 1
+	return s.flat.at(module).plus(bend[0].plus(bend[1].plus(bend[2].plus(bend[3].times(u)).times(u)).times(u)))
+}
+
+func (s *surface) at(module point) point {
+	bend := s.bendAlong(module.y)
+	return s.onRow(&bend, module)
 }
 
 // fit prefers a flat surface, and bends it only as far as the anchors require, since blur makes
 // them noisy.
 func (s *surface) fit(equations *leastSquares, anchors []anchor) {
 	s.flat = equations.homography()
-	var xs, ys leastSquares
+	var xs leastSquares
+	var downs [8]float64
 	for _, a := range anchors {
 		terms, off := s.terms(a.module), a.pixel.minus(s.flat.at(a.module))
 		xs.add(terms[:], float64(off.x), 1)
-		ys.add(terms[:], float64(off.y), 1)
+		for i, term := range terms {
+			downs[i] += term * float64(off.y)
+		}
 	}
 	for i, stiffness := range [...]float64{0.02, 0.02, 0.02, 0.1, 0.1, 0.1, 0.1, 0.1} {
 		xs[i][i] += stiffness
-		ys[i][i] += stiffness
+	}
+	ys := xs // the same terms, with other values
+	for i, down := range downs {
+		ys[i][8] = down
 	}
 	x, y := xs.solve(len(s.bend)), ys.solve(len(s.bend))
 	for i := range s.bend {

@@ -10,6 +10,7 @@ type mesh struct {
 	layout *symbol.Layout
 	side   int
 	nodes  []point
+	fixed  []fixedPoint // the nodes, while a plane is sampled
 
 	// For moving the nodes.
 	shifts  []point
@@ -21,8 +22,9 @@ func (m *mesh) lay(layout *symbol.Layout, s *surface) {
 	m.layout, m.side = layout, layout.Size/tile+1
 	m.nodes = m.nodes[:0]
 	for y := range m.side {
+		bend := s.bendAlong(float32(y * tile))
 		for x := range m.side {
-			m.nodes = append(m.nodes, s.at(point{float32(x * tile), float32(y * tile)}))
+			m.nodes = append(m.nodes, s.onRow(&bend, point{float32(x * tile), float32(y * tile)}))
 		}
 	}
 }
@@ -42,27 +44,51 @@ func (m *mesh) outline() quad {
 		m.axesAt(far, far).at(0.5, 0.5), m.axesAt(0, far).at(-0.5, 0.5)}
 }
 
+type fixedPoint struct{ x, y int }
+
 // sample fills a grid with each module's darkness in grayUnits, for either colour of ink.
 func (m *mesh) sample(grid []int32, p *plane, ink float32) {
+	m.fixed = resized(m.fixed, len(m.nodes))
+	inside := true
+	for i, node := range m.nodes {
+		x, y := toFixed(node.x*p.scale-0.5), toFixed(node.y*p.scale-0.5)
+		m.fixed[i] = fixedPoint{x, y}
+		inside = inside && p.holds(x-tile, y-tile) && p.holds(x, y) // steps are rounded down
+	}
+	var flip int32
+	if ink > 0 {
+		flip = 256*grayUnit - 1
+	}
 	size := m.layout.Size
 	for y := range size {
 		above := min(y/tile, m.side-2)
-		upper, lower := m.nodes[above*m.side:][:m.side], m.nodes[(above+1)*m.side:][:m.side]
-		below := float32(y-above*tile) / tile * p.scale
-		node := func(x int) point { return upper[x].times(p.scale - below).plus(lower[x].times(below)) }
-		row, from := grid[m.layout.At(0, y):][:size], node(0)
-		for x := 1; x < m.side; x++ {
-			to, count := node(x), tile
-			if x == m.side-1 {
-				count++
-			}
-			p.line(row[(x-1)*tile:][:count], from, to.minus(from).times(1.0/tile))
-			from = to
-		}
-		if ink > 0 {
-			for x, gray := range row {
-				row[x] = 255*grayUnit - gray
-			}
-		}
+		upper, lower := m.fixed[above*m.side:][:m.side], m.fixed[(above+1)*m.side:][:m.side]
+		sampleRow(grid[m.layout.At(0, y):][:size], p, upper, lower, y-above*tile, flip, inside)
 	}
+}
+
+// sampleRow samples the modules that lie a number of rows below one row of nodes.
+func sampleRow(row []int32, p *plane, upper, lower []fixedPoint, below int, flip int32, inside bool) {
+	node := func(i int) (x, y int) {
+		a, b := upper[i], lower[i]
+		return a.x + (b.x-a.x)*below>>2, a.y + (b.y-a.y)*below>>2
+	}
+	pix, stride := p.pix, p.stride
+	x, y := node(0)
+	for i := 1; i < len(upper); i++ {
+		nextX, nextY := node(i)
+		dx, dy, out := (nextX-x)>>2, (nextY-y)>>2, (*[tile]int32)(row[(i-1)*tile:])
+		if inside {
+			out[0] = blend(pix, stride, x, y) ^ flip
+			out[1] = blend(pix, stride, x+dx, y+dy) ^ flip
+			out[2] = blend(pix, stride, x+2*dx, y+2*dy) ^ flip
+			out[3] = blend(pix, stride, x+3*dx, y+3*dy) ^ flip
+		} else {
+			for j := range out {
+				out[j] = p.grayFixed(x+j*dx, y+j*dy) ^ flip
+			}
+		}
+		x, y = nextX, nextY
+	}
+	row[len(row)-1] = p.grayFixed(x, y) ^ flip
 }

@@ -10,6 +10,8 @@ type code struct {
 	text    string // empty if unread
 	certain bool   // its fixed patterns are there, so it is a code even if unread
 	washed  bool   // overexposure has thinned its ink
+
+	surrounded bool // its neighbours have been looked for
 }
 
 // reader takes a code from its finders to its text, trying the cheapest way first.
@@ -19,7 +21,8 @@ type reader struct {
 	grid    deblurrer
 	stack   stack
 	decoder symbol.Decoder
-	effort  int // grids sampled for the last code
+	effort  int  // grids sampled for the last code
+	hurried bool // a wall is being followed, whose next frame is worth more than a torn code
 }
 
 // plainlyCode is a quick look at the fixed patterns between the finders.
@@ -66,7 +69,9 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 
 	// First take the code to be flat.
 	plain := source{p, c.finders[topLeft].ink, tone{}}
-	if r.glance(&plain, c) {
+	r.sample(&plain)
+	r.grid.skim()
+	if r.decode(c) || r.glance(nil, c) {
 		return
 	}
 	flat := r.grid.agreement()
@@ -74,10 +79,13 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 		c.certain = evident && flat >= beyondDoubt && (c.guessed == noGuess || flat > 0.93)
 		washed := plain
 		washed.tone, c.washed = r.grid.measureTone()
-		if r.study(&plain, c) || c.certain && r.combine(c) {
+		if r.study(&plain, c) || c.certain && !r.hurried && r.combine(c) {
 			return
 		}
 		if c.washed && (r.glance(&washed, c) || r.study(&washed, c)) {
+			return
+		}
+		if c.certain && r.hurried {
 			return
 		}
 		r.place(&r.mesh, p, &c.corners, layout)
@@ -139,7 +147,7 @@ func (r *reader) study(from *source, c *code) bool {
 		if r.decode(c) {
 			return true
 		}
-		if misfit > 1.02*last {
+		if misfit > 1.02*last || r.hurried && misfit > 0.9*last {
 			break
 		}
 		last = misfit

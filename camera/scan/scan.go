@@ -70,9 +70,8 @@ func (s *Scanner) Scan(frame *image.Gray) Result {
 	s.searcher.found, s.searcher.read = s.searcher.found[:0], s.searcher.read[:0]
 	s.tried, s.reader.stack.open = s.tried[:0], true
 
-	for i := range s.earlier {
-		s.follow(&s.earlier[i])
-	}
+	s.patience = patiencePerFrame
+	s.follow()
 	s.unsearched++
 	if s.unsearched >= searchEvery || !s.satisfied() || len(s.codes) < len(s.earlier) {
 		s.unsearched = 0

@@ -1,5 +1,7 @@
 package scan
 
+import "slices"
+
 // searcher looks through a frame for finder patterns, the three squares in a
 // code's corners. Cheap tests come first, and each passes few places to the next.
 type searcher struct {
@@ -9,6 +11,7 @@ type searcher struct {
 	found    []finder
 	examined []int32 // for each column, the last row of the last core met
 	read     []quad  // codes already read, which need no search
+	spans    []span  // what is left to search of one row
 }
 
 // maxFinders bounds the work on a frame that is tiled with look-alikes.
@@ -27,23 +30,70 @@ func (s *searcher) search(p *plane, how sweep) {
 	clear(s.examined)
 	for y := how.top; y+1 < p.height && len(s.found) < maxFinders; y += how.step {
 		hits := 0
-		edges := s.find(p.row(y), p.row(y+how.reach/2), how.reach, how.margin)
-		for i := 0; i+5 < len(edges); i++ {
-			e := (*[6]int32)(edges[i:])
-			if !finderRuns(e, how.narrowest) {
-				continue
+		for _, part := range s.openSpans(p, y) {
+			if part.to-part.from >= narrowestSpan {
+				hits += s.searchRow(p, y, part, how)
 			}
-			hit := rowHit{x: int(e[1]+e[2]+e[3]+e[4]-1) / 4, y: y, ring: int(e[3]+e[4]-e[1]-e[2]+2) / 4}
-			if i%2 == 0 {
-				hit.invert = 0xff
-			}
-			s.examine(p, hit, how.margin)
-			hits++
 		}
 		if how.step > dense {
 			y += min(hits/8, how.step) // thin out in a busy texture, which would cost the most
 		}
 	}
+}
+
+// narrowestSpan is the least that is worth searching of a row: the gaps in a wall are not.
+const narrowestSpan = 12
+
+// openSpans returns the parts of a row that are neither plain nor in a code that has been read.
+func (s *searcher) openSpans(p *plane, y int) []span {
+	s.spans = s.spans[:0]
+	if p.scale < 0.5 { // a finder here may be larger than a plain cell
+		s.spans = append(s.spans, span{0, p.width})
+	} else {
+		for _, run := range s.frame.runs[int(float32(y)/p.scale)/cell] {
+			s.spans = append(s.spans, span{int(float32(run.from) * p.scale), int(float32(run.to) * p.scale)})
+		}
+	}
+	for i := range s.read {
+		from, to := s.read[i].crossing((float32(y) + 0.5) / p.scale)
+		if from < to {
+			s.spans = without(s.spans, span{int(from * p.scale), int(to * p.scale)})
+		}
+	}
+	return s.spans
+}
+
+// without cuts a stretch out of spans. Some may be left empty.
+func without(spans []span, cut span) []span {
+	for i := len(spans) - 1; i >= 0; i-- {
+		switch old := spans[i]; {
+		case cut.to <= old.from || cut.from >= old.to:
+		case cut.from <= old.from:
+			spans[i].from = min(cut.to, old.to)
+		default:
+			spans[i].to = cut.from
+			spans = slices.Insert(spans, i+1, span{min(cut.to, old.to), old.to})
+		}
+	}
+	return spans
+}
+
+// searchRow examines each place in part of a row that looks like a cut through a finder, and counts them.
+func (s *searcher) searchRow(p *plane, y int, part span, how sweep) (hits int) {
+	edges := s.find(p.row(y)[part.from:part.to], p.row(y + how.reach/2)[part.from:part.to], how.reach, how.margin)
+	for i := 0; i+5 < len(edges); i++ {
+		e := (*[6]int32)(edges[i:])
+		if !finderRuns(e, how.narrowest) {
+			continue
+		}
+		hit := rowHit{x: part.from + int(e[1]+e[2]+e[3]+e[4]-1)/4, y: y, ring: int(e[3]+e[4]-e[1]-e[2]+2) / 4}
+		if i%2 == 0 {
+			hit.invert = 0xff
+		}
+		s.examine(p, hit, how.margin)
+		hits++
+	}
+	return hits
 }
 
 // finderRuns reports whether five runs are roughly 1:1:3:1:1. It compares like
@@ -67,8 +117,7 @@ func finderRuns(e *[6]int32, narrowest int32) bool {
 // examine takes a hit through the stricter tests, and keeps it if it is a new finder.
 func (s *searcher) examine(p *plane, hit rowHit, margin int) {
 	core := &s.core
-	if s.examined[hit.x] > int32(hit.y) ||
-		s.inReadCode(point{float32(hit.x), float32(hit.y)}.times(1/p.scale)) || !core.trace(p, hit, margin) {
+	if s.examined[hit.x] > int32(hit.y) || !core.trace(p, hit, margin) {
 		return
 	}
 	for x := core.box.Min.X; x < core.box.Max.X; x++ {
@@ -107,7 +156,7 @@ func (s *searcher) known(a axes) bool {
 	return false
 }
 
-// exclude claims the finders in a code that has been read, and keeps later searches out of it.
+// exclude claims the finders in a code that has been found, and keeps later searches out of it.
 func (s *searcher) exclude(outline quad) {
 	s.read = append(s.read, outline)
 	for i := range s.found {

@@ -21,6 +21,24 @@ func (t *tileSums) gather(a, b []int32, stride int) *tileSums {
 	return t
 }
 
+// add sums a grid that is zero in its margins.
+func (t *tileSums) add(grid []int32, stride int) *tileSums {
+	t.side = stride / tile
+	t.sums = resized(t.sums, t.side*t.side)
+	for y := range t.side {
+		rows, sums := grid[y*tile*stride:], t.sums[y*t.side:][:t.side]
+		for x := range sums {
+			var sum int32
+			for row := range tile {
+				p := (*[tile]int32)(rows[row*stride+x*tile:])
+				sum += p[0] + p[1] + p[2] + p[3]
+			}
+			sums[x] = float32(sum)
+		}
+	}
+	return t
+}
+
 // spread adds to each sum its neighbours', times a weight, and returns the sums.
 func (t *tileSums) spread(weight float32, passes int) []float32 {
 	t.scratch = resized(t.scratch, len(t.sums))

@@ -78,13 +78,12 @@ func (d *Decoder) readCodewords(grid []int32) []int32 {
 		}
 		grid = d.transposed
 	}
-	d.codewords = append(d.codewords[:0], l.masks[d.format.mask]()...)
+	d.codewords = slices.Grow(d.codewords[:0], len(l.data)/8)[:len(l.data)/8]
 	for i := range d.codewords {
-		var light uint32
-		for _, at := range (*[8]uint16)(l.data[8*i:]) {
-			light = light<<1 | uint32(grid[at])>>31
-		}
-		d.codewords[i] ^= ^byte(light)
+		at := (*[8]uint16)(l.data[8*i:])
+		light := func(bit int) uint32 { return uint32(grid[at[bit]]) >> 31 << (7 - bit) }
+		all := light(0) | light(1) | light(2) | light(3) | light(4) | light(5) | light(6) | light(7)
+		d.codewords[i] = ^byte(all) ^ l.maskByte(d.format.mask, i)
 	}
 	return grid
 }

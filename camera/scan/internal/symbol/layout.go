@@ -6,6 +6,7 @@
 package symbol
 
 import (
+	"encoding/binary"
 	"sync"
 
 	"github.com/makiuchi-d/gozxing/qrcode/decoder"
@@ -29,7 +30,7 @@ type Layout struct {
 	table  *decoder.Version
 	data   []uint16 // the place of each bit of the codewords, in order
 	format [2][formatBits]uint16
-	masks  [8]func() []byte
+	flips  []byte // for each of those bits, the masks that flip it
 }
 
 // Module is one whose colour the standard fixes, the same in a mirrored code.
@@ -66,13 +67,11 @@ func (l *Layout) build(version int) {
 	l.Version, l.Size, l.Stride = version, Size(version), Size(version)+2*Margin
 	l.table = decoder.VERSIONS[version-1]
 	l.Alignment = l.table.GetAlignmentPatternCenters()
+	l.Fixed = make([]Module, 0, 3*8*8+2*l.Size+25*len(l.Alignment)*len(l.Alignment))
 	taken := make([]bool, l.Stride*l.Stride)
 	l.placeFixed(taken)
 	l.placeFormat(taken)
 	l.placeData(taken)
-	for mask := range l.masks {
-		l.masks[mask] = sync.OnceValue(func() []byte { return l.maskBytes(mask) })
-	}
 }
 
 func (l *Layout) placeFixed(taken []bool) {
@@ -128,22 +127,28 @@ func (l *Layout) placeFormat(taken []bool) {
 
 // placeData snakes up and down pairs of columns, from the right.
 func (l *Layout) placeData(taken []bool) {
-	l.data = make([]uint16, 0, l.Size*l.Size)
+	data, flips, n := make([]uint16, l.Size*l.Size), make([]byte, l.Size*l.Size), 0
 	y, step := l.Size-1, -1
 	for right := l.Size - 1; right > 0; right -= 2 {
 		if right == 6 {
 			right-- // the timing column
 		}
+		rightFlips, leftFlips := &maskPattern[right%6], &maskPattern[(right-1)%6]
 		for ; y >= 0 && y < l.Size; y += step {
-			for _, at := range [2]int{l.At(right, y), l.At(right-1, y)} {
-				if !taken[at] {
-					l.data = append(l.data, uint16(at))
-				}
+			at, row := l.At(right, y), uint(y)%12
+			if !taken[at] {
+				data[n], flips[n] = uint16(at), rightFlips[row]
+				n++
+			}
+			if !taken[at-1] {
+				data[n], flips[n] = uint16(at-1), leftFlips[row]
+				n++
 			}
 		}
 		y, step = y-step, -step
 	}
-	l.data = l.data[:8*l.table.GetTotalCodewords()]
+	n = 8 * l.table.GetTotalCodewords()
+	l.data, l.flips = data[:n], flips[:n]
 }
 
 // A mask flips the modules for which its rule is even.
@@ -158,16 +163,22 @@ var maskRules = [8]func(x, y int) int{
 	func(x, y int) int { return x + y + x*y%3 },
 }
 
-// maskBytes is what a mask adds to each codeword.
-func (l *Layout) maskBytes(mask int) []byte {
-	bytes := make([]byte, len(l.data)/8)
-	for i, at := range l.data {
-		x, y := int(at)%l.Stride-Margin, int(at)/l.Stride-Margin
-		if maskRules[mask](x, y)%2 == 0 {
-			bytes[i/8] |= 0x80 >> (i % 8)
+// maskPattern has a bit for each mask that flips a module. It repeats every 6 columns and 12 rows.
+var maskPattern = func() (pattern [6][12]byte) {
+	for x := range pattern {
+		for y := range pattern[x] {
+			for mask, rule := range maskRules {
+				pattern[x][y] |= byte(1-rule(x, y)%2) << mask
+			}
 		}
 	}
-	return bytes
+	return pattern
+}()
+
+// maskByte is what a mask adds to a codeword.
+func (l *Layout) maskByte(mask, codeword int) byte {
+	const lowBits, gather = 0x0101010101010101, 0x8040201008040201 // the product has them in its top byte
+	return byte(binary.LittleEndian.Uint64(l.flips[8*codeword:]) >> (mask & 7) & lowBits * gather >> 56)
 }
 
 // mirror is the place of a module when rows and columns are swapped.

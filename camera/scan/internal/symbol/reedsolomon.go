@@ -63,7 +63,13 @@ func divider(checks int) *[256][4]uint64 {
 		for i := range checks {
 			generator.timesLinear(powers[i])
 		}
-		for b := range d.rows {
+		for b := 1; b < len(d.rows); b++ {
+			if lowest := b & -b; lowest != b { // multiplication distributes over bits
+				for i := range d.rows[b] {
+					d.rows[b][i] = d.rows[lowest][i] ^ d.rows[b-lowest][i]
+				}
+				continue
+			}
 			for i, c := range generator[1 : checks+1] {
 				d.rows[b][i/8] |= uint64(times(c, byte(b))) << (i % 8 * 8)
 			}
