@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"image"
 	"io/fs"
 	"iter"
@@ -14,16 +13,17 @@ import (
 	"github.com/makiuchi-d/gozxing/qrcode/decoder"
 	qrcode "github.com/skip2/go-qrcode"
 
+	"github.com/pulse-qr/pulse-qr/bench/scan/darkroom"
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 )
 
-// sample is a frame and the text in it, if any.
+// sample is a frame and the texts in it.
 type sample struct {
-	name  string
 	frame *image.Gray
-	text  string
-	first bool // unrelated to the frame before
+	texts []string
+	maybe []string // those of codes that a tear has crossed
+	first bool     // unrelated to the frame before
 }
 
 // hardProfile draws a 720p webcam and its light, for a code of the given
@@ -82,13 +82,33 @@ func clips(seed uint64, scenes, frames int, withCode bool) iter.Seq[sample] {
 			lens := optics.NewCamera(profile, random.Uint64())
 			for i := range frames {
 				at := time.Duration(i) * time.Second / 30
-				s := sample{name: fmt.Sprintf("scene %d frame %d", scene, i), first: i == 0}
+				s := sample{first: i == 0}
 				if withCode {
-					var picture *image.Gray
-					s.text, picture = randomCode(random, version, level)
+					text, picture := randomCode(random, version, level)
+					s.texts = []string{text}
 					lens.Show(picture, at)
 				}
 				s.frame = lens.Capture(at + profile.Exposure + profile.Readout)
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// shoots takes frames from the second generator. With tears, every other frame is torn.
+func shoots(newScene func(uint64) *darkroom.Scene, seed uint64, scenes, frames int, tears bool) iter.Seq[sample] {
+	return func(yield func(sample) bool) {
+		for n := range scenes {
+			scene := newScene(seed<<20 + uint64(n))
+			for i := range frames {
+				s := sample{first: i == 0}
+				if tears && i%2 == 1 {
+					s.frame, s.texts, s.maybe = scene.ShootTorn()
+				} else {
+					s.frame, s.texts = scene.Shoot()
+				}
 				if !yield(s) {
 					return
 				}
@@ -109,7 +129,11 @@ func loadPhotos(folder string) (photos []sample, err error) {
 			return err
 		}
 		frame, err := camera.ReadPicture(path)
-		photos = append(photos, sample{path, frame, tidy(string(text)), true})
+		photo := sample{frame: frame, first: true}
+		if len(text) > 0 {
+			photo.texts = []string{tidy(string(text))}
+		}
+		photos = append(photos, photo)
 		return err
 	})
 	return photos, err

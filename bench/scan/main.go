@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
+	"github.com/pulse-qr/pulse-qr/bench/scan/darkroom"
 	"github.com/pulse-qr/pulse-qr/bench/zxing"
 	"github.com/pulse-qr/pulse-qr/camera/scan"
 )
@@ -22,9 +23,10 @@ import (
 type goal struct {
 	name       string
 	samples    iter.Seq[sample]
-	morePoints float64 // of frames read, above the peer
+	morePoints float64 // of codes read, above the peer
 	speed      float64 // times the peer's
-	atLeast    int     // frames read
+	percent    float64 // of codes read
+	atLeast    int     // codes read
 }
 
 // tally is one reader's record on one row.
@@ -36,14 +38,16 @@ type tally struct {
 func (t *tally) add(s sample, texts []string, cpu time.Duration) {
 	t.frames++
 	t.cpu += cpu
-	if s.text != "" {
-		t.codes++
+	t.codes += len(s.texts)
+	for i, text := range texts {
+		switch {
+		case slices.Contains(texts[:i], text):
+		case slices.Contains(s.texts, tidy(text)):
+			t.read++
+		case !slices.Contains(s.maybe, text):
+			t.wrong++
+		}
 	}
-	right := func(text string) bool { return s.text != "" && tidy(text) == s.text }
-	if slices.ContainsFunc(texts, right) {
-		t.read++
-	}
-	t.wrong += len(slices.DeleteFunc(texts, right))
 }
 
 func (t tally) percent() float64 { return 100 * float64(t.read) / float64(max(t.codes, 1)) }
@@ -79,20 +83,37 @@ func (g goal) measure(peer *zxing.Reader) (ours, theirs tally, err error) {
 func (g goal) judge(ours, theirs tally) (string, bool) {
 	points, speed := ours.percent()-theirs.percent(), theirs.cpu.Seconds()/ours.cpu.Seconds()
 	var parts []string
-	if g.morePoints > 0 {
+	if ours.codes > 0 {
 		parts = append(parts, fmt.Sprintf("%+.1f points (%+.0f)", points, g.morePoints))
+	}
+	if g.percent > 0 {
+		parts = append(parts, fmt.Sprintf("%.1f%% (%.0f%%)", ours.percent(), g.percent))
 	}
 	if g.atLeast > 0 {
 		parts = append(parts, fmt.Sprintf("%d read (%d)", ours.read, g.atLeast))
 	}
-	if g.speed > 0 {
-		parts = append(parts, fmt.Sprintf("%.1fx (%.0fx)", speed, g.speed))
-	}
-	reached := points >= g.morePoints && speed >= g.speed && ours.read >= g.atLeast && ours.wrong == 0
+	parts = append(parts, fmt.Sprintf("%.1fx (%gx)", speed, g.speed))
+	reached := points >= g.morePoints && ours.percent() >= g.percent && ours.read >= g.atLeast &&
+		speed >= g.speed && ours.wrong == 0
 	return strings.Join(parts, ", "), reached
 }
 
-func run(python, photoFolder string, seed uint64) error {
+// goals lists the rows. A share below 1 takes fewer scenes.
+func goals(seed uint64, share float64, photos []sample) []goal {
+	scenes := func(all int) int { return max(int(share*float64(all)), 1) }
+	return []goal{
+		{name: "optics cold", samples: clips(seed, scenes(500), 1, true), morePoints: 15, speed: 3},
+		{name: "optics video", samples: clips(seed+1, scenes(150), 12, true), morePoints: 20, speed: 6},
+		{name: "optics no code", samples: clips(seed+2, scenes(150), 1, false), speed: 3},
+		{name: "darkroom cold", samples: shoots(darkroom.Single, seed+3, scenes(500), 1, false), speed: 3},
+		{name: "darkroom video", samples: shoots(darkroom.Single, seed+4, scenes(100), 12, false), speed: 6},
+		{name: "walls cold", samples: shoots(darkroom.Wall, seed+5, scenes(150), 1, false), percent: 97, speed: 2},
+		{name: "walls torn video", samples: shoots(darkroom.Wall, seed+6, scenes(30), 12, true), percent: 97, speed: 2},
+		{name: "photos", samples: slices.Values(photos), atLeast: 178, speed: 1.5},
+	}
+}
+
+func run(python, photoFolder string, seed uint64, share float64) error {
 	peer, err := zxing.Start(python)
 	if err != nil {
 		return err
@@ -106,12 +127,7 @@ func run(python, photoFolder string, seed uint64) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tours read\twrong\tms\tzxing-cpp read\twrong\tms\tresult (goal)\t")
 	var summary, missed []string
-	for _, g := range []goal{
-		{name: "simulated cold", samples: clips(seed, 500, 1, true), morePoints: 15, speed: 2},
-		{name: "simulated video", samples: clips(seed+1, 150, 12, true), morePoints: 20, speed: 6},
-		{name: "simulated no code", samples: clips(seed+2, 150, 1, false), speed: 3},
-		{name: "photos", samples: slices.Values(photos), atLeast: 169},
-	} {
+	for _, g := range goals(seed, share, photos) {
 		ours, theirs, err := g.measure(peer)
 		if err != nil {
 			return err
@@ -136,8 +152,9 @@ func main() {
 	python := flag.String("python", "python3", "a Python that has zxing-cpp 2.3")
 	photos := flag.String("photos", "", "the folder of photos")
 	seed := flag.Uint64("seed", 1000, "chooses the simulated frames")
+	share := flag.Float64("share", 1, "the share of the simulated scenes to take")
 	flag.Parse()
-	if err := run(*python, *photos, *seed); err != nil {
+	if err := run(*python, *photos, *seed, *share); err != nil {
 		fmt.Println("bench-scan:", err)
 		os.Exit(1)
 	}
