@@ -58,7 +58,7 @@ func TestEverySpellingIsBlankedAcrossWrites(t *testing.T) {
 			url.QueryEscape(url.PathEscape(secret)), html.EscapeString(secret),
 			"%" + wrapped(hex.EncodeToString(raw), "%", 2),
 			wrapped(hex.EncodeToString(raw), "\n", 60), fmt.Sprintf("% X", raw), fmt.Sprintf("% #x", raw),
-			wrapped(hex.EncodeToString(raw), ":", 2), fmt.Sprint(raw),
+			wrapped(hex.EncodeToString(raw), ":", 2), fmt.Sprintf("%d", raw),
 			wrapped(basic, "\n", 76), wrapped(basic, "\r\n", 16), inJSON(wrapped(basic, "\n", 16)),
 			url.QueryEscape(basic),
 			base64.RawURLEncoding.EncodeToString(raw), base32.StdEncoding.EncodeToString(raw),

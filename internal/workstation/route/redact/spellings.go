@@ -62,7 +62,7 @@ func spellings(secrets map[string]string) (exact, loose *node) {
 func partsOf(secret string) []string {
 	raw := []byte(secret)
 	parts := strings.FieldsFunc(secret, func(r rune) bool { return r == '\n' || r == '\r' })
-	parts = append(parts, fmt.Sprintf("%x", raw), fmt.Sprintf("% #x", raw), strings.Trim(fmt.Sprint(raw), "[]"))
+	parts = append(parts, fmt.Sprintf("%x", raw), fmt.Sprintf("% #x", raw), strings.Trim(fmt.Sprintf("%d", raw), "[]"))
 	parts = append(parts, alignments(raw, base64.StdEncoding.EncodeToString, 6, 3)...)
 	parts = append(parts, alignments(raw, base32.StdEncoding.EncodeToString, 5, 5)...)
 	// A URL or a document has harmless parts, which output may well repeat.
