@@ -36,6 +36,8 @@ type Request struct {
 	BatchOptions BatchOptions
 	// Note, if set, is told what was left out of the batch's file, such as a column, before the owner is asked.
 	Note func(string)
+	// Attach, if set, answers a route that asks for more than its fields, as those for git ask for objects.
+	Attach func(question []byte, answer io.Writer) error
 	// Progress, if set, is told each stage that the request is seen to reach.
 	Progress func(Stage)
 }
@@ -75,7 +77,9 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	}
 	e := exchange{Request: r, key: c.Key}
 	var event wire.Event
-	conn, err := c.call(ctx, wire.Call{Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID})
+	conn, err := c.call(ctx, wire.Call{
+		Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID, Attaches: r.Attach != nil,
+	})
 	if err == nil {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() {
@@ -123,6 +127,8 @@ func (e *exchange) run(ctx context.Context) (wire.Event, error) {
 			return event, nil
 		case event.Form != nil && e.args == nil:
 			err = e.send(ctx, event.Form)
+		case event.Question != nil && e.Attach != nil:
+			err = e.attach(event.Question)
 		case event.Challenge != nil:
 			err = e.sign(*event.Challenge)
 		case event.Stage != "" && e.Progress != nil:

@@ -23,6 +23,9 @@ const (
 	// It may have this many acts looked up at once, and then one in each interval.
 	lookUpBurst    = 10
 	lookUpInterval = 10 * time.Second
+	// Likewise for surveys, of which each git push makes one.
+	surveyBurst    = 30
+	surveyInterval = 2 * time.Second
 
 	// After a request leaves the screen unapproved, the screen rests, so that a
 	// tap meant for it cannot land on the next. Its delegate rests longer each time.
@@ -60,7 +63,7 @@ type pace struct {
 	pause      time.Duration
 	pauseUntil time.Duration
 	// fruitless limits the requests that end without an act.
-	fruitless, lookUps *rate.Limiter
+	fruitless, lookUps, surveys *rate.Limiter
 	// unlogged counts the refusals past the limit of loggedRefusals.
 	loggedRefusals *rate.Limiter
 	unlogged       int
@@ -76,6 +79,7 @@ func (q *queue) paceOf(delegate pulse.PublicKey) *pace {
 			fruitless:      rate.NewLimiter(1, fruitlessBurst),
 			loggedRefusals: rate.NewLimiter(rate.Every(refusalInterval), fruitlessBurst),
 			lookUps:        rate.NewLimiter(rate.Every(lookUpInterval), lookUpBurst),
+			surveys:        rate.NewLimiter(rate.Every(surveyInterval), surveyBurst),
 		}
 	}
 	return q.paces[delegate]

@@ -38,6 +38,8 @@ type Ask struct {
 	// to copyFile. It is called only for a known delegate and route. An error
 	// refuses the request, which is logged unless the error is ErrHungUp.
 	Values func(form payload.Form, copyFile FileCopier) ([]payload.Arg, error)
+	// Attachment, if set, puts a route's questions to the delegate.
+	Attachment route.Attachment
 	// Sign gets the delegate's signature when its turn comes. It must return when ctx ends.
 	Sign func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error)
 	// Progress, if set, is told of stages as they are reached.

@@ -9,6 +9,8 @@
 //
 //	gate      an Event with the route's form
 //	delegate  Values, then each file in chunks
+//	gate      Events with questions, if the call says that the delegate attaches
+//	delegate  for each, AttachmentFollows and then its answer in chunks
 //	gate      Events with stages, and one with the challenge
 //	delegate  the signed pulse.Request
 //
@@ -70,6 +72,8 @@ const (
 	Request   Op = "request"
 	Result    Op = "result"
 	Reconcile Op = "reconcile"
+	// Survey asks what must be known to make a request, such as a git remote's refs.
+	Survey Op = "survey"
 	// Confirm says that an outcome has reached whoever asked for it.
 	Confirm Op = "confirm"
 )
@@ -83,6 +87,8 @@ type Call struct {
 	ID    string          `json:"id,omitzero"`
 	// MadeUpID says that a request's ID is the client's invention, and not its user's.
 	MadeUpID bool `json:"madeUpId,omitzero"`
+	// Attaches says that the delegate answers a request's questions.
+	Attaches bool `json:"attaches,omitzero"`
 	// Seen is the outcome that is confirmed.
 	Seen outcome.Outcome `json:"seen,omitzero"`
 }
@@ -107,9 +113,13 @@ type Values struct {
 	Args []payload.Arg `json:"args"`
 }
 
+// AttachmentFollows is the message before an answer to a question.
+const AttachmentFollows = "attachment"
+
 // Event is a message from the gate, with one member set.
 type Event struct {
 	Form      []byte           `json:"form,omitzero"`
+	Question  []byte           `json:"question,omitzero"`
 	Stage     string           `json:"stage,omitzero"`
 	Challenge *pulse.Challenge `json:"challenge,omitzero"`
 	// Result and Status are the types of that name in package client. Either ends the call.

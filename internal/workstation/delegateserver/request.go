@@ -17,6 +17,7 @@ func (c *caller) request(ctx context.Context, withdraw func()) {
 	signatures := make(chan pulse.Request, 1)
 	c.reply(c.gate.Request(ctx, workstation.Ask{
 		Caller: c.identity(), ID: c.ID, MadeUpID: c.MadeUpID, Route: c.Route, ConfirmsLater: true,
+		Attachment: c.attachment(),
 		Values: func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
 			values, err := c.receiveValues(form, copyFile)
 			if err == nil {

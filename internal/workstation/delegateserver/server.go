@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -15,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 
 	"github.com/pulse-qr/pulse-qr/client"
@@ -44,6 +47,7 @@ type Gate interface {
 	Request(context.Context, workstation.Ask) workstation.Reply
 	Result(delegate pulse.PublicKey, id string) (workstation.Reply, error)
 	Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (workstation.Reply, error)
+	Survey(ctx context.Context, caller workstation.Caller, route string) ([]byte, error)
 	Confirm(delegate pulse.PublicKey, id string, seen client.State) error
 }
 
@@ -120,6 +124,8 @@ type caller struct {
 	*Server
 	wire.Call
 	user int // unknownUser if the platform cannot tell
+
+	awaited chan *io.PipeWriter // takes the answer to a question that is open
 }
 
 const unknownUser = -1
@@ -163,6 +169,10 @@ func (c *caller) serve(ctx context.Context) {
 	case c.Op == wire.Reconcile:
 		c.watch(cancel, nil)
 		c.reply(c.gate.Reconcile(ctx, c.Key, c.ID))
+	case c.Op == wire.Survey:
+		c.watch(cancel, nil)
+		found, err := c.gate.Survey(ctx, c.identity(), c.Route)
+		c.reply(workstation.Reply{Outcome: client.Allow, Output: found}, err)
 	case c.Op == wire.Confirm:
 		c.reply(workstation.Reply{Outcome: client.Allow, ID: c.ID}, c.gate.Confirm(c.Key, c.ID, c.Seen))
 	default:
@@ -170,14 +180,21 @@ func (c *caller) serve(ctx context.Context) {
 	}
 }
 
-// watch calls gone when the delegate hangs up. Until then it passes on the one
-// thing that the delegate may still say: its signature.
+// watch calls gone when the delegate hangs up. Until then it passes on what
+// the delegate may still say: its answers to questions, and its signature.
 func (c *caller) watch(gone func(), signatures chan<- pulse.Request) {
 	_ = c.SetReadDeadline(time.Time{})
 	go func() {
 		defer gone()
-		var signed pulse.Request
-		for c.Receive(&signed, wire.ShortLine) == nil {
+		var message jsontext.Value
+		for c.Receive(&message, wire.ShortLine) == nil {
+			if message.String() == `"`+wire.AttachmentFollows+`"` && c.passAttachment() {
+				continue
+			}
+			var signed pulse.Request
+			if json.Unmarshal(message, &signed) != nil {
+				return
+			}
 			select {
 			case signatures <- signed:
 			default:

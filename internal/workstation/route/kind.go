@@ -47,8 +47,10 @@ type Call struct {
 	Secrets        map[string]string // only those that the route names
 	Signer         ssh.Signer
 	IdempotencyKey string
-	Marker         Marker // for the act's child to hold; none when reconciling
-	State          any    // that of the act's [Description]; only in Prepare
+	Marker         Marker     // for the act's child to hold; none when reconciling
+	State          any        // that of the act's [Description]; only in Prepare
+	Attachment     Attachment // only in Describe, and nil if the delegate attaches nothing
+	Spool          *Spool     // only in Describe
 }
 
 // Job is one prepared act. Use it from one goroutine at a time.

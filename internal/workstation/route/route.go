@@ -48,7 +48,9 @@ type Input struct {
 	Secret         func(name string) ([]byte, bool)
 	Signer         ssh.Signer
 	IdempotencyKey string
-	State          any // that of the act's [Description]
+	State          any        // that of the act's [Description]
+	Attachment     Attachment // only for Describe
+	Spool          *Spool     // only for Describe
 }
 
 // ErrNoReconcile is returned for a route that has no reconcile command.
@@ -138,7 +140,7 @@ func (r *Route) callWithFiles(in Input) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	call.Files = in.Files
+	call.Files, call.Attachment, call.Spool = in.Files, in.Attachment, in.Spool
 	return call, in.Files.match(call.Act)
 }
 

@@ -75,14 +75,12 @@ func (s *stagedFile) fill(from io.Reader, limit int64) error {
 	defer file.Close()
 	info, err := payload.DescribeFile(s.Name, io.LimitReader(from, limit+1), func(from io.Reader) error {
 		for {
-			// The journal is on this disk too, and must never find it full.
-			const reserve, step = 256 << 20, 16 << 20
-			if free, err := freeBytes(s.dir); err != nil || free < reserve {
-				return errors.Join(errors.New("the gate's disk is nearly full: the operator must make room"), err)
+			if err := checkRoom(s.dir); err != nil {
+				return err
 			}
 			// Hiding the file's ReadFrom makes the copy use this larger buffer.
-			n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, step), make([]byte, 256<<10))
-			if err != nil || n < step {
+			n, err := io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(from, roomStep), make([]byte, 256<<10))
+			if err != nil || n < roomStep {
 				return err
 			}
 		}
@@ -96,6 +94,50 @@ func (s *stagedFile) fill(from io.Reader, limit int64) error {
 	}
 	return file.Close()
 }
+
+// roomStep is how much may be written between two calls of checkRoom.
+const roomStep = 16 << 20
+
+// checkRoom is for the journal, which is on the spool's disk too and must never find it full.
+func checkRoom(dir string) error {
+	const reserve = 256 << 20
+	if free, err := freeBytes(dir); err != nil || free < reserve {
+		return errors.Join(errors.New("the gate's disk is nearly full: the operator must make room"), err)
+	}
+	return nil
+}
+
+// Scratch is a file in the spool that a kind fills for one act. Closing it removes it.
+type Scratch struct {
+	file      *os.File
+	unchecked int
+}
+
+// NewScratch makes an empty file.
+func (s *Spool) NewScratch() (*Scratch, error) {
+	if s == nil {
+		return nil, errors.New("this workstation has no disk to keep a file on")
+	}
+	file, err := os.CreateTemp(s.dir, "")
+	return &Scratch{file: file, unchecked: roomStep}, err
+}
+
+// Name is the file's path.
+func (s *Scratch) Name() string { return s.file.Name() }
+
+func (s *Scratch) Write(p []byte) (int, error) {
+	s.unchecked += len(p)
+	if s.unchecked > roomStep {
+		if err := checkRoom(filepath.Dir(s.Name())); err != nil {
+			return 0, err
+		}
+		s.unchecked = 0
+	}
+	return s.file.Write(p)
+}
+
+// Close removes the file.
+func (s *Scratch) Close() error { return errors.Join(s.file.Close(), os.Remove(s.Name())) }
 
 // Path returns where the copy for a field is, or "" if there is none.
 func (f Files) Path(field string) string {
