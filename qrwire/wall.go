@@ -9,11 +9,22 @@ import (
 	"rsc.io/qr/coding"
 )
 
+// Surround is the gray to draw round a wall. It gives as much light as the codes do, so that the screen
+// does not flash when the grid changes.
+const Surround = 192
+
+// longBulk is about what one wall of a whole monitor holds.
+const longBulk = 16 << 10
+
 // Wall is a grid of QR codes that are shown together. It never changes once made.
 type Wall struct {
 	Layout
 	Texts []string      // one frame for each code, row by row
 	Hold  time.Duration // how long to show it
+	// Alone is a frame for a screen that can show only one. These too carry everything, more slowly.
+	Alone Frame
+	// Long says that the bulk is long enough to be worth a whole monitor.
+	Long bool
 }
 
 // Picture draws the wall at one pixel a module, dark on light. A text that is no frame, or too long, stays light.
@@ -39,7 +50,7 @@ func (w *Wall) Picture() *image.Gray {
 }
 
 // plans have a fixed mask. Choosing among the eight is most of an encoder's work, and does nothing for ciphertext.
-var plans = func() (plans [largestVersion + 1]func() *coding.Plan) {
+var plans = func() (plans [coding.MaxVersion + 1]func() *coding.Plan) {
 	const mask = 4
 	for version := range plans {
 		plans[version] = sync.OnceValue(func() *coding.Plan {

@@ -21,19 +21,26 @@ var densities = []density{
 }
 
 // A round is the walls from one showing of the message to the next. It has at least this many walls, and codes.
-const roundWalls, roundCodes = 3, 8
+const roundWalls, roundCodes = 3, 6
+
+// oneCode is the room until a front end says what it has.
+var oneCode = Room{Width: 105, Height: 105}
 
 // WallSender is the endless schedule of walls for a message and a bulk. The message comes first, and again in
 // every round, so that it can be read while the bulk arrives.
 type WallSender struct {
 	message *outgoing
 	bulk    *Bulk
+	room    Room
 
 	density int
-	shown   int      // walls at this density
-	left    int      // walls in this round
-	rounds  int      // rounds begun
-	waiting []string // frames that go ahead of the bulk's
+	shown   int // walls at this density
+	rounds  int // begun in this room
+
+	layout       Layout   // of this round
+	wall, length int      // this round's walls: those shown, and all
+	news         []string // its frames that are not the bulk's
+	waiting      []string // news that is still to show
 }
 
 // NewWallSender starts the schedule for a message of 1 to MaxMessage bytes, and the bulk that goes with it.
@@ -42,64 +49,90 @@ func NewWallSender(message []byte, bulk *Bulk) (*WallSender, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &WallSender{message: outgoing, bulk: bulk}, nil
+	return &WallSender{message: outgoing, bulk: bulk, room: oneCode}, nil
+}
+
+// SetRoom starts the schedule again if the room is another. Until it is called, a wall is one code.
+func (s *WallSender) SetRoom(room Room) {
+	if room != s.room && room != (Room{}) {
+		*s = WallSender{message: s.message, bulk: s.bulk, room: room}
+	}
 }
 
 // RoundIsDue reports whether the next wall begins a round, which is the time to Insert.
-func (s *WallSender) RoundIsDue() bool { return s.left == 0 }
+func (s *WallSender) RoundIsDue() bool { return s.wall == s.length }
 
 // Insert puts a frame of up to 300 bytes on the next wall, such as one from [Single].
 func (s *WallSender) Insert(frame Frame) { s.waiting = append(s.waiting, frame.Text) }
 
 // Next returns the wall to show now. Call it again after that wall's Hold.
-func (s *WallSender) Next(room Room) *Wall {
+func (s *WallSender) Next() *Wall {
 	d := densities[s.density]
-	leastBytes := ceilDiv(len(s.message.body), maxNeed) + partOverhead
-	wall := &Wall{Layout: layOut(room, d.across, s.bulk, leastBytes), Hold: d.hold}
 	if s.RoundIsDue() {
-		s.beginRound(wall.Layout)
+		s.beginRound(d)
 	}
+	wall := &Wall{Layout: s.layout, Hold: d.hold, Long: s.bulk.length > longBulk}
 	s.fill(wall)
 
-	s.left--
+	s.wall++
 	s.shown++
-	if s.shown >= d.walls && s.left == 0 {
+	if s.shown >= d.walls && s.RoundIsDue() {
 		s.density, s.shown = (s.density+1)%len(densities), 0
 	}
 	return wall
 }
 
-func (s *WallSender) beginRound(l Layout) {
-	s.left = max(min(roundWalls, densities[s.density].walls), ceilDiv(roundCodes, l.cells()))
+func (s *WallSender) beginRound(d density) {
+	s.layout = s.layoutFor(d)
+	s.wall, s.length = 0, max(min(roundWalls, d.walls), ceilDiv(roundCodes, s.layout.cells()))
 	s.rounds++
-	need := s.message.need(stage{capacity: frameBytes(l.Version) - partOverhead})
-	if need == 1 {
-		s.waiting = append(s.waiting, packet{need: 1, data: s.message.message}.text())
-		return
-	}
-	count := min(need, max(2, s.left*l.cells()/4))
+
+	cells, need := s.length*s.layout.cells(), s.messageFrames(s.layout)
+	count := min(need, max(2, cells/4))
 	if s.rounds == 1 {
-		count = min(need+need/8, s.left*l.cells()-len(s.waiting))
+		count = min(need+need/8, cells-len(s.waiting))
 	}
 	for range count {
-		s.waiting = append(s.waiting, s.message.nextPart(need).text())
+		part := packet{need: 1, data: s.message.message}
+		if need > 1 {
+			part = s.message.nextPart(need)
+		}
+		s.waiting = append(s.waiting, part.text())
 	}
+	s.news = s.waiting
+}
+
+// layoutFor is coarser than the density if one such wall holds everything, as then nobody gains by finer.
+func (s *WallSender) layoutFor(d density) Layout {
+	leastBytes := ceilDiv(len(s.message.body), maxNeed) + partOverhead
+	best := layOut(s.room, d.across, s.bulk, leastBytes)
+	for _, other := range densities {
+		l := layOut(s.room, other.across, s.bulk, leastBytes)
+		spare := l.cells() - s.messageFrames(l) - 1
+		if l.Scale > best.Scale && spare*(frameBytes(l.Version)-bulkOverhead) >= 2*s.bulk.length {
+			best = l
+		}
+	}
+	return best
+}
+
+func (s *WallSender) messageFrames(l Layout) int {
+	return s.message.need(stage{capacity: frameBytes(l.Version) - partOverhead})
 }
 
 func (s *WallSender) fill(wall *Wall) {
-	capacity := frameBytes(wall.Version)
-	for len(wall.Texts) < wall.cells() && len(s.waiting) > 0 {
-		text := s.waiting[0]
-		s.waiting = s.waiting[1:]
-		if bytesIn(text) <= capacity { // the room may have shrunk since it was made
-			wall.Texts = append(wall.Texts, text)
-		}
+	taken := min(len(s.waiting), wall.cells())
+	texts := slices.Clone(s.waiting[:taken])
+	s.waiting = s.waiting[taken:]
+	for len(texts) < wall.cells() {
+		texts = append(texts, s.bulk.next(s.bulk.fit(frameBytes(wall.Version))))
 	}
-	for len(wall.Texts) < wall.cells() {
-		wall.Texts = append(wall.Texts, s.bulk.next(s.bulk.fit(capacity)))
+	wall.Alone = Frame{Text: texts[len(texts)-1], Hold: wall.Hold}
+	if s.wall < min(len(s.news), 2) && wall.cells() > 1 {
+		wall.Alone.Text = s.news[s.wall]
 	}
 	// The message moves about, for a camera that sees only some of the wall.
 	const stride = 11
 	turn := (s.rounds - 1) * stride % wall.cells()
-	wall.Texts = slices.Concat(wall.Texts[turn:], wall.Texts[:turn])
+	wall.Texts = slices.Concat(texts[turn:], texts[:turn])
 }

@@ -37,7 +37,7 @@ type View struct {
 	Fault      string
 	WrongClock bool
 
-	// Frame is the code to show; the zero Frame is none. While there is a Wall, show that instead.
+	// Frame is the code to show; the zero Frame is none. While there is a Wall, show that instead if there is room.
 	Frame    qrwire.Frame
 	Wall     *qrwire.Wall
 	Camera   string
@@ -66,6 +66,11 @@ type View struct {
 	RouteProblems []string
 	Secrets       []string
 	SigningKey    string
+}
+
+// WantsWholeScreen says that the act's documents would arrive much sooner if the wall had all of the monitor.
+func (v View) WantsWholeScreen() bool {
+	return v.Wall != nil && v.Wall.Long && v.Act != nil && v.Phase == Ready && v.Fault == ""
 }
 
 // ActView is the request that waits for the owner.

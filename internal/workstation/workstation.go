@@ -88,6 +88,7 @@ type Workstation struct {
 	storage Storage
 	loop    *event.Loop
 	jobs    *jobs
+	room    event.Feed[qrwire.Room]
 	// unsealing is held around slow work on the key file, so that no stale copy is used or written back.
 	unsealing sync.Mutex
 
@@ -95,7 +96,6 @@ type Workstation struct {
 	stored   *stored   // nil until set up
 	unlocked *unlocked // nil while locked
 	closed   bool
-	room     qrwire.Room
 }
 
 // Open takes over a storage, and closes it on an error. The workstation starts locked, or not yet set up.
@@ -118,12 +118,8 @@ func (w *Workstation) Run(ctx context.Context) { w.loop.Run(ctx, w.Watcher.Run) 
 func (w *Workstation) Tick() time.Duration { return w.loop.Tick() }
 
 // SetRoom says how much room the front end has for a wall of codes. Until it does, a wall is one code.
-func (w *Workstation) SetRoom(room qrwire.Room) {
-	_ = w.loop.Do(func() error {
-		w.room = room
-		return nil
-	})
-}
+// It counts from the next wall on, and never blocks.
+func (w *Workstation) SetRoom(room qrwire.Room) { w.room.Set(room) }
 
 // Close stops the gate, gives running acts a moment to end, and releases the storage.
 func (w *Workstation) Close() error {
@@ -145,7 +141,7 @@ func (w *Workstation) Close() error {
 func (w *Workstation) settle() time.Duration {
 	wait := display.IdleTick
 	if w.unlocked != nil && !w.closed {
-		w.unlocked.monitor.SetRoom(w.room)
+		w.unlocked.monitor.SetRoom(w.room.Get())
 		wait = w.unlocked.settle()
 		w.keepTally()
 	}

@@ -6,7 +6,7 @@
 // The same profile, seed and calls give the same pixels.
 //
 // A picture has one pixel a module, with its quiet zone, and always fills the
-// same square: a coarser code has bigger modules. Light adds up linearly, so a
+// same screen: a coarser code has bigger modules. Light adds up linearly, so a
 // picture with a dimmer white blooms and washes out less.
 package optics
 
@@ -28,6 +28,7 @@ type Camera struct {
 	screen   screen
 	sensor   *sensor
 	room     *room
+	auto     *automatic
 	frame    *image.Gray
 	light    plane
 	scratch  plane
@@ -41,6 +42,7 @@ func NewCamera(profile Profile, seed uint64) *Camera {
 	c := &Camera{profile: profile, random: random, pose: newPose(profile, random)}
 	c.sensor = newSensor(profile, random)
 	c.room = newRoom(profile, random)
+	c.auto = newAutomatic(profile, seed)
 	c.frame = image.NewGray(image.Rect(0, 0, profile.Width, profile.Height))
 	return c
 }
@@ -60,12 +62,13 @@ func (c *Camera) Capture(at time.Duration) *image.Gray {
 		c.sensor.develop(c.frame, &c.light, c.random)
 		return c.frame
 	}
-	copy(c.frame.Pix, c.room.backdrop(c.sensor, c.Blur, c.random).Pix)
-
-	// Only the surroundings of the screen change, so only they are rendered.
-	defocus := math.Hypot(c.profile.Defocus, c.Blur)
-	view := c.pose.at(at)
-	area := view.bounds(3*defocus + 2*haloCell).Intersect(c.frame.Rect)
+	defocus := math.Hypot(c.profile.Defocus, c.Blur+c.auto.hunt(at))
+	view, area := c.pose.at(at), c.frame.Rect
+	if !c.auto.active() {
+		// Only the surroundings of the screen change, so only they are rendered.
+		copy(c.frame.Pix, c.room.backdrop(c.sensor, c.Blur, c.random).Pix)
+		area = view.bounds(3*defocus + 2*haloCell).Intersect(area)
+	}
 	if area.Empty() {
 		return c.frame
 	}
@@ -75,6 +78,7 @@ func (c *Camera) Capture(at time.Duration) *image.Gray {
 	c.light.smear(smear, &c.scratch)
 	c.light.blur(defocus, &c.scratch)
 	c.light.bloom(c.profile.Bloom, &c.halo, &c.haloWork)
+	c.auto.expose(&c.light, at)
 	c.sensor.develop(c.frame, &c.light, c.random)
 	return c.frame
 }
@@ -101,13 +105,13 @@ func (c *Camera) paint(view view, at time.Duration) {
 
 func (c *Camera) paintRun(row []float32, at, step spot, exposed []exposure) {
 	const bezel, bezelLight = 0.05, 0.01
-	side, moire := float32(c.pose.side), float32(c.profile.Moire)
+	width, height, moire := float32(c.pose.width), float32(c.pose.side), float32(c.profile.Moire)
 	for x := range row {
 		switch {
 		case at.u >= 0 && at.u < 1 && at.v >= 0 && at.v < 1:
 			var light float32
 			for _, e := range exposed {
-				light += e.share * e.picture.lightAt(at.u, at.v, side)
+				light += e.share * e.picture.lightAt(at.u, at.v, width, height)
 			}
 			if moire > 0 {
 				light *= 1 - moire*c.pose.beat(at.u, at.v)

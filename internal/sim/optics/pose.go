@@ -1,6 +1,7 @@
 package optics
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -14,8 +15,9 @@ func (a vector) minus(b vector) vector { return vector{a.x - b.x, a.y - b.y} }
 // pose is how one seed holds the screen.
 type pose struct {
 	profile  Profile
-	side     float64 // of the picture in pixels, were it not tilted
-	centre   vector  // from the middle of the frame
+	side     float64 // the picture's height in pixels, were it not tilted
+	width    float64
+	centre   vector // from the middle of the frame
 	across   [3]float64
 	down     [3]float64 // with across, the screen's axes in space
 	focal    float64
@@ -35,6 +37,7 @@ func newPose(p Profile, random *rand.Rand) pose {
 	within := func(limit float64) float64 { return (2*random.Float64() - 1) * limit }
 	w, h := float64(p.Width), float64(p.Height)
 	o := pose{profile: p, side: p.Fill * min(w, h), focal: 0.9 * max(w, h)}
+	o.width = o.side * cmp.Or(p.Aspect, 1)
 
 	const radian = math.Pi / 180
 	lean, toward, roll := within(p.Tilt*radian), within(math.Pi), within(p.Roll*radian)
@@ -46,8 +49,9 @@ func newPose(p Profile, random *rand.Rand) pose {
 	}
 	o.across, o.down = axis(roll), axis(roll+math.Pi/2)
 
-	reach := o.side * (math.Abs(math.Sin(roll)) + math.Abs(math.Cos(roll)))
-	o.centre = vector{within(0.3 * max(0, w-reach)), within(0.3 * max(0, h-reach))}
+	turned, upright := math.Abs(math.Sin(roll)), math.Abs(math.Cos(roll))
+	reach := vector{o.side*turned + o.width*upright, o.width*turned + o.side*upright}
+	o.centre = vector{within(0.3 * max(0, w-reach.x)), within(0.3 * max(0, h-reach.y))}
 	for i, hertz := range []float64{0.4, 2, 8} {
 		o.tremors[i] = tremor{hertz * (1 + within(0.3)), vector{within(math.Pi), within(math.Pi)}}
 	}
@@ -103,7 +107,7 @@ func (v view) spotAt(x, y int) spot {
 	a := vector{v.across[0] - p.x*v.across[2]/v.focal, v.across[1] - p.y*v.across[2]/v.focal}
 	b := vector{v.down[0] - p.x*v.down[2]/v.focal, v.down[1] - p.y*v.down[2]/v.focal}
 	scale := 1 / ((a.x*b.y - a.y*b.x) * v.side)
-	on := vector{(p.x*b.y-p.y*b.x)*scale + 0.5, (a.x*p.y-a.y*p.x)*scale + 0.5}
+	on := vector{(p.x*b.y-p.y*b.x)*scale*(v.side/v.width) + 0.5, (a.x*p.y-a.y*p.x)*scale + 0.5}
 	d := on.minus(v.glare)
 	fade := 1 + 12*(d.x*d.x+d.y*d.y)
 	return spot{float32(on.x), float32(on.y), float32(v.profile.Glare / (fade * fade))}
@@ -113,7 +117,7 @@ func (v view) spotAt(x, y int) spot {
 func (v view) bounds(margin float64) image.Rectangle {
 	var box image.Rectangle
 	for i := range 9 {
-		s, t := float64(i%3-1)*0.56*v.side, float64(i/3-1)*0.56*v.side
+		s, t := float64(i%3-1)*0.56*v.width, float64(i/3-1)*0.56*v.side
 		depth := 1 + (s*v.across[2]+t*v.down[2])/v.focal
 		p := vector{(s*v.across[0]+t*v.down[0])/depth + v.shift.x, (s*v.across[1]+t*v.down[1])/depth + v.shift.y}
 		k := v.stretch(p)

@@ -8,7 +8,8 @@ type Profile struct {
 	Name          string
 	Width, Height int
 
-	Fill   float64 // the side of the screen's picture, as a share of the frame's shorter side
+	Aspect float64 // the screen's width over its height; 0 stands for a square
+	Fill   float64 // the height of the screen's picture, as a share of the frame's shorter side
 	Tilt   float64 // the most the screen leans away from the lens, in degrees
 	Roll   float64 // the most it is turned about the line of sight, in degrees
 	Shake  float64 // the hand's tremor, in pixels
@@ -26,6 +27,15 @@ type Profile struct {
 	JPEG     int           // quality, or 0 for a raw stream
 	Exposure time.Duration // how long each row gathers light
 	Readout  time.Duration // how much later the last row is exposed than the first
+
+	AutoExposure time.Duration // how slowly the camera's gain follows the light; 0 for a fixed gain
+	Hunt         float64       // the most defocus that its search for focus adds now and then, in pixels
+}
+
+// AtMonitor is the profile pointed at a 16:9 monitor.
+func (p Profile) AtMonitor() Profile {
+	p.Aspect = 16.0 / 9
+	return p
 }
 
 // The named profiles.
@@ -35,6 +45,19 @@ var (
 		Fill: 0.7, Tilt: 20, Roll: 10, Shake: 4, Barrel: 0.01,
 		Defocus: 0.7, Brightness: 0.85, Black: 0.02, Bloom: 0.03, Glare: 0.05, Moire: 0.15,
 		Gamma: 2.2, Noise: 2, Exposure: 8 * time.Millisecond, Readout: 12 * time.Millisecond,
+	}
+	FullHDPhone = Profile{
+		Name: "1080p-phone", Width: 1920, Height: 1080,
+		Fill: 0.82, Tilt: 12, Roll: 10, Shake: 4, Barrel: 0.01,
+		Defocus: 0.8, Brightness: 0.85, Black: 0.02, Bloom: 0.03, Glare: 0.05, Moire: 0.15,
+		Gamma: 2.2, Noise: 2, Exposure: 8 * time.Millisecond, Readout: 12 * time.Millisecond,
+	}
+	HardPhone = Profile{
+		Name: "hard-phone", Width: 1920, Height: 1080,
+		Fill: 0.75, Tilt: 20, Roll: 10, Shake: 6, Barrel: 0.02,
+		Defocus: 1, Brightness: 0.85, Black: 0.02, Bloom: 0.05, Glare: 0.1, Moire: 0.15,
+		Gamma: 2.2, Noise: 4, Exposure: 16 * time.Millisecond, Readout: 20 * time.Millisecond,
+		AutoExposure: 400 * time.Millisecond, Hunt: 3,
 	}
 	GoodWebcam = Profile{
 		Name: "good-webcam", Width: 1280, Height: 720,
@@ -56,7 +79,7 @@ var (
 	}
 )
 
-// Profiles lists the named profiles, best first.
+// Profiles lists the profiles that an approval is tried on, best first.
 func Profiles() []Profile {
 	return []Profile{GoodPhone, GoodWebcam, FairWebcam, BadWebcam}
 }

@@ -64,10 +64,10 @@ func (s *screen) during(start, end time.Duration) []exposure {
 	return s.exposed
 }
 
-// lightAt averages the picture over one camera pixel, when it is side pixels wide.
-func (p *picture) lightAt(u, v, side float32) float32 {
-	x, right := straddle(u, p.width, side)
-	y, below := straddle(v, p.height, side)
+// lightAt averages the picture over one camera pixel, when it covers width by height of them.
+func (p *picture) lightAt(u, v, width, height float32) float32 {
+	x, right := straddle(u, p.width, width)
+	y, below := straddle(v, p.height, height)
 	upper := p.light[y*(p.width+2)+x:]
 	lower := upper[p.width+2:]
 	top := upper[0] + right*(upper[1]-upper[0])

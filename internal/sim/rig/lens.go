@@ -29,9 +29,25 @@ type shown struct {
 
 func (s shown) picture() *image.Gray {
 	if s.wall != nil {
-		return s.wall.Picture()
+		return OnScreen(s.wall.Picture(), s.wall.Scale, livePanel)
 	}
 	return s.frame.Picture()
+}
+
+// livePanel is the room for walls on the square that a live rig's phone looks at.
+var livePanel = qrwire.Room{Width: 640, Height: 640, Finest: 3}
+
+// OnScreen returns all of a room at one pixel a module, with codes of scale pixels a module in its middle.
+func OnScreen(codes *image.Gray, scale int, room qrwire.Room) *image.Gray {
+	screen := image.NewGray(image.Rect(0, 0, (room.Width+scale-1)/scale, (room.Height+scale-1)/scale))
+	for i := range screen.Pix {
+		screen.Pix[i] = qrwire.Surround
+	}
+	corner := screen.Rect.Max.Sub(codes.Rect.Max).Div(2)
+	for y := range codes.Rect.Dy() {
+		copy(screen.Pix[screen.PixOffset(corner.X, corner.Y+y):], codes.Pix[y*codes.Stride:][:codes.Stride])
+	}
+	return screen
 }
 
 func (r *Rig) addLenses(w *workstation.Config, p *phone.Config) {

@@ -28,8 +28,8 @@ import (
 // FrameTime is the time between a camera's frames.
 const FrameTime = time.Second / 30
 
-// Monitor is the room that a rig's workstation has for walls of codes.
-var Monitor = qrwire.Room{Width: 1920, Height: 1080, Finest: 3}
+// Monitor is the room that a rig's workstation has for walls: a 1080p monitor, less the window's strip of buttons.
+var Monitor = qrwire.Room{Width: 1920, Height: 1040, Finest: 3}
 
 // Options choose a rig. The rig fills in the configs' clocks and, if live and not given, cameras.
 type Options struct {
@@ -130,10 +130,14 @@ func (r *Rig) openWorkstation() (w *workstation.Workstation, err error) {
 	} else {
 		w, err = workstationdisk.OpenWorkstation(filepath.Join(r.dir, "workstation"), r.options.Workstation)
 	}
-	if err == nil && !r.options.Live {
-		w.SetRoom(Monitor)
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	w.SetRoom(Monitor)
+	if r.options.Live {
+		w.SetRoom(livePanel)
+	}
+	return w, nil
 }
 
 func (r *Rig) enter(passphrase string) (err error) {

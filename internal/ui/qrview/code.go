@@ -1,5 +1,5 @@
-// Package qrview has the two Fyne widgets of the optical link: [Code] shows a
-// frame so that a camera can read it, and [Preview] shows what our camera sees.
+// Package qrview has the Fyne widgets of the optical link: [Code] and [Wall] show
+// frames so that a camera can read them, and [Preview] shows what our camera sees.
 // Like any widget's, their methods belong on Fyne's goroutine (fyne.Do).
 package qrview
 

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -108,5 +109,31 @@ func TestPreviewMirrorsPictureAndBoxTogether(t *testing.T) {
 	shot := grayShot(screen)
 	if slices.Min(shot.Pix) != slices.Max(shot.Pix) {
 		t.Error("a closed camera left something on screen")
+	}
+}
+
+func TestWallFillsItsRoomAtWholePixels(t *testing.T) {
+	blob := make([]byte, 50_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(blob)
+	for _, scale := range []float32{1, 1.3, 2} {
+		bulk, _ := qrwire.NewBulk(blob, rand.NewChaCha8([32]byte{}))
+		sender, _ := qrwire.NewWallSender([]byte("summary"), bulk)
+		view := NewWall(sender.SetRoom)
+		screen := show(t, view, fyne.NewSize(911, 533), scale)
+		wall := sender.Next()
+		view.SetWall(wall)
+		shot, modules := grayShot(screen), wall.Picture()
+
+		light := extent(shot, 255)
+		if light.Size() != modules.Rect.Size().Mul(wall.Scale) || 10*light.Dx()*light.Dy() < 7*len(shot.Pix) {
+			t.Fatalf("scale %v: %+v covers %v of %v", scale, wall.Layout, light, shot.Rect)
+		}
+		for y := range light.Dy() {
+			for x := range light.Dx() {
+				if shot.GrayAt(light.Min.X+x, light.Min.Y+y) != modules.GrayAt(x/wall.Scale, y/wall.Scale) {
+					t.Fatalf("scale %v: pixel %d, %d is not its module's", scale, x, y)
+				}
+			}
+		}
 	}
 }

@@ -22,6 +22,7 @@ import (
 type Page struct {
 	Body   []string
 	Frame  qrwire.Frame
+	Wall   *qrwire.Wall // takes the place of Frame where it fits
 	Footer string
 	// Body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
 	detailsFrom, detailsTo int
@@ -113,11 +114,14 @@ func (p *painter) paint(pg Page, typed string) {
 func (p *Page) Fitted(columns, rows int) string {
 	text, code := p.Body, ""
 	if p.Frame.Text != "" {
-		side := p.Frame.Picture().Rect.Dx()
-		needed := (side+1)/2 + 1
+		picture := p.picture(p.room(columns, rows))
+		needed := (picture.Rect.Dy()+1)/2 + 1
 		text = p.shortened(columns, rows-needed)
-		if side < columns && height(text, columns)+needed <= rows {
-			code = Draw(p.Frame)
+		if p.Wall != nil {
+			text = p.shortened(columns, 0) // walls differ in size, and the text must not jump
+		}
+		if picture.Rect.Dx() < columns && height(text, columns)+needed <= rows {
+			code = drawModules(picture)
 		} else {
 			// Frames differ in size, so this frame's own figures would flicker.
 			text = append(slices.Clip(p.shortened(columns, rows-2)),

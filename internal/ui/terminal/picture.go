@@ -3,6 +3,7 @@ package terminal
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -17,6 +18,29 @@ func SavePicture(path string, frame qrwire.Frame) error {
 	if frame.Text != "" {
 		picture = frame.Enlarged(pixelsPerModule)
 	}
+	return writePicture(path, picture)
+}
+
+// saveWall writes one bit a pixel, which is many times quicker to write and to read than gray.
+func saveWall(path string, wall *qrwire.Wall) error {
+	modules := wall.Picture()
+	box := image.Rectangle{Max: modules.Rect.Max.Mul(wall.Scale)}
+	picture := image.NewPaletted(box, color.Palette{color.Black, color.White})
+	for y := range modules.Rect.Dy() {
+		band := picture.Pix[y*wall.Scale*picture.Stride:][:wall.Scale*picture.Stride]
+		for x, gray := range modules.Pix[y*modules.Stride:][:modules.Stride] {
+			for i := range wall.Scale {
+				band[x*wall.Scale+i] = gray & 1
+			}
+		}
+		for line := picture.Stride; line < len(band); line += picture.Stride {
+			copy(band[line:], band[:picture.Stride])
+		}
+	}
+	return writePicture(path, picture)
+}
+
+func writePicture(path string, picture image.Image) error {
 	var data bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&data, picture); err != nil {
 		return err
@@ -32,19 +56,24 @@ func SavePicture(path string, frame qrwire.Frame) error {
 type mirror struct {
 	path  string
 	shown *qrwire.Frame // nil until one is written
-	fault error         // of the last write, which is tried again at each view
+	wall  *qrwire.Wall
+	fault error // of the last write, which is tried again at each view
 }
 
 // show returns an error only for a path that never worked. A later one must not end the app, and with it an act.
-func (m *mirror) show(frame qrwire.Frame) error {
-	if m.path == "" || m.fault == nil && m.shown != nil && *m.shown == frame {
+func (m *mirror) show(pg Page) error {
+	if m.path == "" || m.fault == nil && m.shown != nil && *m.shown == pg.Frame && m.wall == pg.Wall {
 		return nil
 	}
-	m.fault = SavePicture(m.path, frame)
+	if pg.Wall != nil {
+		m.fault = saveWall(m.path, pg.Wall)
+	} else {
+		m.fault = SavePicture(m.path, pg.Frame)
+	}
 	if m.shown == nil && m.fault != nil {
 		return m.fault
 	}
-	m.shown = &frame
+	m.shown, m.wall = &pg.Frame, pg.Wall
 	return nil
 }
 

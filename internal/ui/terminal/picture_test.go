@@ -11,11 +11,11 @@ import (
 
 func TestTheMirrorOutlivesItsFolder(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "screen")
-	picture, frame := mirror{path: filepath.Join(folder, "code.png")}, qrwire.Frame{Text: "1"}
+	picture, frame := mirror{path: filepath.Join(folder, "code.png")}, Page{Frame: qrwire.Frame{Text: "1"}}
 	if picture.show(frame) == nil {
 		t.Error("a folder that never existed is accepted")
 	}
-	err := errors.Join(os.Mkdir(folder, 0o700), picture.show(qrwire.Frame{}), os.RemoveAll(folder), picture.show(frame))
+	err := errors.Join(os.Mkdir(folder, 0o700), picture.show(Page{}), os.RemoveAll(folder), picture.show(frame))
 	if err != nil || picture.warning() == "" {
 		t.Errorf("with the folder gone: %v, warning %q", err, picture.warning())
 	}

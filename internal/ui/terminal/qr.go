@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"image"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -13,27 +14,32 @@ import (
 //
 // The upper module is the cell's background. With extra line height a glyph
 // stops short of the cell's edges, and only the background fills them.
-func Draw(frame qrwire.Frame) string {
-	picture := frame.Picture()
-	side := picture.Rect.Dx()
-	if side == 0 {
+func Draw(frame qrwire.Frame) string { return drawModules(frame.Picture()) }
+
+func drawModules(picture *image.Gray) string {
+	size := picture.Rect.Size()
+	if size.X == 0 {
 		return ""
 	}
 	light := paletteGray(picture.Pix[0])
 	colorAt := func(x, y int) int {
-		if y < side && picture.GrayAt(x, y).Y == 0 {
+		if y < size.Y && picture.GrayAt(x, y).Y == 0 {
 			return paletteBlack
 		}
 		return light
 	}
+	colorsOn := func(background int) string {
+		return fmt.Sprintf("\x1b[38;5;%d;48;5;%dm", paletteBlack+light-background, background)
+	}
+	colors := map[int]string{paletteBlack: colorsOn(paletteBlack), light: colorsOn(light)}
 	var text strings.Builder
-	for y := 0; y < side; y += 2 {
+	for y := 0; y < size.Y; y += 2 {
 		background := -1
-		for x := range side {
+		for x := range size.X {
 			top := colorAt(x, y)
 			if top != background {
 				background = top
-				fmt.Fprintf(&text, "\x1b[38;5;%d;48;5;%dm", paletteBlack+light-top, top)
+				text.WriteString(colors[top])
 			}
 			if colorAt(x, y+1) == top {
 				text.WriteByte(' ')

@@ -26,6 +26,8 @@ type App[V any] struct {
 	Obey func(shown V, words []string) error
 	// Mirror, if set, is a PNG file that follows the code on show.
 	Mirror string
+	// SetRoom, if set, is told how much room there is for a wall of codes.
+	SetRoom func(qrwire.Room)
 	// Touched, if set, is called at each key.
 	Touched func()
 	// While WantsSecret holds for the view, typing is not shown, and a line goes whole to TakeSecret.
@@ -58,13 +60,16 @@ func (a App[V]) Run(ctx context.Context, quit context.CancelFunc) error {
 			pg.Warn(refusal.Error())
 		}
 		// The picture goes first, so that no text says a code is gone while the file still holds it.
-		if err := picture.show(pg.Frame); err != nil {
+		if err := picture.show(pg); err != nil {
 			failure = err
 			quit()
 		}
 		pg.Warn(picture.warning())
 		if pg.Frame.Text != "" && term.IsTerminal(int(os.Stdout.Fd())) && lacksBlocks() {
 			pg.Warn(noBlocksHint)
+		}
+		if a.SetRoom != nil {
+			a.SetRoom(a.roomFor(pg, &painter))
 		}
 		if ctx.Err() == nil {
 			painter.paint(pg, a.echo(shown, typed))

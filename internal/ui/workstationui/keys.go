@@ -70,6 +70,9 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 		u.sheet.submit()
 	case u.sheet != nil && key.Name == fyne.KeyEscape:
 		u.sheet.cancel()
+	case u.spread.on && key.Name == fyne.KeyEscape:
+		u.spread.decline()
+	case u.spread.on:
 	case key.Name == fyne.KeyEscape:
 		u.showError(nil)
 		u.turnTo(nowTab)
@@ -128,6 +131,9 @@ func (s *typedScanner) take() string {
 func (u *ui) scroller() *container.Scroll {
 	if u.sheet != nil {
 		return u.sheet.scroll
+	}
+	if u.spread.on {
+		return nil
 	}
 	return u.pages[u.tab].scroll
 }

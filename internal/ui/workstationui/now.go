@@ -16,6 +16,7 @@ import (
 type nowPage struct {
 	*ui
 	code *qrview.Code
+	wall *qrview.Wall
 	// blank stands in for the code while there is none.
 	blank *widgets.Slot
 
@@ -32,7 +33,7 @@ type nowPage struct {
 
 func newNowPage(u *ui) *page {
 	p := &nowPage{
-		ui: u, code: qrview.NewCode(), blank: widgets.NewSlot(),
+		ui: u, code: qrview.NewCode(), wall: qrview.NewWall(u.w.SetRoom), blank: widgets.NewSlot(),
 		status: widgets.NewBadge(), clock: widgets.Caption("").Unwrapped(),
 		task: widgets.NewSlot(), hint: widgets.Caption(""), actions: widgets.NewSlot(),
 		gate: newGateCard(u), camera: newCameraCard(u),
@@ -45,7 +46,7 @@ func newNowPage(u *ui) *page {
 	top := widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw)
 	task := widgets.Card(widgets.Column(10, top, widgets.Grow(p.task), p.hint, p.actions))
 	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
-	content := container.New(stage{p.camera}, container.NewStack(p.code, p.blank), side)
+	content := container.New(stage{p.camera}, container.NewStack(p.code, p.wall, p.blank), side)
 	p.page = &page{content: widgets.Pad(margin, content), update: p.update}
 	return p.page
 }
@@ -66,8 +67,12 @@ func (p *nowPage) update(v workstation.View) {
 	}
 
 	showCode := v.Frame.Text != "" && v.Phase != workstation.Stopped && !v.WrongClock
-	p.code.SetFrame(v.Frame)
-	widgets.Show(p.code, showCode)
+	if v.Wall == nil {
+		p.code.SetFrame(v.Frame)
+	}
+	p.wall.SetWall(v.Wall)
+	widgets.Show(p.code, showCode && v.Wall == nil)
+	widgets.Show(p.wall, showCode && v.Wall != nil)
 	widgets.Show(p.blank, !showCode)
 	if !showCode {
 		b := blankOf(v)

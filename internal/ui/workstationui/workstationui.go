@@ -67,6 +67,7 @@ type ui struct {
 	dismissed *audit.Record
 
 	header *header
+	spread *spread
 	body   *widgets.Slot
 	pages  map[int]*page
 	tab    int
@@ -97,7 +98,7 @@ func Content(ctx context.Context, window fyne.Window, w *workstation.Workstation
 		pages:   map[int]*page{},
 		title:   window.Title(),
 	}
-	u.header = newHeader(u)
+	u.header, u.spread = newHeader(u), newSpread(u)
 	u.takeKeys()
 	widgets.Follow(ctx, &w.Views, u.show)
 	return container.New(
@@ -137,6 +138,10 @@ func (u *ui) draw() {
 		u.sheet = u.welcomeSheet()
 	case u.view.Phase == workstation.Locked:
 		u.sheet = u.unlockSheet()
+	}
+	if u.spread.update(u.view) {
+		u.fill(u.body, u.spread, func() fyne.CanvasObject { return u.spread.content })
+		return
 	}
 	u.header.update(u.view)
 	if s := u.sheet; s != nil {

@@ -4,7 +4,6 @@
 package display
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
@@ -18,9 +17,6 @@ const (
 	// framesPerHear is the most frames of a long message between two hears.
 	framesPerHear = 8
 )
-
-// oneCode is the room until a front end says what it has.
-var oneCode = qrwire.Room{Width: 105, Height: 105}
 
 // Subject is one thing to show the phone. Subjects are told apart by their address.
 type Subject struct {
@@ -58,11 +54,16 @@ func (d *Display) Subject() *Subject { return d.subject }
 // Frame returns the code to draw. The zero Frame is none.
 func (d *Display) Frame() qrwire.Frame { return d.frame }
 
-// Wall returns the codes to draw for a subject with a bulk, which has no Frame. Otherwise it is nil.
+// Wall returns the codes to draw for a subject with a bulk, in place of Frame. Otherwise it is nil.
 func (d *Display) Wall() *qrwire.Wall { return d.wall }
 
 // SetRoom says how much room walls have, from the next one on.
-func (d *Display) SetRoom(room qrwire.Room) { d.room = room }
+func (d *Display) SetRoom(room qrwire.Room) {
+	d.room = room
+	if d.walls != nil {
+		d.walls.SetRoom(room)
+	}
+}
 
 // SetSubject starts showing a subject, or nothing for nil. The present one goes on undisturbed.
 func (d *Display) SetSubject(subject *Subject, now time.Duration) {
@@ -75,6 +76,7 @@ func (d *Display) SetSubject(subject *Subject, now time.Duration) {
 	case subject == nil || subject.Message == nil:
 	case subject.Bulk != nil:
 		d.walls, _ = qrwire.NewWallSender(message.Pack(subject.Message), subject.Bulk)
+		d.SetRoom(d.room)
 	default:
 		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, message.Pack(subject.Message))
 	}
@@ -109,7 +111,8 @@ func (d *Display) Advance(now time.Duration) time.Duration {
 	switch {
 	case now < d.frameEndsAt:
 	case d.walls != nil:
-		d.wall = d.walls.Next(cmp.Or(d.room, oneCode))
+		d.wall = d.walls.Next()
+		d.frame = d.wall.Alone
 		// A tick that comes a little late does not put off the walls after it.
 		d.frameEndsAt = max(d.frameEndsAt+d.wall.Hold, now+d.wall.Hold*2/3)
 	case d.sender == nil:

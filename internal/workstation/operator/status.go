@@ -43,6 +43,8 @@ type Status struct {
 	Secrets       []string   `json:"secrets,omitempty"`
 
 	Frame Frame `json:"frame,omitzero"`
+	// Wall, if set, is on show in place of Frame.
+	Wall *qrwire.Wall `json:"-"`
 
 	// Reconciled is the answer to a Reconcile command.
 	Reconciled *client.Result `json:"-"`
@@ -142,7 +144,7 @@ func StatusOf(v workstation.View, sight watcher.Sight) Status {
 		Camera:      Camera{ID: v.Camera, On: sight.On, Advice: sight.Advice.String(), Have: v.Have, Need: v.Need},
 		PairingCode: v.PairingCode, Queued: v.Queued, Running: v.Running,
 		AllowSameUser: v.AllowSameUser, RouteProblems: v.RouteProblems, Secrets: v.Secrets,
-		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White}, Topic: v.Prompt().Topic,
+		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White}, Wall: v.Wall, Topic: v.Prompt().Topic,
 	}
 	if v.Verdict.At != 0 {
 		s.ScannedAt = v.Verdict.At.Time()

@@ -28,6 +28,10 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
 		draw = func(s operator.Status) terminal.Page { return workstationPage(discreet(s)) }
 	}
+	var setRoom func(qrwire.Room)
+	if local, ok := console.(operator.Local); ok { // a command that looks on must not shape the app's own screen
+		setRoom = local.SetRoom
+	}
 	return terminal.App[operator.Status]{
 		Views: func(yield func(operator.Status) bool) {
 			for status := range console.Watch(ctx) {
@@ -36,7 +40,7 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 				}
 			}
 		},
-		Draw: draw, Mirror: mirror,
+		Draw: draw, Mirror: mirror, SetRoom: setRoom,
 		Obey: func(shown operator.Status, words []string) error {
 			command, err := commandOf(shown, words)
 			if err == nil {
@@ -91,7 +95,7 @@ func commandOf(shown operator.Status, words []string) (operator.Command, error) 
 }
 
 func workstationPage(s operator.Status) terminal.Page {
-	pg := terminal.Page{Frame: s.Frame.Code()}
+	pg := terminal.Page{Frame: s.Frame.Code(), Wall: s.Wall}
 	pg.Say("Pulse QR: %s (%s)", s.Name, s.Phase)
 	pg.Warn(s.Fault)
 	pg.Warn(s.Camera.Error)
