@@ -3,6 +3,7 @@ package route
 import (
 	"context"
 	"errors"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -51,6 +52,11 @@ type Call struct {
 	State          any        // that of the act's [Description]; only in Prepare
 	Attachment     Attachment // only in Describe, and nil if the delegate attaches nothing
 	Spool          *Spool     // only in Describe
+
+	Lines LineJournal // only in Prepare, and only with one call a line
+	// When reconciling: the line to look up, or 0 for the whole act, and the least time since it was sent.
+	Line int
+	Age  time.Duration
 }
 
 // Job is one prepared act. Use it from one goroutine at a time.

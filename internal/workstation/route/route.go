@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -51,10 +52,15 @@ type Input struct {
 	State          any        // that of the act's [Description]
 	Attachment     Attachment // only for Describe
 	Spool          *Spool     // only for Describe
+
+	// These are as in [Call].
+	Lines LineJournal
+	Line  int
+	Age   time.Duration
 }
 
 // ErrNoReconcile is returned for a route that has no reconcile command.
-var ErrNoReconcile = errors.New("the route has no reconcile command: " +
+var ErrNoReconcile = errors.New("the route has no reconcile command or reconcile_url: " +
 	"look the act up at its provider, by its idempotency key")
 
 // Pinned lists the files whose bytes are part of the route's hash.
@@ -86,7 +92,7 @@ func (r *Route) Prepare(in Input) (Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	call.State, call.Marker = in.State, r.marker(in.IdempotencyKey)
+	call.State, call.Marker, call.Lines = in.State, r.marker(in.IdempotencyKey), in.Lines
 	job, err := r.Kind.Prepare(call)
 	if err != nil {
 		return nil, err
@@ -108,13 +114,14 @@ func (r *Route) Reconcile(ctx context.Context, in Input) (Result, error) {
 		return Result{}, ErrNoReconcile
 	}
 	if r.MayStillRun(in.IdempotencyKey) {
-		return Result{Outcome: outcome.Unknown, ExitCode: -1, Reason: "the act's program, or one that it started, " +
+		return Result{Outcome: outcome.Unknown, ExitCode: -1, Reason: "a process of the act " +
 			"is still running and may yet take effect; do not ask again, but reconcile after its timeout"}, nil
 	}
 	call, err := r.call(in)
 	if err != nil {
 		return Result{}, err
 	}
+	call.Line, call.Age = in.Line, in.Age
 	result, err := r.Kind.(Reconciler).Reconcile(ctx, call)
 	return result.orUnknown(), err
 }

@@ -29,6 +29,7 @@ type order struct {
 	Marker  string
 
 	Go, Stop bool
+	Refusal  string // in place of Go, for a line of a batch
 }
 
 // A report goes from the child to the gate. The first answers the task, and the second answers Go.
@@ -36,6 +37,7 @@ type report struct {
 	Error          string
 	Group          int // of the program that has started, if any
 	Output, Errors []byte
+	Line           *lineNews
 	Ending         *ending
 }
 

@@ -42,7 +42,7 @@ func (t Task[S]) Prepare(call route.Call, timeout time.Duration, setup S) (route
 		return nil, errors.New(route.Redact(err.Error(), call.Secrets))
 	}
 	j := &job{child: p, output: route.NewCapture(call.Secrets), errors: route.NewCapture(call.Secrets)}
-	j.secrets = call.Secrets
+	j.secrets, j.lines = call.Secrets, call.Lines
 	j.stop = sync.OnceFunc(func() { _ = p.orders.Encode(order{Stop: true}) })
 	return j, nil
 }
@@ -71,6 +71,7 @@ type ending struct {
 type job struct {
 	child          *process
 	secrets        map[string]string
+	lines          route.LineJournal
 	output, errors *route.Capture
 	stop           func()
 
@@ -104,6 +105,9 @@ func (j *job) follow(group int) {
 		}
 		_, _ = j.output.Write(next.Output)
 		_, _ = j.errors.Write(next.Errors)
+		if next.Line != nil {
+			j.journalLine(*next.Line)
+		}
 		end = next.Ending
 	}
 	j.result = route.Result{

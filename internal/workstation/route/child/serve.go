@@ -32,6 +32,7 @@ type Session struct {
 
 	marker *route.HeldMarker
 	group  int
+	leaves chan order // the gate's answers to BeginLine
 
 	mu      sync.Mutex
 	reports *gob.Encoder
@@ -74,7 +75,7 @@ func ServeIfAsked() {
 	if len(os.Args) != 2 || os.Args[1] != hiddenCommand {
 		return
 	}
-	s := &Session{reports: gob.NewEncoder(os.Stdout), started: make(chan struct{})}
+	s := &Session{reports: gob.NewEncoder(os.Stdout), started: make(chan struct{}), leaves: make(chan order, 1)}
 	s.Output = stream{s, func(p []byte) report { return report{Output: p} }}
 	s.Errors = stream{s, func(p []byte) report { return report{Errors: p} }}
 	if err := s.serve(gob.NewDecoder(os.Stdin)); err != nil {
@@ -110,14 +111,26 @@ func (s *Session) serve(orders *gob.Decoder) error {
 	}
 	s.send(report{Group: s.group})
 	close(s.started)
-	go func() {
-		// If the gate has only gone, the act runs on: cutting it short could leave it half done.
-		if orders.Decode(new(order)) == nil {
-			stop(errors.New("the gate was stopping"))
-		}
-	}()
+	go s.listen(orders, stop)
 	s.supervise(ctx, act)
 	return nil
+}
+
+// listen takes the gate's orders while the act runs.
+// If the gate has only gone, the act runs on: cutting it short could leave it half done.
+func (s *Session) listen(orders *gob.Decoder, stop context.CancelCauseFunc) {
+	defer close(s.leaves)
+	for {
+		var next order
+		switch {
+		case orders.Decode(&next) != nil:
+			return
+		case next.Stop:
+			stop(errors.New("the gate was stopping"))
+		default:
+			s.leaves <- next
+		}
+	}
 }
 
 func (s *Session) prepare(task order) (act Act, err error) {

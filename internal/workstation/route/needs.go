@@ -1,0 +1,50 @@
+package route
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+)
+
+var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// NeedSecret adds a secret that one of the kind's own settings names.
+func (f *File) NeedSecret(name string) error {
+	if !secretName.MatchString(name) {
+		// What was written may be the secret itself, so it is not repeated.
+		return errors.New("this takes a secret's name, such as TOKEN: " +
+			"store its value with pulse-qr-agent secret set TOKEN")
+	}
+	f.Secrets = slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(f.Secrets), name))))
+	f.route.Secrets = f.Secrets
+	return nil
+}
+
+// ReadPinned pins a small file, named as in the route file, and returns its bytes.
+func (f *File) ReadPinned(name string) ([]byte, error) {
+	const largest = 1 << 20
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(f.Dir, name)
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > largest {
+		return nil, fmt.Errorf("%s is over 1 MiB", payload.Quote(name))
+	}
+	if err := f.Pin(path); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
+// DigestSettings makes a kind's table part of the route's hash. Settings that
+// are left out do not count, so a release may add some and keep stored hashes.
+func (f *File) DigestSettings(table any) error {
+	return json.MarshalWrite(f.Digest, table, json.Deterministic(true), json.OmitZeroStructFields(true))
+}
