@@ -16,6 +16,8 @@ type Arg struct {
 	// File describes the gate's own copy of a file. It never comes from a
 	// delegate.
 	File *FileInfo `json:"-"`
+	// Contents, if set, are the file itself, and Value is then only its name.
+	Contents []byte `json:"-"`
 }
 
 // Line is a label and a text, both safe to show as they are.
@@ -201,6 +203,9 @@ func (f Form) Usage() string {
 	words := f.usage(f.OwnFields())
 	if perLine := f.usage(f.LineFields()); len(perLine) > 0 {
 		words = append(append(words, "(a batch, each line:"), strings.Join(perLine, " ")+")")
+	}
+	if object, _, ok := f.ObjectFields(); ok {
+		words = object.memberUsage()
 	}
 	if len(words) == 0 {
 		return "no fields"

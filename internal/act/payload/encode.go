@@ -69,6 +69,14 @@ func (c formLayout) field(f *Field) {
 	c.text(&f.Pattern)
 	c.number(&f.Min)
 	c.number(&f.Max)
+	if f.Type == Object {
+		codec.List(c.Codec, &f.Members, MaxFormBytes, c.member)
+	}
+}
+
+func (c formLayout) member(m *Member) {
+	c.text(&m.Name)
+	c.flags(&m.Optional, &m.JSON)
 }
 
 // number takes any value, since [Form.Check] tests the ranges and names the mistake.

@@ -48,17 +48,18 @@ const (
 	Integer
 	Money
 	File
+	Object // a JSON object; only a kind of route declares one
 )
 
-var typeNames = []string{"text", "multiline", "choice", "integer", "money", "file"}
+var typeNames = []string{"text", "multiline", "choice", "integer", "money", "file", "object"}
 
 func (t Type) String() string { return typeNames[t] }
 
 // ParseType returns the type that a route file calls name.
 func ParseType(name string) (Type, error) {
-	i := slices.Index(typeNames, strings.ToLower(strings.TrimSpace(name)))
+	i := slices.Index(typeNames[:Object], strings.ToLower(strings.TrimSpace(name)))
 	if i < 0 {
-		return 0, fmt.Errorf("type %s is not one of %s", Quote(name), strings.Join(typeNames, ", "))
+		return 0, fmt.Errorf("type %s is not one of %s", Quote(name), strings.Join(typeNames[:Object], ", "))
 	}
 	return Type(i), nil
 }
@@ -74,9 +75,10 @@ type Field struct {
 	// It then cannot start as an option or a response file does.
 	LeadsArgument bool
 	Choices       []string
-	Pattern       string // a regular expression that all of a text must match
+	Members       []Member // of an object
+	Pattern       string   // a regular expression that all of a text must match
 	// Min and Max bound an integer, an amount in minor units, a text's length
-	// in characters or a file's size in bytes. A Max of 0 is no bound.
+	// in characters or a file's or object's size in bytes. A Max of 0 is no bound.
 	Min, Max int64
 }
 
@@ -209,9 +211,9 @@ func (f Field) check(earlier []Field) (key string, err error) {
 		return "label", errors.New("a label must be one line of up to 120 visible characters, without a backslash")
 	case slices.ContainsFunc(earlier, func(e Field) bool { return strings.EqualFold(e.Caption(), f.Caption()) }):
 		return "label", fmt.Errorf("another field is also shown as %s: give each its own label", Quote(f.Caption()))
-	case f.Type > File:
+	case f.Type > Object:
 		return "type", errors.New("unknown field type")
-	case f.PerLine && (f.Type == File || f.Type == Multiline):
+	case f.PerLine && (f.Type == File || f.Type == Multiline || f.Type == Object):
 		return "type", fmt.Errorf("a line of a batch cannot hold a %s field", f.Type)
 	case (f.Type == Choice) != (len(f.Choices) > 0):
 		return "choices", errors.New(`type = "choice" and a list of choices go together`)

@@ -46,6 +46,9 @@ func (r reader) tidy(field Field, arg Arg) (string, error) {
 	switch field.Type {
 	case File:
 		return "", errors.New("takes a file's contents, not text")
+	case Object:
+		spelling, _, err := ReadObject([]byte(arg.Value))
+		return string(spelling), err
 	case Money:
 		minor, err := r.ParseAmount(text)
 		return r.Decimal(minor), err
@@ -99,6 +102,13 @@ func (r reader) read(field Field, text string) (Value, error) {
 		if wellFormed && size == 0 && field.Name == r.Amount {
 			return v, errors.New("must be more than zero")
 		}
+	case Object:
+		spelling, _, err := ReadObject([]byte(text))
+		if err != nil {
+			return v, err
+		}
+		size, wellFormed = int64(len(text)), text == string(spelling)
+		show = func(n int64) string { return fmt.Sprintf("%d bytes", n) }
 	case File:
 		sum, rest, _ := strings.Cut(text, " ")
 		digits, name, _ := strings.Cut(rest, " ")
@@ -168,6 +178,8 @@ func (f Form) lines(v Value) []Line {
 		return []Line{{label, f.FormatAmount(v.Number)}}
 	case v.Field.Type == Multiline:
 		return []Line{{label, showLines(v.Text)}}
+	case v.Field.Type == Object:
+		return objectLines(v)
 	case v.Field.Type == File:
 		return []Line{
 			{label, showLine(v.File.Name)},
