@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -27,7 +26,8 @@ type Request struct {
 	// then guards against blind retries, as it does when ID is empty.
 	MadeUpID bool
 	// Values are written as people type them. A file field's value is a path,
-	// which this process reads and sends to the gate.
+	// which this process reads and sends to the gate. For an MCP tool, they are
+	// its arguments, each as text or JSON, or all as one object named "arguments".
 	Values map[string]string
 	// A batch is one of Lines, the contents of a file, or its path. The file is CSV or .xlsx, with a header row.
 	Lines        []map[string]string
@@ -151,7 +151,7 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 	if err != nil {
 		return refused(err)
 	}
-	files := make([]*os.File, len(e.args))
+	files := make([]io.ReadCloser, len(e.args))
 	for i, arg := range e.args {
 		if !e.form.IsFile(arg) {
 			continue

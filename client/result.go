@@ -187,11 +187,11 @@ const (
 	ChangedSince Coverage = "changed since granted"
 )
 
-// Report returns the status without its forms, for people and models to read.
+// Report returns the status without its forms and schemas, for people and models to read.
 func (s Status) Report() Status {
 	s.Routes = slices.Clone(s.Routes)
 	for i := range s.Routes {
-		s.Routes[i].Form = nil
+		s.Routes[i].Form, s.Routes[i].Schema = nil, nil
 	}
 	return s
 }
@@ -211,4 +211,7 @@ type Route struct {
 	Problem string `json:"problem,omitzero"`
 	// Form is the route's definition, as the owner's phone has it.
 	Form []byte `json:"form,omitzero"`
+	// Tool is the name of the MCP tool that the route guards, if any, and Schema is that tool's JSON Schema.
+	Tool   string `json:"tool,omitzero"`
+	Schema []byte `json:"schema,omitzero"`
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +34,10 @@ func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
 		}
 	}
 	lines, err := r.readBatch(form)
-	return append(args, lines...), err
+	if err != nil {
+		return nil, err
+	}
+	return form.Gather(append(args, lines...))
 }
 
 func (r Request) readBatch(form payload.Form) ([]payload.Arg, error) {
@@ -61,7 +65,10 @@ func (r Request) readBatch(form payload.Form) ([]payload.Arg, error) {
 }
 
 // openFile opens a file field's file, and refuses one that is too large before any of it is read.
-func openFile(form payload.Form, arg payload.Arg) (*os.File, error) {
+func openFile(form payload.Form, arg payload.Arg) (io.ReadCloser, error) {
+	if arg.Contents != nil {
+		return io.NopCloser(bytes.NewReader(arg.Contents)), nil
+	}
 	field, _ := form.Field(arg.Name)
 	if info, err := os.Stat(arg.Value); err == nil && info.Mode().IsRegular() && info.Size() > field.FileLimit() {
 		return nil, fmt.Errorf("%s is %d bytes, and the route takes at most %d bytes",

@@ -107,22 +107,22 @@ func (a arguments) request(route string) (client.Request, error) {
 	return request, err
 }
 
-// anyRequest reads the arguments of the tool that names its route.
-func (a arguments) anyRequest() (client.Request, error) {
+// takeRoute turns the arguments of the tool that names its route into those of that route's tool.
+func (a arguments) takeRoute() (string, error) {
 	route, err := a.take("route")
 	if strings.TrimSpace(route) == "" || err != nil {
-		return client.Request{}, errors.New("route must be the name of a route, as status lists it")
+		return "", errors.New("route must be the name of a route, as status lists it")
 	}
 	values, err := readObject(a["values"], "values")
 	if err != nil {
-		return client.Request{}, err
+		return "", err
 	}
 	delete(a, "values")
 	for name, value := range values {
 		if _, twice := a[name]; twice {
-			return client.Request{}, fmt.Errorf("%s is given both inside and outside values", payload.Quote(name))
+			return "", fmt.Errorf("%s is given both inside and outside values", payload.Quote(name))
 		}
 		a[name] = value
 	}
-	return a.request(strings.TrimSpace(route))
+	return strings.TrimSpace(route), nil
 }

@@ -34,7 +34,7 @@ func (s *server) addFixedTools() {
 			"type": "object", "properties": schema{idArgument: idSchema}, "additionalProperties": true,
 			"description": "The route's fields by name. Call status with the route for their schema.",
 		}}, "route"),
-	}, s.requestHandler(arguments.anyRequest))
+	}, s.requestHandler(arguments.takeRoute))
 	s.mcp.AddTool(&mcp.Tool{
 		Name: "result", Annotations: readOnly, InputSchema: inputs(schema{"id": id, "offset": offset}, "id"),
 		Description: "Wait for a PENDING request, or fetch the outcome of an earlier one. It never acts twice.",

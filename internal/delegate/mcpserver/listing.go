@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
 // refresh makes the tools match the routes that the ticket covers. While the
@@ -28,8 +30,10 @@ func (s *server) refresh(ctx context.Context) (client.Status, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	listed, routes := map[string]*mcp.Tool{}, map[string]string{}
+	names, forms := listedNames(status.Routes), map[string]payload.Form{}
 	for _, route := range status.Routes {
-		routes[toolName(route.Name)] = route.Name
+		routes[toolName(route.Name)], routes[names[route.Name]] = route.Name, route.Name
+		forms[route.Name], _ = payload.ParseForm(route.Form) // a request meets the same error
 		if route.Coverage != client.Granted {
 			continue
 		}
@@ -37,6 +41,7 @@ func (s *server) refresh(ctx context.Context) (client.Status, error) {
 		if err != nil {
 			return status, err
 		}
+		tool.Name = names[route.Name]
 		listed[tool.Name] = tool
 		if !reflect.DeepEqual(tool, s.listed[tool.Name]) {
 			s.toolsChanged.Store(true)
@@ -49,7 +54,7 @@ func (s *server) refresh(ctx context.Context) (client.Status, error) {
 			s.mcp.RemoveTools(name)
 		}
 	}
-	s.listed, s.routes = listed, routes
+	s.listed, s.routes, s.forms = listed, routes, forms
 	return status, nil
 }
 
@@ -63,20 +68,23 @@ func (s *server) keepToolsCurrent(next mcp.MethodHandler) mcp.MethodHandler {
 			s.toolsChanged.Store(false)
 		}
 		// The gate judges a call to a route's tool even if that is not listed, so the model learns why not.
-		if call, ok := request.(*mcp.CallToolRequest); ok && strings.HasPrefix(call.Params.Name, toolPrefix) {
-			return s.routeHandler(s.routeOf(ctx, call.Params.Name))(ctx, call)
+		if call, ok := request.(*mcp.CallToolRequest); ok && !slices.Contains(fixedTools, call.Params.Name) {
+			if route, found := s.routeOf(ctx, call.Params.Name); found {
+				return s.routeHandler(route)(ctx, call)
+			}
 		}
 		return next(ctx, method, request)
 	}
 }
 
-func (s *server) routeOf(ctx context.Context, tool string) string {
-	if len(tool) == maxToolName { // only such a name can have been shortened
+func (s *server) routeOf(ctx context.Context, tool string) (route string, found bool) {
+	route, isOurs := strings.CutPrefix(tool, toolPrefix)
+	if !isOurs || len(tool) == maxToolName { // a guarded tool's own name, or one that may have been shortened
 		_, _ = s.refresh(ctx) // the request meets the same error
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return cmp.Or(s.routes[tool], strings.TrimPrefix(tool, toolPrefix))
+	return cmp.Or(s.routes[tool], route), isOurs || s.routes[tool] != ""
 }
 
 // holdBackNeedlessNotices drops a list_changed that comes before the handshake

@@ -25,10 +25,14 @@ type openRequest struct {
 	result   client.Result // set before done is closed
 }
 
-// requestHandler serves a tool that asks for the act that read finds in its arguments.
-func (s *server) requestHandler(read func(arguments) (client.Request, error)) mcp.ToolHandler {
+// requestHandler serves a tool that asks for an act. takeRoute says on which route, and leaves only its values.
+func (s *server) requestHandler(takeRoute func(arguments) (string, error)) mcp.ToolHandler {
 	return withArguments(func(ctx context.Context, call *mcp.CallToolRequest, given arguments) *mcp.CallToolResult {
-		request, err := read(given)
+		route, err := takeRoute(given)
+		if err != nil {
+			return refusal(err)
+		}
+		request, err := s.readRequest(ctx, route, given)
 		var open *openRequest
 		if err == nil {
 			open, err = s.start(ctx, request)
@@ -41,7 +45,7 @@ func (s *server) requestHandler(read func(arguments) (client.Request, error)) mc
 }
 
 func (s *server) routeHandler(route string) mcp.ToolHandler {
-	return s.requestHandler(func(given arguments) (client.Request, error) { return given.request(route) })
+	return s.requestHandler(func(arguments) (string, error) { return route, nil })
 }
 
 // start opens a request, or returns the open one that it repeats under its id.

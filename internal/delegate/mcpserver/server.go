@@ -17,14 +17,16 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
-const instructions = "Each request_* tool asks for one act, such as a payment. " +
+const instructions = "Each request_* tool, like each that says it waits for the owner, " +
+	"asks for one act, such as a payment. " +
 	"It runs only after the owner has read that exact act on their phone and approved it. " +
 	"You hold no credentials, and there is no other way to do these acts.\n" +
 	"Only the state ALLOW means done. After PENDING, call result. " +
 	"After UNKNOWN, never ask again: call reconcile. After DENIED, stop and tell the user.\n" +
-	"If the act has no request_* tool, call status to see the routes, and ask with the request tool."
+	"If the act has no tool, call status to see the routes, and ask with the request tool."
 
 type server struct {
 	mcp     *mcp.Server
@@ -41,6 +43,7 @@ type server struct {
 	mu     sync.Mutex
 	listed map[string]*mcp.Tool
 	routes map[string]string       // every route's name by its tool's, listed or not
+	forms  map[string]payload.Form // by route
 	open   map[string]*openRequest // by id, until the model has had the outcome
 }
 

@@ -44,7 +44,12 @@ var idSchema = schema{
 		"Asking again under it returns the first outcome, and never acts twice.",
 }
 
+const waitsForOwner = " It waits for the owner to approve this exact act on their phone."
+
 func routeTool(route client.Route) (*mcp.Tool, error) {
+	if route.Tool != "" {
+		return guardedTool(route)
+	}
 	form, err := payload.ParseForm(route.Form)
 	if err != nil {
 		return nil, err
@@ -63,8 +68,7 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 	}
 	return &mcp.Tool{
 		Name: toolName(form.Route), Title: form.Title, InputSchema: input,
-		Description: strings.TrimSpace(form.Title+". "+route.Description) +
-			" It waits for the owner to approve this exact act on their phone.",
+		Description: strings.TrimSpace(form.Title+". "+route.Description) + waitsForOwner,
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(!form.Practice)},
 	}, nil
 }

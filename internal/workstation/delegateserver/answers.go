@@ -9,6 +9,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 )
 
 // validText lets text from a file name or a program be written as JSON.
@@ -58,6 +59,9 @@ func (c *caller) status() {
 		listed := client.Route{
 			Name: form.Route, Title: form.Title, Description: r.Description, Usage: form.Usage(), Form: form.Encode(),
 			Coverage: coverages[r.Uncovered], FieldDescriptions: r.FieldDescriptions,
+		}
+		if guard, ok := r.Kind.(route.ToolGuard); ok {
+			listed.Tool, listed.Schema = guard.Tool()
 		}
 		if r.Obstacle != nil {
 			listed.Problem = validText(r.Obstacle.Error())

@@ -50,6 +50,9 @@ func (s *Session) StartProgram(cmd *exec.Cmd) error {
 	return nil
 }
 
+// EndPrograms kills all that the act has started. Collect its program first.
+func (s *Session) EndPrograms() { s.endLeftovers() }
+
 // send reports whether the gate is still there.
 func (s *Session) send(r report) bool {
 	s.mu.Lock()

@@ -71,10 +71,8 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 			return nil, file.At("stdin", errors.New("stdin must name a field, in a route without a batch"))
 		}
 	}
-	for i, path := range s.Pin {
-		if err := file.Pin(load.abs(path)); err != nil {
-			return nil, file.At(fmt.Sprint("pin.", i), err)
-		}
+	if err := load.pinAll(s.Pin); err != nil {
+		return nil, err
 	}
 	s.writeDigest(file, p)
 	return p, nil
