@@ -15,6 +15,9 @@ import (
 // MaxBulk is the longest blob, in bytes.
 const MaxBulk = 4 << 20
 
+// bulkPadding blurs the length that every frame states.
+var bulkPadding = Padding{Step: 2 << 10, Limit: MaxBulk}
+
 // ErrTooLong is a blob of over MaxBulk bytes.
 var ErrTooLong = errors.New("too much for the link to carry")
 
@@ -53,7 +56,7 @@ type Bulk struct {
 	sent    int // symbols
 }
 
-// NewBulk compresses a blob of up to MaxBulk bytes, and draws a key for it. It may take 200 ms.
+// NewBulk compresses and pads a blob of up to MaxBulk bytes, and draws a key for it. It may take 200 ms.
 func NewBulk(blob []byte, random io.Reader) (*Bulk, error) {
 	if len(blob) > MaxBulk {
 		return nil, fmt.Errorf("%w: it is %d bytes, and the limit is 4 MiB; send less at a time", ErrTooLong, len(blob))
@@ -63,7 +66,7 @@ func NewBulk(blob []byte, random io.Reader) (*Bulk, error) {
 		return nil, err
 	}
 	bulk := &Bulk{key: key, sealer: key.cipher()}
-	bulk.setBody(bodyOf(blob))
+	bulk.setBody(bulkPadding.Pad(blob))
 	return bulk, nil
 }
 
@@ -96,7 +99,7 @@ func (b *Bulk) next(count int) string {
 
 // Transfer is how much of a blob is in.
 type Transfer struct {
-	// Have of Need bytes are in, as compressed. Both are zero before the first frame, and equal at the end.
+	// Have of Need bytes are in, as compressed and padded. Both are zero before the first frame, and equal at the end.
 	Have, Need int
 	// Done says that Blob is whole. Blob must not be changed.
 	Done bool
@@ -161,7 +164,7 @@ func (r *bulkReceiver) add(frame []byte) error {
 		return nil
 	}
 
-	r.Blob, r.Done = contentOf(r.decoder.Data(), MaxBulk)
+	r.Blob, r.Done = bulkPadding.Unpad(r.decoder.Data())
 	r.decoder = nil
 	if !r.Done {
 		r.Transfer = Transfer{}

@@ -55,7 +55,7 @@ func TestForgedBulkFramesCostNothing(t *testing.T) {
 	bulk, other := newBulk(t, blob), newBulk(t, noise(2, 3001))
 	var receiver Receiver
 	receiver.Expect(bulk.Key())
-	for range 3000/160 + 1 {
+	for range bulk.length/160 + 1 {
 		text, before := bulk.next(10), receiver.Transfer().Have
 		frame := frameOf(text[len(Prefix):])
 		if bytes.Contains(blob, frame[bulkHeader:][:8]) {
@@ -80,7 +80,7 @@ func TestFramesAheadOfTheirKeyCount(t *testing.T) {
 	blob := noise(1, 1000)
 	bulk := newBulk(t, blob)
 	var receiver Receiver
-	feed(&receiver, []string{bulk.next(40), bulk.next(40)})
+	feed(&receiver, []string{bulk.next(80), bulk.next(80)})
 	receiver.Expect(bulk.Key())
 	receiver.Expect(bulk.Key())
 	if !bytes.Equal(receiver.Transfer().Blob, blob) {

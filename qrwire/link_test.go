@@ -109,7 +109,7 @@ func TestApprovalStartsAsOneFrameAndCycles(t *testing.T) {
 			t.Errorf("%d bytes start as a frame of %d", size, len(bytes))
 		}
 		var coarser, dimmer, back bool
-		for elapsed := first.Hold; elapsed < 3*time.Second; {
+		for elapsed := first.Hold; elapsed < 6*time.Second; {
 			frame := sender.Next()
 			back = back || coarser && frame == first
 			coarser = coarser || frame.Picture().Rect.Dx() < first.Picture().Rect.Dx()
@@ -132,7 +132,7 @@ func TestRenewalIsPromptAndLetsRunsFinish(t *testing.T) {
 		var coarse Receiver
 		var renewals, runs int
 		var waited time.Duration
-		for now := time.Duration(0); now < 6*time.Second; {
+		for now := time.Duration(0); now < 10*time.Second; {
 			if due := int(now / interval); due > renewals {
 				renewals = due
 				if err := sender.Renew(noise(uint64(due), sizes[due%len(sizes)])); err != nil {

@@ -7,8 +7,8 @@ import (
 
 const (
 	digestSize    = 3
-	wholeOverhead = 1 + digestSize                  // need, checksum
-	partOverhead  = 1 + 1 + digestSize + digestSize // need, index, id, checksum
+	wholeOverhead = 2 + digestSize              // need, look, checksum
+	partOverhead  = 3 + digestSize + digestSize // need, look, index, id, checksum
 )
 
 // digest is both a frame's checksum and a message's id.
@@ -22,13 +22,14 @@ func digestOf(data []byte) digest {
 // packet is what one frame says: a whole message if need is 1, else one part.
 type packet struct {
 	need  int
+	look  Look
 	index int
 	id    digest
 	data  []byte
 }
 
 func (p packet) text() string {
-	header := []byte{byte(p.need)}
+	header := []byte{byte(p.need), byte(p.look)}
 	if p.need > 1 {
 		header = append(append(header, byte(p.index)), p.id[:]...)
 	}
@@ -52,15 +53,15 @@ func frameOf(digits string) []byte {
 }
 
 func parsePacket(frame []byte) (packet, bool) {
-	if len(frame) < 2 {
+	if len(frame) < 3 {
 		return packet{}, false
 	}
-	need, partSize := int(frame[0]), len(frame)+digestSize-partOverhead
+	need, look, partSize := int(frame[0]), Look(frame[1]), len(frame)+digestSize-partOverhead
 	switch {
 	case need == 1:
-		return packet{need: 1, data: frame[1:]}, true
+		return packet{need: 1, look: look, data: frame[2:]}, true
 	case need == 0, need > maxNeed, partSize < 1, need*(partSize-1) > MaxMessage:
 		return packet{}, false
 	}
-	return packet{need: need, index: int(frame[1]), id: digest(frame[2:]), data: frame[2+digestSize:]}, true
+	return packet{need: need, look: look, index: int(frame[2]), id: digest(frame[3:]), data: frame[3+digestSize:]}, true
 }

@@ -12,6 +12,7 @@ const maxAssemblies = 8
 type Receiver struct {
 	assemblies []*assembly // the one most recently added to is last
 	bulk       bulkReceiver
+	look       Look
 }
 
 // stream names one message at one density; only its own parts combine.
@@ -48,6 +49,7 @@ func (r *Receiver) Add(text string) (message []byte, err error) {
 	if !ok {
 		return nil, ErrDamaged
 	}
+	r.look = p.look
 	if p.need == 1 {
 		return p.data, nil
 	}
@@ -67,6 +69,9 @@ func (r *Receiver) Progress() (have, need int) {
 	}
 	return have, need
 }
+
+// Look returns how the latest frame of a message was shown. Nothing vouches for it.
+func (r *Receiver) Look() Look { return r.look }
 
 func (r *Receiver) assemblyOf(s stream) *assembly {
 	var found *assembly

@@ -114,8 +114,8 @@ func TestFloodOfStreamsNeitherGrowsNorStalls(t *testing.T) {
 
 // FuzzReceiver offers its input as text, and as frames with right checksums.
 func FuzzReceiver(f *testing.F) {
-	f.Add(wholeText([]byte("hello")), []byte("\x02\x00abcde|\x02\x07abcfg"))
-	f.Add("pq2:1\r\n", []byte("\x01x"))
+	f.Add(wholeText([]byte("hello")), []byte("\x02\x00\x00abcde|\x02\x00\x07abcfg"))
+	f.Add("pq2:1\r\n", []byte("\x01\x00x"))
 	f.Add(allParts(f, noise(1, 50), 2)[9], []byte{})
 	f.Fuzz(func(t *testing.T, text string, frames []byte) {
 		texts := []string{text}
@@ -142,10 +142,10 @@ func FuzzReceiver(f *testing.F) {
 func TestFormatIsStable(t *testing.T) {
 	got := append(allParts(t, []byte("hello"), 2)[:3], wholeText([]byte("hello")))
 	want := []string{
-		"PQ2:005635764637144051819159013",
-		"PQ2:005646759753432150024731321",
-		"PQ2:005657754869474813268868240",
-		"PQ2:0039625979674209261111",
+		"PQ2:005629524007271440435608312963",
+		"PQ2:005629566956944440476762690738",
+		"PQ2:005629609906616480660393046576",
+		"PQ2:0028192335491390315654421",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -28,40 +28,32 @@ type schedule struct {
 
 // A stage is one way to show a message.
 type stage struct {
-	capacity int // most message bytes in a frame
+	capacity int // most message bytes in a part
 	level    Level
 	white    uint8
-	holds    int // how many wholeHolds a message that fits one frame stays
+	least    time.Duration // it ends with the first run of frames to end after this long
+	look     Look
 }
 
 // Capacities that fill a QR version at level L.
 const (
-	version3  = 40
-	version5  = 92
-	version10 = 255
-	version13 = 408
-	version20 = 832 // also the most before go-qrcode jumps to version 27
+	version3  = 39
+	version5  = 91
+	version10 = 254
+	version13 = 407
+	version20 = 831 // also the most before go-qrcode jumps to version 27
 )
 
-// Bloom, not density, is what most often defeats a webcam, and a white of 180
-// gives half the light. People take a moment to aim, so the stage that suits
-// most cameras keeps coming back.
+// People take a moment to aim, so the stage that suits most cameras keeps coming back.
 var schedules = map[Leg]*schedule{
 	ToPhone: {partHold: 67 * time.Millisecond, coarsest: maxNeed, stages: []stage{
-		{version20, LevelL, 255, 8},
-		{version20, LevelL, 190, 6},
-		{version13, LevelL, 190, 4},
-		{version20, LevelL, 255, 8},
-		{version20, LevelL, 190, 6},
-		{version10, LevelL, 150, 4},
+		{capacity: version20, white: 255, least: 2 * whiteHold},
+		{capacity: version20, white: 200, least: whiteHold},
+		{capacity: version13, white: 200, least: whiteHold},
+		{capacity: version20, white: 255, least: 2 * whiteHold},
+		{capacity: version20, white: 200, least: whiteHold},
+		{capacity: version10, white: 160, least: whiteHold},
+		{capacity: version20, white: 200, least: whiteHold},
 	}},
-	ToWebcam: {partHold: 100 * time.Millisecond, coarsest: 5, stages: []stage{
-		{version10, LevelL, 180, 3},
-		{version10, LevelL, 115, 2}, // an over-bright screen
-		{version5, LevelL, 160, 2},  // blur or distance
-		{version10, LevelM, 255, 2}, // a dim screen, or a spot of glare
-		{version10, LevelL, 75, 2},  // a dazzling screen
-		{version10, LevelL, 180, 2},
-		{version3, LevelL, 130, 2}, // everything at once
-	}},
+	ToWebcam: {partHold: 100 * time.Millisecond, coarsest: 5, stages: search(0)},
 }

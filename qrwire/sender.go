@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxSingle is the longest message that the largest QR code holds at level M.
-	maxSingle = 2290
+	maxSingle = 2289
 	// A coarse run of more than longRun parts stops at the length of a dense one,
 	// and goes on next time round, so a good camera never waits long.
 	longRun = 16
@@ -17,9 +17,10 @@ const (
 
 // Sender is the endless schedule of frames for one message.
 type Sender struct {
-	schedule *schedule
+	schedule schedule
 	stage    int
-	shown    int // frames shown in this stage
+	elapsed  time.Duration // in this stage
+	shown    int           // frames shown in this run
 	current  *outgoing
 	renewed  *outgoing // replaces current when no run of parts is under way
 }
@@ -47,10 +48,10 @@ func NewSender(leg Leg, message []byte) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sender{schedule: schedule, current: current}, nil
+	return &Sender{schedule: *schedule, current: current}, nil
 }
 
-// Single returns a message of up to 2,290 bytes as one frame.
+// Single returns a message of up to 2,289 bytes as one frame.
 func Single(leg Leg, message []byte) (Frame, error) {
 	schedule, err := scheduleOf(leg)
 	if err != nil {
@@ -62,27 +63,28 @@ func Single(leg Leg, message []byte) (Frame, error) {
 	return schedule.stages[0].whole(message), nil
 }
 
+// StartAt begins a new sender's schedule for a webcam at the look which that camera read best last time.
+// It stays there for three seconds, and then searches gently. The zero Look searches from the start.
+func (s *Sender) StartAt(look Look) { s.schedule.stages = search(look) }
+
 // Next returns the frame to show now. Call it again after that frame's Hold.
 func (s *Sender) Next() Frame {
-	if s.renewed != nil && (s.shown == 0 || s.Parts() == 1) {
+	if s.renewed != nil && s.shown == 0 {
 		s.current, s.renewed = s.renewed, nil
-		if s.Parts() > 1 {
-			s.shown = 0
-		}
 	}
 	stage, need := s.schedule.stages[s.stage], s.Parts()
 	var frame Frame
-	var length int
+	length := 1
 	if need == 1 {
-		frame, length = stage.whole(s.current.message), stage.holds
+		frame = stage.whole(s.current.message)
 	} else {
 		frame = stage.frame(s.current.nextPart(need), s.schedule.partHold)
 		length = min(need, max(s.current.need(s.schedule.stages[0]), longRun))
 		length += 1 + length/8 // spare frames, since the camera will miss some
 	}
-	s.shown++
-	if s.shown >= length {
-		s.stage, s.shown = (s.stage+1)%len(s.schedule.stages), 0
+	s.shown, s.elapsed = (s.shown+1)%length, s.elapsed+frame.Hold
+	if s.shown == 0 && s.elapsed >= stage.least {
+		s.stage, s.elapsed = (s.stage+1)%len(s.schedule.stages), 0
 	}
 	return frame
 }
@@ -126,6 +128,7 @@ func (s stage) whole(message []byte) Frame {
 }
 
 func (s stage) frame(p packet, hold time.Duration) Frame {
+	p.look = s.look
 	return Frame{Text: p.text(), Hold: hold, Level: s.level, White: s.white}
 }
 
@@ -138,7 +141,7 @@ func newOutgoing(message []byte) (*outgoing, error) {
 }
 
 func (o *outgoing) need(s stage) int {
-	if len(o.message) <= s.capacity {
+	if len(o.message)+wholeOverhead <= s.capacity+partOverhead {
 		return 1
 	}
 	return min(max(ceilDiv(len(o.body), s.capacity), 2), maxNeed)

@@ -12,6 +12,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 const (
@@ -51,6 +52,7 @@ type act struct {
 	outcome  outcome.Outcome
 	approval pulse.Approval
 	pulsedAt time.Duration
+	look     qrwire.Look // where the approval starts
 }
 
 func (a *act) tag() pulse.Tag { return a.hash.Tag() }
@@ -199,6 +201,10 @@ func (p *Phone) Approve(id pulse.Hash) error {
 		if err := cmp.Or(p.refreshTicket(a.ticket), p.recordDecision(a, true)); err != nil {
 			return err
 		}
+		a.look = a.station.look
+		if a.lapsed {
+			a.look = 0 // the last one may have gone unread, so search widely at once
+		}
 		a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}
 		return nil
 	})
@@ -214,7 +220,7 @@ func (p *Phone) Deny(id pulse.Hash) error {
 		}
 		packed := message.NewDenial(denial)
 		packed.NoRoom = a.lacksRoom()
-		return cmp.Or(p.screen.show(packed), p.recordDecision(a, false))
+		return cmp.Or(p.screen.show(a.station.channel, packed, a.station.look), p.recordDecision(a, false))
 	})
 }
 
@@ -248,7 +254,7 @@ func (p *Phone) renewAct(a *act) {
 	}
 	if err == nil && next.IssuedAt < a.approval.Permit.ExpiresAt {
 		a.approval.Pulse, a.pulsedAt = next, uptime
-		err = p.screen.renew(message.NewApproval(a.approval))
+		err = p.screen.renew(message.NewApproval(a.approval), a.look)
 	}
 	p.showNotice(err)
 }

@@ -116,7 +116,8 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 		}
 		g.granted, g.view.Granted = granted, true
 		held := granted.holding
-		return p.screen.show(message.NewEnrolment(g.proposal, held.Ticket, held.Policy, s.unacknowledged))
+		enrolment := message.NewEnrolment(g.proposal, held.Ticket, held.Policy, s.unacknowledged)
+		return p.screen.show(s.channel, enrolment, 0) // denser than an approval, so its look may not serve
 	})
 }
 

@@ -93,7 +93,7 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 	if p.phase != Locked || p.closed {
 		return nil
 	}
-	p.state = p.store.State()
+	p.key, p.state = key, p.store.State()
 	var store owner.Store = p.state
 	if p.config.WrapStore != nil {
 		store = p.config.WrapStore(store)
@@ -107,7 +107,7 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 		p.lock()
 		return err
 	}
-	p.phase, p.key, p.presence.touchedAt = Ready, key.Public(), p.config.Uptime()
+	p.phase, p.presence.touchedAt = Ready, p.config.Uptime()
 	if !p.background {
 		p.Strap.Resume()
 	}

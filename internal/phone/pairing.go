@@ -57,9 +57,9 @@ func (p *Phone) beginPairing(offer *message.Offer) error {
 	if err != nil {
 		return err
 	}
-	next.answer = &message.Answer{Offer: message.HintOf(offer.Commitment), Owner: p.key, Nonce: nonce}
+	next.answer = &message.Answer{Offer: message.HintOf(offer.Commitment), Owner: p.key.Public(), Nonce: nonce}
 	p.task = next
-	return p.screen.show(next.answer)
+	return p.screen.show(nil, next.answer, 0)
 }
 
 // takeReveal ignores any nonce but the one to which the offer was committed.
@@ -91,7 +91,7 @@ func (p *Phone) ConfirmPairing(code string) error {
 				return err
 			}
 		}
-		if err := p.refresh(paired); err != nil {
+		if err := p.connect(paired); err != nil {
 			return err
 		}
 		if err := p.replaceStation(paired.Key, paired); err != nil {

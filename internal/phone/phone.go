@@ -83,7 +83,7 @@ type Phone struct {
 
 // session is what the phone holds only while unlocked. Locking drops it whole.
 type session struct {
-	key       pulse.PublicKey
+	key       pulse.Key
 	owner     *owner.Owner
 	state     State
 	camera    string

@@ -18,6 +18,10 @@ var (
 	errStranger     = errors.New("this workstation is not paired with this phone; start pairing on the workstation")
 	errOtherPairing = errors.New("this code is from another pairing of that workstation: an old picture, " +
 		"or it has been paired anew. If so, unpair it there and pair this phone")
+	errNotForThisPhone = errors.New("this code claims to be from a paired workstation, but is not for this phone: " +
+		"it has been paired with another phone, or the code is forged")
+	errNotSigned = errors.New("this code claims to be from a paired workstation, but is not signed by it; " +
+		"do not trust this screen")
 	errOldPicture = errors.New("this code is from before what this phone has already seen: " +
 		"an old picture, or a workstation whose history has gone backwards. It is refused")
 	errRolledBack = errors.New("this workstation's history has gone backwards, so nothing is signed for it. " +
@@ -54,51 +58,55 @@ func (p *Phone) receive(text string) error {
 	switch m := m.(type) {
 	case *message.Offer:
 		return p.beginPairing(m)
-	case *message.Challenge, *message.Proposal:
-		p.pending = m // it begins a task only once a signed hear names it
-	case *message.Hear:
-		s, hear, err := signedByStation(p, m.Executor, pulse.Verify, func(s *station) (pulse.Hear, error) {
-			if m.Pairing != message.HintOf(s.Pairing) {
-				return pulse.Hear{}, errOtherPairing
-			}
-			return m.Rebuild(s.Key.ID(), s.Pairing), nil
-		})
-		if err != nil {
-			return err
-		}
-		return p.takeHear(s, hear)
-	case *message.Receipt:
-		s, receipt, err := signedByStation(p, m.Executor, pulse.Verify, func(s *station) (pulse.Receipt, error) {
-			return m.Rebuild(s.Key.ID()), nil
-		})
-		if err != nil {
-			return err
-		}
-		return p.takeReceipt(s, receipt)
+	case *message.Sealed:
+		return p.receiveSealed(m)
 	}
 	return err
 }
 
-// signedByStation finds the paired workstation that signed a message, and returns the signed object.
-func signedByStation[T any](
-	p *Phone, hint message.Hint, verify func(pulse.PublicKey, T) error, rebuild func(*station) (T, error),
-) (_ *station, object T, err error) {
-	err = errStranger
-	for _, s := range p.stations {
-		if message.HintOf(s.Key.ID()) != hint {
-			continue
-		}
-		object, err = rebuild(s)
-		if err != nil {
-			continue
-		}
-		if verify(s.Key, object) == nil {
-			return s, object, nil
-		}
-		err = errors.New("this code claims to be from a paired workstation, but is not signed by it; " +
-			"do not trust this screen")
+// receiveSealed finds the paired workstation whose channel opens a message. Hints can be alike, so it tries each.
+func (p *Phone) receiveSealed(sealed *message.Sealed) error {
+	refusal := errStranger
+	if sealed.From == message.HintOf(p.key.ID()) {
+		refusal = nil // a reflection of this screen
 	}
-	return nil, object, err
+	for _, s := range p.stations {
+		m, err := s.channel.Open(sealed)
+		switch {
+		case err == nil:
+			return p.receiveFrom(s, m)
+		case !errors.Is(err, message.ErrCannotOpen):
+			return err
+		case s.channel.Claims(sealed):
+			refusal = errNotForThisPhone
+		}
+	}
+	return refusal
+}
+
+// receiveFrom takes a message that was sealed in a workstation's name. Only its signature shows who made it.
+func (p *Phone) receiveFrom(s *station, m message.Message) error {
+	switch m := m.(type) {
+	case *message.Challenge, *message.Proposal:
+		p.pending = m // it begins a task only once a signed hear names it
+	case *message.Hear:
+		if m.Pairing != message.HintOf(s.Pairing) {
+			return errOtherPairing
+		}
+		hear := m.Rebuild(s.Key.ID(), s.Pairing)
+		if pulse.Verify(s.Key, hear) != nil {
+			return errNotSigned
+		}
+		s.look = m.Look
+		return p.takeHear(s, hear)
+	case *message.Receipt:
+		receipt := m.Rebuild(s.Key.ID())
+		if pulse.Verify(s.Key, receipt) != nil {
+			return errNotSigned
+		}
+		return p.takeReceipt(s, receipt)
+	}
+	return nil
 }
 
 // takeHear takes a hear: a workstation's signed statement of its time, its receipt chain and what it waits for.

@@ -93,10 +93,8 @@ func (p *Phone) showRevokes(s *station) error {
 	if len(s.unacknowledged) == 0 {
 		return nil
 	}
-	return p.screen.show(&message.Revocation{
-		Executor: message.HintOf(s.Key.ID()),
-		Revokes:  message.NewRevokes(s.unacknowledged),
-	})
+	revocation := &message.Revocation{Executor: message.HintOf(s.Key.ID()), Revokes: message.NewRevokes(s.unacknowledged)}
+	return p.screen.show(s.channel, revocation, s.look)
 }
 
 func (p *Phone) revokeAll(s *station) error {

@@ -14,16 +14,25 @@ type screen struct {
 	until  time.Duration
 }
 
-func (s *screen) show(m message.Message) (err error) {
+// show starts at a look that the webcam is known to read, or searches from the zero Look. The channel
+// seals what must be sealed.
+func (s *screen) show(channel *message.Channel, m message.Message, look qrwire.Look) error {
 	*s = screen{}
-	s.sender, err = qrwire.NewSender(qrwire.ToWebcam, message.Pack(m))
+	data, err := channel.Pack(m)
+	if err != nil {
+		return err
+	}
+	s.sender, err = qrwire.NewSender(qrwire.ToWebcam, data)
+	if err == nil {
+		s.sender.StartAt(look)
+	}
 	return err
 }
 
-// renew replaces the message, and carries on with the cycle of coarser and dimmer frames.
-func (s *screen) renew(m message.Message) error {
+// renew replaces an approval, and carries on with the search for a look that the webcam reads.
+func (s *screen) renew(m *message.Approval, look qrwire.Look) error {
 	if s.sender == nil {
-		return s.show(m)
+		return s.show(nil, m, look)
 	}
 	return s.sender.Renew(message.Pack(m))
 }

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 const (
@@ -36,6 +38,8 @@ type station struct {
 	// ClockOffset is the workstation's time minus the phone's. It serves only to show how long a ticket has left.
 	ClockOffset pulse.Millis `json:"clockOffset"`
 
+	channel        *message.Channel
+	look           qrwire.Look // what its camera read best last time
 	unacknowledged []pulse.Revoke
 	hear           *pulse.Hear // its latest signed status; nil if none since the app came forward
 	heardAt        time.Duration
@@ -79,7 +83,7 @@ func (p *Phone) load() error {
 		return err
 	}
 	for _, s := range p.stations {
-		if err := p.refresh(s); err != nil {
+		if err := p.connect(s); err != nil {
 			return err
 		}
 		for _, t := range s.Tickets {
@@ -104,6 +108,15 @@ func (p *Phone) loadForms(t *ticket) error {
 		t.forms = append(t.forms, form)
 	}
 	return nil
+}
+
+// connect makes a station that was stored, or has just been paired, ready for use.
+func (p *Phone) connect(s *station) (err error) {
+	s.channel, err = message.NewChannel(p.key, s.Key)
+	if err != nil {
+		return err
+	}
+	return p.refresh(s)
 }
 
 // refresh reads what the owner's store says of a station's tickets.

@@ -20,6 +20,7 @@ type paired struct {
 	executor pulse.Key
 	owner    pulse.PublicKey
 	gate     *gate.Gate
+	channel  *message.Channel
 
 	stopped bool
 	session pulse.Nonce // zero until the gate is connected
@@ -35,6 +36,10 @@ type paired struct {
 
 // openGate takes gate.Open or gate.Reset.
 func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey) (*paired, error) {
+	channel, err := message.NewChannel(u.keys.executor, owner)
+	if err != nil {
+		return nil, err
+	}
 	_, pinned := u.keys.pinnedOwner()
 	opened, err := open(gate.Config{
 		Key: u.keys.executor, Issuer: owner, Store: u.journal.GateStore, Marker: u.gateMarker,
@@ -53,7 +58,7 @@ func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pu
 		}
 	}
 	return &paired{
-		config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened,
+		config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened, channel: channel,
 		unused:  newUnusedApprovals(),
 		stopped: u.settings.Stopped || u.stopUnsaved,
 	}, nil
@@ -110,15 +115,23 @@ func (u *unlocked) signHear() qrwire.Frame {
 	if hear.Open != (pulse.Tag{}) {
 		p.config.gateClock.keepPaceUntil((hear.ExpiresAt + pulse.Window).Time())
 	}
-	var frame qrwire.Frame
-	hear, err = pulse.Sign(p.executor, hear)
-	if err == nil {
-		frame, err = qrwire.Single(qrwire.ToPhone, message.Pack(message.NewHear(hear)))
-	}
+	frame, err := p.sealHear(hear, u.bestLook())
 	if err != nil {
 		p.health.report(err)
 	}
 	return frame
+}
+
+func (p *paired) sealHear(hear pulse.Hear, look qrwire.Look) (qrwire.Frame, error) {
+	signed, err := pulse.Sign(p.executor, hear)
+	if err != nil {
+		return qrwire.Frame{}, err
+	}
+	sealed, err := p.channel.Pack(message.NewHear(signed, look))
+	if err != nil {
+		return qrwire.Frame{}, err
+	}
+	return qrwire.Single(qrwire.ToPhone, sealed)
 }
 
 // revoke hands revokes to the gate, and returns them once all are durable. Only then are they acknowledged.

@@ -52,6 +52,9 @@ var (
 		"this approval is for an earlier session or another workstation; scan this screen with the phone again")
 )
 
+var errNotFromThePhone = newRefusal(pulse.Forged,
+	"this code is from another phone, or for another workstation; scan this screen with the paired phone")
+
 // Receive takes the text of one code, from the camera or from a scanner that types.
 func (w *Workstation) Receive(text string) (verdict Verdict) {
 	if !qrwire.Ours(text) {
@@ -90,9 +93,22 @@ func (u *unlocked) receive(text string) error {
 	if u.paired == nil {
 		return ErrUnpaired
 	}
+	if sealed, ok := m.(*message.Sealed); ok {
+		if sealed.From == message.HintOf(u.keys.executor.ID()) && !u.paired.channel.Claims(sealed) {
+			return nil // a reflection of the monitor
+		}
+		m, err = u.paired.channel.Open(sealed)
+		if err != nil {
+			return errNotFromThePhone
+		}
+	}
 	switch m := m.(type) {
 	case *message.Approval:
-		return u.receiveApproval(m)
+		err := u.receiveApproval(m)
+		if _, genuine := errors.AsType[quiet](err); genuine {
+			u.sightings.note(m.Challenge, u.inbox.Look())
+		}
+		return err
 	case *message.Denial:
 		return u.receiveDenial(m)
 	case *message.Enrolment:

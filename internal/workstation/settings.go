@@ -18,7 +18,13 @@ func (w *Workstation) SetCamera(id string) error {
 		if w.stored == nil {
 			return ErrNotSetUp
 		}
-		return w.stored.settings.Change(func(s *settings.Settings) { s.Camera = id })
+		if id == w.stored.settings.Camera {
+			return nil
+		}
+		if w.unlocked != nil {
+			w.unlocked.sightings = sightings{}
+		}
+		return w.stored.settings.Change(func(s *settings.Settings) { s.Camera, s.Look = id, 0 })
 	})
 }
 

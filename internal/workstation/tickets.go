@@ -18,7 +18,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
-	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 // What a first proposal suggests. The owner decides.
@@ -88,7 +87,7 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 		return err
 	}
 	packed := message.NewProposal(signed, forms)
-	if len(forms) > message.MaxRoutes || len(message.Pack(packed)) > qrwire.MaxMessage {
+	if len(forms) > message.MaxRoutes || len(message.Pack(packed)) > message.MaxSealed {
 		return fmt.Errorf("that is too much for one ticket, which has at most %d routes; name fewer", message.MaxRoutes)
 	}
 	u.paired.proposal = &proposal{

@@ -31,10 +31,11 @@ type unlocked struct {
 	pairing *pairing // nil unless one is under way
 	paired  *paired  // nil without an owner
 	// queue outlives paired, since an act that is running still needs its receipt.
-	queue   *queue
-	monitor monitor
-	inbox   message.Inbox
-	verdict Verdict
+	queue     *queue
+	monitor   monitor
+	inbox     message.Inbox
+	verdict   Verdict
+	sightings sightings
 	// stopUnsaved says that the operator's stop is not yet in the settings.
 	stopUnsaved bool
 }
@@ -83,12 +84,14 @@ func (u *unlocked) settle() time.Duration {
 	if u.config.Uptime() >= u.health.retryAt {
 		_, _ = u.journal.Flush(), u.saveStop() // each reports its failure to health
 	}
+	var channel *message.Channel
 	if u.paired != nil {
 		u.paired.keepConnected()
+		channel = u.paired.channel
 	}
 	u.endLapsed()
 	u.startNextTurn()
-	u.monitor.SetSubject(u.subject(), u.config.Uptime())
+	u.monitor.SetSubject(u.subject(), channel, u.config.Uptime())
 	if u.hearIsDue() {
 		u.showHear()
 	}

@@ -55,6 +55,15 @@ func (c *Codec) Fixed(fields ...[]byte) {
 	}
 }
 
+// Rest codes a field that runs to the end.
+func (c *Codec) Rest(field *[]byte) {
+	if c.reading {
+		*field = c.take(len(c.data))
+	} else {
+		c.data = append(c.data, *field...)
+	}
+}
+
 // Number codes n as an unsigned LEB128. Reading fails if it is above limit.
 // A negative n is coded as its 64-bit two's complement, so it needs the limit math.MaxUint64.
 func Number[N ~int64 | ~int](c *Codec, n *N, limit uint64) {

@@ -22,6 +22,9 @@ func (in *Inbox) Add(text string, now time.Duration) (Message, error) {
 	return Unpack(data)
 }
 
+// Look returns how the latest frame of a message was shown.
+func (in *Inbox) Look() qrwire.Look { return in.receiver.Look() }
+
 // Progress counts the frames of a long message that is still in view. Otherwise it is zero.
 func (in *Inbox) Progress(now time.Duration) (have, need int) {
 	const inView = 3 * time.Second

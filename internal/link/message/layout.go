@@ -28,6 +28,12 @@ func integers[N ~int64](c *layout, fields ...*N) {
 	}
 }
 
+// amount codes a budget or a count at one width, so that a message's length does not tell its size.
+func (c *layout) amount(n *int64) {
+	c.low((*pulse.Millis)(n), 7)
+	c.Require(*n <= pulse.MaxInteger)
+}
+
 // low codes the last width bytes of a time or span, big-endian.
 func (c *layout) low(n *pulse.Millis, width int) {
 	var whole [8]byte

@@ -1,7 +1,8 @@
 // Package message packs signed objects into the few bytes that their receiver
 // lacks. The receiver rebuilds each object from what it already holds, and then
 // verifies the unchanged signature. Nothing here is trusted before that: hints
-// only pick a candidate, and explain a mismatch.
+// only pick a candidate, and explain a mismatch. After pairing, a [Channel] seals
+// whatever tells of an act, a route or an amount.
 package message
 
 import (
@@ -17,7 +18,7 @@ const (
 	MaxDelegates    = 128
 	MaxRoutes       = 64
 	MaxRevokes      = 256
-	MaxAcknowledged = 4
+	MaxAcknowledged = 3
 	MaxReports      = 2
 	MaxNameBytes    = 64
 )
@@ -41,10 +42,12 @@ const (
 	kindDenial
 	kindRevocation
 	kindReveal
+	kindSealed
 )
 
 var blanks = map[byte]func() Message{
 	kindOffer:      func() Message { return new(Offer) },
+	kindSealed:     func() Message { return new(Sealed) },
 	kindReveal:     func() Message { return new(Reveal) },
 	kindProposal:   func() Message { return new(Proposal) },
 	kindHear:       func() Message { return new(Hear) },
@@ -64,7 +67,7 @@ var (
 	ErrMalformed = errors.New("this code is not a well-formed Pulse QR message; show it again from the other app")
 )
 
-// Pack returns a message's bytes.
+// Pack returns a message's bytes as they are. What goes on a screen comes from [Channel.Pack].
 func Pack(m Message) []byte {
 	c := layout{Codec: codec.NewWriter(0)}
 	m.walk(&c)
@@ -73,8 +76,17 @@ func Pack(m Message) []byte {
 	return packed
 }
 
-// Unpack reads a message. It accepts only the bytes that Pack would write.
+// Unpack reads a message as it was scanned. It accepts only the bytes that Pack would write, and no kind that
+// travels sealed: those come from [Channel.Open].
 func Unpack(data []byte) (Message, error) {
+	m, err := unpack(data)
+	if err == nil && travelsSealed(m) {
+		return nil, ErrUnsealed
+	}
+	return m, err
+}
+
+func unpack(data []byte) (Message, error) {
 	if len(data) == 0 {
 		return nil, ErrMalformed
 	}

@@ -120,13 +120,14 @@ func FuzzUnpack(f *testing.F) {
 		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes),
 		&Revocation{Revokes: make(Revokes, 1)},
 		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{}, &Reveal{},
-		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2), Reports: make([]pulse.Report, 2)}), &Receipt{},
+		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2), Reports: make([]pulse.Report, 2)}, 4), &Receipt{},
+		&Sealed{box: []byte("x")},
 	} {
-		must(Unpack(Pack(m)))
+		must(unpack(Pack(m)))
 		f.Add(Pack(m))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := Unpack(data)
+		m, err := unpack(data)
 		if err != nil {
 			return
 		}

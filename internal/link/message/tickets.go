@@ -61,7 +61,7 @@ func (m *Proposal) walk(c *layout) {
 	integers(c, &p.Lifetime)
 	codec.List(c.Codec, &m.routes, MaxRoutes, func(route *proposedRoute) {
 		codec.Text(c.Codec, &route.form, qrwire.MaxMessage)
-		integers(c, &route.maxAmount)
+		c.amount(&route.maxAmount)
 	})
 }
 
@@ -116,11 +116,11 @@ func (*Enrolment) kind() byte { return kindEnrolment }
 func (m *Enrolment) walk(c *layout) {
 	const flagHeartbeat, flagFixture = 2, 4
 	c.Fixed(m.ProposalNonce[:], m.ticket.Signature[:], m.policy.Signature[:])
-	integers(c, &m.ticket.MaxUses)
+	c.amount(&m.ticket.MaxUses)
 	integers(c, &m.ticket.IssuedAt, &m.ticket.ExpiresAt)
 	codec.List(c.Codec, &m.grants, MaxRoutes, func(chosen *chosenRoute) {
 		codec.Number(c.Codec, &chosen.index, MaxRoutes)
-		integers(c, &chosen.maxAmount)
+		c.amount(&chosen.maxAmount)
 	})
 	heartbeat, source := &m.policy.Heartbeat, pulse.SourceNone
 	if c.flag(flagHeartbeat, heartbeat.Required()) {

@@ -20,7 +20,7 @@ const (
 
 // Subject is one thing to show the phone. Subjects are told apart by their address.
 type Subject struct {
-	// Message is nil if the hears are all there is to show. It must fit in qrwire.MaxMessage.
+	// Message is nil if the hears are all there is to show. Packed, it must fit in message.MaxSealed.
 	Message message.Message
 	// Bulk, if set, is shown beside Message as walls of codes. The next subject may have the same one,
 	// and then the transfer goes on.
@@ -66,19 +66,23 @@ func (d *Display) SetRoom(room qrwire.Room) {
 }
 
 // SetSubject starts showing a subject, or nothing for nil. The present one goes on undisturbed.
-func (d *Display) SetSubject(subject *Subject, now time.Duration) {
+// The channel seals its message, and is nil without a pairing.
+func (d *Display) SetSubject(subject *Subject, channel *message.Channel, now time.Duration) {
 	if subject == d.subject {
 		return
 	}
 	*d = Display{subject: subject, frameEndsAt: now, room: d.room}
-	// A sender refuses only a message that is too long.
+	if subject == nil || subject.Message == nil {
+		return
+	}
+	// A message that cannot be sealed, or is too long, is not shown.
+	data, err := channel.Pack(subject.Message)
 	switch {
-	case subject == nil || subject.Message == nil:
+	case err != nil:
 	case subject.Bulk != nil:
-		d.walls, _ = qrwire.NewWallSender(message.Pack(subject.Message), subject.Bulk)
-		d.SetRoom(d.room)
+		d.walls, _ = qrwire.NewWallSender(data, subject.Bulk)
 	default:
-		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, message.Pack(subject.Message))
+		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, data)
 	}
 }
 

@@ -17,7 +17,7 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 		random, blob := rand.NewChaCha8([32]byte{}), make([]byte, 100_000)
 		_, _ = random.Read(blob)
 		bulk, _ := qrwire.NewBulk(blob, random)
-		hear, _ := qrwire.Single(qrwire.ToPhone, message.Pack(&message.Hear{}))
+		hear, _ := qrwire.Single(qrwire.ToPhone, message.Pack(&message.Sealed{}))
 		var (
 			display      Display
 			inbox        message.Inbox
@@ -26,7 +26,7 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 		display.SetRoom(room)
 		for walls := 0; !inbox.Transfer().Done; walls++ {
 			if walls%20 == 0 {
-				display.SetSubject(&Subject{Message: &message.Reveal{}, Bulk: bulk}, now)
+				display.SetSubject(&Subject{Message: &message.Reveal{}, Bulk: bulk}, nil, now)
 			}
 			if display.HearIsDue(now) {
 				display.ShowHear(hear, now)
@@ -35,7 +35,7 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 			for _, text := range display.Wall().Texts {
 				m, _ := inbox.Add(text, now)
 				switch m.(type) {
-				case *message.Hear:
+				case *message.Sealed:
 					heardAt = now
 				case *message.Reveal:
 					inbox.Expect(bulk.Key())

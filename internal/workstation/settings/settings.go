@@ -11,6 +11,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 const documentKey = "workstation/settings"
@@ -28,6 +29,8 @@ type Settings struct {
 	Stopped bool `json:"stopped,omitzero"`
 	// Pairing is the hash of the present pairing. It is zero for one made by release 0.1.
 	Pairing pulse.Hash `json:"pairing,omitzero"`
+	// Look is how the camera read the phone best last time.
+	Look qrwire.Look `json:"look,omitzero"`
 	// JustRestored makes the next unlock end every ticket and unpair the phone.
 	JustRestored bool `json:"restored"`
 	// EverRestored stays set after any restore. A backup knows of no later
