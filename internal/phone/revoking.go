@@ -93,8 +93,8 @@ func (p *Phone) showRevokes(s *station) error {
 	if len(s.unacknowledged) == 0 {
 		return nil
 	}
-	revocation := &message.Revocation{Executor: message.HintOf(s.Key.ID()), Revokes: message.NewRevokes(s.unacknowledged)}
-	return p.screen.show(s.channel, revocation, s.look)
+	m := &message.Revocation{Executor: message.HintOf(s.Key.ID()), Revokes: message.NewRevokes(s.unacknowledged)}
+	return p.screen.show(s.channel, m, s.look)
 }
 
 func (p *Phone) revokeAll(s *station) error {
