@@ -1,6 +1,6 @@
 .PHONY: bench-link
 
-# How long the app scans: APP_TIME=1h. LINK_FLAGS=-app-only skips the rest.
+# How long the app scans: APP_TIME=1h. LINK_FLAGS="-rows app" skips the rest.
 APP_TIME ?= 30s
 BCUR_VERSION := 1.1.13
 BCUR := $(CACHE)/bc-ur-$(BCUR_VERSION)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -13,12 +12,10 @@ import (
 	"github.com/pulse-qr/pulse-qr/bench/cputime"
 	"github.com/pulse-qr/pulse-qr/camera/scan"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
-	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -52,7 +49,7 @@ func startApps(dir string) (*apps, error) {
 			[]byte(noteRoute), 0o600),
 		r.Pair(),
 		r.Workstation.Propose("local", "pay", "note"),
-		r.Grant(func(terms *phone.Terms) { terms.MaxUses = 1000 }),
+		r.Grant(func(terms *phone.Terms) { terms.MaxUses = 10_000 }),
 	)
 }
 
@@ -91,7 +88,8 @@ func (l *appLink) scanFrame(frame *image.Gray, at time.Duration) (work time.Dura
 }
 
 // film returns the time from aiming the camera until the receiver is done.
-func (l *appLink) film(profile optics.Profile, seed uint64, aimed time.Duration) (time.Duration, error) {
+func (l *appLink) film(profile optics.Profile, seed uint64) (time.Duration, error) {
+	aimed := aimOf(seed)
 	l.began = l.Uptime()
 	l.scanner.Reset()
 	t := newTrial(l, profile, seed, aimed)
@@ -101,9 +99,9 @@ func (l *appLink) film(profile optics.Profile, seed uint64, aimed time.Duration)
 	return t.finished - aimed, nil
 }
 
-// approve times one payment from its approval's first frame to ALLOW. gate is
+// approve times one payment from aiming the webcam to ALLOW. gate is
 // the part from the scanned text to the act's start.
-func (a *apps) approve(profile optics.Profile, seed uint64, aimed time.Duration) (took, gate time.Duration, err error) {
+func (a *apps) approve(profile optics.Profile, seed uint64) (took, gate time.Duration, err error) {
 	pending := a.Ask("pay", "to=José", "amount=0.01")
 	if err := a.Approve(); err != nil {
 		return never, 0, err
@@ -117,7 +115,7 @@ func (a *apps) approve(profile optics.Profile, seed uint64, aimed time.Duration)
 			return a.Workstation.Views.Get().Act == nil
 		},
 	}
-	took, err = l.film(profile, seed, aimed)
+	took, err = l.film(profile, seed)
 	if took == never {
 		a.withdraw(pending)
 	} else if reply := pending.Wait(); reply.Outcome != outcome.Allow {
@@ -126,8 +124,8 @@ func (a *apps) approve(profile optics.Profile, seed uint64, aimed time.Duration)
 	return took, l.lastStep, err
 }
 
-// present times one long act from its first frame until the phone shows it, verified.
-func (a *apps) present(profile optics.Profile, seed uint64, aimed time.Duration) (time.Duration, error) {
+// present times one long act from aiming the phone until the phone shows it, verified.
+func (a *apps) present(profile optics.Profile, seed uint64) (time.Duration, error) {
 	a.Phone.Dismiss()
 	pending := a.Ask("note", "text="+string(longText(seed)))
 	defer a.withdraw(pending)
@@ -143,7 +141,7 @@ func (a *apps) present(profile optics.Profile, seed uint64, aimed time.Duration)
 			return a.Phone.Views.Get().Act != nil
 		},
 	}
-	return l.film(profile, seed, aimed)
+	return l.film(profile, seed)
 }
 
 func (a *apps) withdraw(pending *rig.Pending) {
@@ -162,26 +160,15 @@ func longText(seed uint64) []byte {
 	return text
 }
 
-// sampleApproval returns one real approval, as we pack it and as JSON.
-func (a *apps) sampleApproval() (packed, asJSON []byte, err error) {
-	var challenge pulse.Challenge
-	ask := rig.NewAsk(a.Delegate, "pay", "to=José", "amount=0.01")
-	sign := ask.Sign
-	ask.Sign = func(ctx context.Context, c pulse.Challenge) (pulse.Request, error) {
-		challenge = c
-		return sign(ctx, c)
-	}
-	defer a.withdraw(a.Submit(ask))
+// sampleApproval returns one real approval, as we pack it.
+func (a *apps) sampleApproval() ([]byte, error) {
+	defer a.withdraw(a.Ask("pay", "to=José", "amount=0.01"))
 	if err := a.Approve(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	packed, _ = new(qrwire.Receiver).Add(a.Phone.Views.Get().Frame.Text)
-	unpacked, _ := message.Unpack(packed)
-	approval, ok := unpacked.(*message.Approval)
-	if !ok {
-		return nil, nil, errors.New("the phone's first frame is not a whole approval")
+	packed, _ := new(qrwire.Receiver).Add(a.Phone.Views.Get().Frame.Text)
+	if packed == nil {
+		return nil, errors.New("the phone's first frame is not a whole approval")
 	}
-	signed := approval.Rebuild(a.Workstation.Views.Get().Act.Lease.Terms.Policy, challenge)
-	asJSON, err = pulse.Canonical(map[string]any{"permit": signed.Permit, "pulse": signed.Pulse})
-	return packed, asJSON, err
+	return packed, nil
 }

@@ -121,15 +121,15 @@ func (l *urLink) scanFrame(frame *image.Gray, _ time.Duration) (work time.Durati
 	return work, bytes.Equal(answer.Message, l.message), err
 }
 
-// race returns the setting with the best median time to carry message, and that
-// median. The settings advance together, so none is filmed for longer than it
+// race returns the setting with the best median time from aiming the camera to having message,
+// and that median. The settings advance together, so none is filmed for longer than it
 // takes the best to finish on half the seeds.
 func (p *peer) race(
 	message []byte, profile optics.Profile, seeds []uint64,
 ) (best setting, median time.Duration, err error) {
 	var entrants []*entrant
 	for _, s := range settings {
-		count := s.rate*int(peerPatience/time.Second) + 1
+		count := s.rate*int((aimWithin+peerPatience)/time.Second) + 1
 		stream, err := p.ask(exchange{Message: message, Fragment: s.fragment, Count: count})
 		if err != nil {
 			return best, never, err
@@ -154,15 +154,15 @@ func (p *peer) race(
 }
 
 func (e *entrant) medianBy(limit time.Duration, profile optics.Profile, seeds []uint64) (time.Duration, error) {
-	if lastPartShown := time.Duration(e.need-1) * time.Second / time.Duration(e.rate); limit < lastPartShown {
+	if lastPartShown := time.Duration(e.need-2) * time.Second / time.Duration(e.rate); limit < lastPartShown {
 		return never, nil
 	}
 	for _, seed := range seeds[len(e.trials):] {
-		e.trials = append(e.trials, newTrial(&urLink{entrant: e}, profile, seed, 0))
+		e.trials = append(e.trials, newTrial(&urLink{entrant: e}, profile, seed, aimOf(seed)))
 	}
 	for _, until := range []time.Duration{min(limit, peerHopeless), limit} {
-		for _, t := range e.trials {
-			if err := t.runUntil(until); err != nil {
+		for i, t := range e.trials {
+			if err := t.runUntil(aimOf(seeds[i]) + until); err != nil {
 				return never, err
 			}
 		}
@@ -171,8 +171,12 @@ func (e *entrant) medianBy(limit time.Duration, profile optics.Profile, seeds []
 		}
 	}
 	var finished times
-	for _, t := range e.trials {
-		finished = append(finished, t.finished)
+	for i, t := range e.trials {
+		took := never
+		if t.finished != never {
+			took = t.finished - aimOf(seeds[i])
+		}
+		finished = append(finished, took)
 	}
 	return finished.median(), nil
 }
