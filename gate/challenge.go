@@ -29,6 +29,8 @@ type Action struct {
 	Life time.Duration
 	// MayRepeat goes into the signed challenge, where nobody can strip it.
 	MayRepeat bool
+	// DocumentsHash goes there too, so that the owner's permit covers the act's documents.
+	DocumentsHash pulse.Hash
 }
 
 // Challenge opens an act for the delegate and the owner to sign. It reserves
@@ -41,6 +43,7 @@ func (g *Gate) Challenge(ticket pulse.Hash, action Action) (pulse.Challenge, err
 	challenge := pulse.Challenge{
 		Executor: g.executor, TicketHash: ticket, Nonce: nonce,
 		Route: action.Route, PayloadHash: pulse.Sum(action.Payload), Amount: action.Amount, MayRepeat: action.MayRepeat,
+		DocumentsHash: action.DocumentsHash,
 	}
 	reference := cmp.Or(action.Reference, hex.EncodeToString(nonce[:]))
 	life := pulse.Millis(cmp.Or(action.Life, DefaultChallengeLife).Milliseconds())

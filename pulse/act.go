@@ -13,6 +13,8 @@ type Challenge struct {
 	ExpiresAt   Millis `json:"expiresAt"`
 	// MayRepeat warns the owner that another request for this very act may have taken effect.
 	MayRepeat bool `json:"mayRepeat,omitzero"`
+	// DocumentsHash is that of the list of all else that the owner reads of this act, if there is any.
+	DocumentsHash Hash `json:"documentsHash,omitzero"`
 }
 
 func (Challenge) schema() string { return "PULSE-QR-1/challenge" }

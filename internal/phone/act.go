@@ -38,6 +38,9 @@ type act struct {
 	ticket    *ticket
 	challenge pulse.Challenge
 	hash      pulse.Hash
+	id        pulse.Hash   // the hash of the first challenge under which the phone saw it
+	endsAt    pulse.Millis // the request's deadline, by the workstation's unsigned word
+	documents documents
 	decision  Decision
 	form      payload.Form
 	parsed    payload.Act
@@ -65,8 +68,7 @@ func (p *Phone) heartbeatPasses(held owner.Holding) bool {
 	return ok && sample.Passes(held.Band) && p.sensor.Source() == held.Policy.Heartbeat.Source
 }
 
-// beginAct checks a challenge and makes it the task. It derives the hash and the amount from
-// the payload that the owner will read, so that what is shown is what gets signed.
+// beginAct checks a challenge and makes it the task.
 func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	if !m.Belongs(*s.hear) {
 		return nil
@@ -79,19 +81,31 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	if t.holding.Revoked {
 		return p.beginRevoking(s, t, s.hear.Open)
 	}
+	a, err := p.checkChallenge(s, t, m)
+	if err == nil {
+		p.task = a
+	}
+	return err
+}
+
+// checkChallenge derives the hashes and the amount from the payload and the list that
+// the owner will read, so that what is shown is what gets signed.
+func (p *Phone) checkChallenge(s *station, t *ticket, m *message.Challenge) (*act, error) {
 	form, granted := t.form(m.Route)
 	if !granted {
-		return fmt.Errorf("the ticket has no route %s, so this request is refused", payload.Quote(m.Route))
+		return nil, fmt.Errorf("the ticket has no route %s, so this request is refused", payload.Quote(m.Route))
 	}
 	parsed, err := form.Parse(m.Payload)
 	if err != nil {
-		return fmt.Errorf("this request does not fit its route, so it is refused: %w", err)
+		return nil, fmt.Errorf("this request does not fit its route, so it is refused: %w", err)
 	}
 	challenge := m.Rebuild(*s.hear, t.Hash, parsed.Amount)
 	a := &act{station: s, ticket: t, challenge: challenge, hash: pulse.HashOf(challenge), form: form, parsed: parsed}
 	if a.tag() != s.hear.Open || pulse.Verify(s.Key, challenge) != nil {
-		return errors.New("this request is not signed by the workstation, so it is refused")
+		return nil, errors.New("this request is not signed by the workstation, so it is refused")
 	}
+	a.id, a.endsAt = a.hash, max(m.EndsAt, challenge.ExpiresAt)
+	a.documents = documents{list: m.List, key: m.BulkKey}
 	a.decision = Decision{
 		WorkstationKey: s.Key, Workstation: s.Name, Delegate: t.Delegate,
 		Route: form.Route, Practice: form.Practice, Lines: parsed.Lines, Batch: parsed.Batch,
@@ -102,14 +116,10 @@ func (p *Phone) beginAct(s *station, m *message.Challenge) error {
 	}
 	a.reserved, err = p.owner.Reserved(challenge)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	a.earlier, err = decodeDecision(p.state.LastDecisionOn(challenge.PayloadHash, a.hash))
-	if err != nil {
-		return err
-	}
-	p.task = a
-	return nil
+	return a, err
 }
 
 // A workstation asks only for what its own count allows, so unused approvals are always the cause.
@@ -130,6 +140,8 @@ func (p *Phone) checkTimeLeft(a *act) error {
 	switch {
 	case a.stage != Reviewing:
 		return nil
+	case left < leastTimeLeft && a.renewable():
+		return errNeedsFreshChallenge
 	case left < leastTimeLeft:
 		return errors.New("too little time is left for an approval to reach the workstation; it must be asked again")
 	case left-unseen/12 < leastTimeLeft: // its clock may have been slewed meanwhile
@@ -139,7 +151,10 @@ func (p *Phone) checkTimeLeft(a *act) error {
 }
 
 func (p *Phone) checkApprovable(a *act) error {
-	if err := p.checkOpen(a.station, a.tag()); err != nil {
+	if p.awaitsFreshChallenge(a) {
+		return cmp.Or(a.documents.checkWhole(), errNeedsFreshChallenge)
+	}
+	if err := cmp.Or(p.checkOpen(a.station, a.tag()), a.documents.checkWhole()); err != nil {
 		return err
 	}
 	if a.lacksRoom() {
@@ -157,7 +172,7 @@ func (p *Phone) checkApprovable(a *act) error {
 
 func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
 	return p.whenUnlocked(func() error {
-		if a, ok := p.task.(*act); ok && a.hash == id && a.stage != Ended {
+		if a, ok := p.task.(*act); ok && a.id == id && a.stage != Ended {
 			return event(a)
 		}
 		return errors.New("that request is no longer waiting")
@@ -168,17 +183,17 @@ func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
 var ErrUnread = errors.New("read this to its end before you agree to it")
 
 // MarkRead records that the whole act, to its last line, has been on the screen.
-// It does nothing unless id is the act on show.
+// It does nothing unless id is the act on show, with all its documents in.
 func (p *Phone) MarkRead(id pulse.Hash) {
 	p.event(func() {
-		if a, ok := p.task.(*act); ok && a.hash == id {
+		if a, ok := p.task.(*act); ok && a.id == id && a.documents.bundle != nil {
 			a.read = true
 		}
 	})
 }
 
 // Approve signs the permit for the act on the screen, and shows it with a pulse that keeps renewing.
-// The act must have been read; see MarkRead.
+// The act must have been read, and what is not shown acknowledged; see MarkRead and Acknowledge.
 func (p *Phone) Approve(id pulse.Hash) error {
 	return p.onAct(id, func(a *act) error {
 		if a.stage != Reviewing {
@@ -189,6 +204,9 @@ func (p *Phone) Approve(id pulse.Hash) error {
 		}
 		if !a.read {
 			return ErrUnread
+		}
+		if a.documents.unacknowledged() {
+			return ErrUnacknowledged
 		}
 		if err := p.checkFreshUnlock(); err != nil {
 			return err
@@ -211,27 +229,28 @@ func (p *Phone) Approve(id pulse.Hash) error {
 }
 
 // Deny shows a signed refusal. It also takes back an approval that the workstation has not yet scanned.
-func (p *Phone) Deny(id pulse.Hash) error {
-	return p.onAct(id, func(a *act) error {
-		a.stage, a.denied, p.screen = Denied, true, screen{}
-		denial, err := p.owner.Deny(a.challenge)
-		if err != nil {
-			return err
-		}
-		packed := message.NewDenial(denial)
-		packed.NoRoom = a.lacksRoom()
-		return cmp.Or(p.screen.show(a.station.channel, packed, a.station.look), p.recordDecision(a, false))
-	})
+func (p *Phone) Deny(id pulse.Hash) error { return p.onAct(id, p.deny) }
+
+func (p *Phone) deny(a *act) error {
+	a.stage, a.denied, p.screen = Denied, true, screen{}
+	denial, err := p.owner.Deny(a.challenge)
+	if err != nil {
+		return err
+	}
+	packed := message.NewDenial(denial)
+	packed.NoRoom = a.lacksRoom()
+	return cmp.Or(p.screen.show(a.station.channel, packed, a.station.look), p.recordDecision(a, false))
 }
 
 // renewAct issues the next pulse of an approval when it is due, and takes down a code that is no longer valid.
 func (p *Phone) renewAct(a *act) {
 	s, uptime := a.station, p.config.Uptime()
 	now := p.clock(s)()
+	over := s.RolledBack || s.hear != nil && (s.hear.Open != a.tag() || now >= a.challenge.ExpiresAt)
 	switch {
 	case a.stage == Ended:
 		return
-	case s.RolledBack || s.hear != nil && (s.hear.Open != a.tag() || now >= a.challenge.ExpiresAt):
+	case over && !p.awaitsFreshChallenge(a):
 		a.stage, p.screen = Ended, screen{}
 		return
 	case a.stage != Approved:

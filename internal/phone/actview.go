@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -12,7 +13,7 @@ import (
 
 // ActView is an act for the owner to read. The fields above Stage never change for one ID.
 type ActView struct {
-	// ID is what MarkRead, Approve and Deny need.
+	// ID is what MarkRead, Acknowledge, Approve and Deny need. It stays the same under a fresh challenge.
 	ID                    pulse.Hash
 	Workstation, Delegate string
 	Form                  payload.Form
@@ -23,11 +24,18 @@ type ActView struct {
 	MayRepeat string
 	// Heartbeat says that the ticket needs one; otherwise it is PULSE ONLY.
 	Heartbeat bool
+	// List names the act's documents. Its texts, like those of Documents, must be escaped to be shown.
+	List document.List
 
 	Stage Stage
+	// Documents is nil until every listed text is in and checked. Arrived of Expected bytes are in meanwhile.
+	Documents         *document.Bundle
+	Arrived, Expected int
+	// Unacknowledged holds until Acknowledge if part of the act is not shown, and Approve refuses meanwhile.
+	Unacknowledged bool
 	// Unread holds until MarkRead, and Approve refuses meanwhile.
 	Unread bool
-	// Approvable means that nothing but Unread stands in the way of Approve.
+	// Approvable means that nothing but Unread and Unacknowledged stands in the way of Approve.
 	Approvable bool
 	// Problem is why it cannot be approved just now, or why an approval is paused.
 	Problem         string
@@ -58,19 +66,23 @@ type ActView struct {
 func (a *act) describe(p *Phone, v *View) {
 	held := a.ticket.holding
 	view := ActView{
-		ID: a.hash, Workstation: a.station.Name, Delegate: a.ticket.Delegate,
+		ID: a.id, Workstation: a.station.Name, Delegate: a.ticket.Delegate,
 		Form: a.form, Act: a.parsed, Title: cmp.Or(a.form.Title, a.form.Route), Amount: a.decision.Amount,
 		Earlier: a.earlier, SeenBefore: seenBefore(a.earlier),
 		Heartbeat: held.Policy.Heartbeat.Required(), HeartbeatPasses: p.heartbeatPasses(held),
 		Stage: a.stage, Unread: !a.read, Reserved: a.reserved, Lapsed: a.lapsed,
 		Caution: a.caution(), Outcome: a.outcome,
 	}
+	view.List, view.Documents, view.Unacknowledged = a.documents.list, a.documents.bundle, a.documents.unacknowledged()
+	if transfer := p.inbox.Transfer(); view.Documents == nil {
+		view.Arrived, view.Expected = transfer.Have, transfer.Need
+	}
 	view.MayRepeat = a.repeatWarning()
 	if a.lacksRoom() {
 		view.Held = a.ticket.describeHeld()
 	}
 	view.RemainderLabel, view.Remainder = a.remainder()
-	deadline := a.challenge.ExpiresAt
+	deadline := a.endsAt
 	if a.stage == Approved {
 		deadline = a.approval.Permit.ExpiresAt
 	}

@@ -25,7 +25,8 @@ func (p *Phone) takeReports(s *station, hear pulse.Hear) (err error) {
 // takeOutcome takes a workstation's signed word on a challenge. outcome.Pending says that its act runs.
 func (p *Phone) takeOutcome(s *station, challenge pulse.Hash, ending outcome.Outcome) error {
 	a, onShow := p.task.(*act)
-	if onShow && a.station == s && a.hash == challenge && a.outcome == "" {
+	renewed := onShow && ending == outcome.Silent && a.renewable()
+	if onShow && a.station == s && a.hash == challenge && a.outcome == "" && !renewed {
 		a.stage, a.running, p.screen = Ended, ending == outcome.Pending, screen{}
 		if !a.running {
 			a.outcome = ending

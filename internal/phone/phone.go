@@ -165,6 +165,8 @@ func (p *Phone) afterEvent() time.Duration {
 	p.retryRevokes()
 	p.beginTask()
 	if a, ok := p.task.(*act); ok {
+		p.showNotice(p.takeFreshChallenge(a))
+		p.collectDocuments(&a.documents)
 		p.renewAct(a)
 	}
 	wait := p.screen.advance(p.config.Uptime())

@@ -96,6 +96,7 @@ func (u *unlocked) enqueue(r *request) error {
 		return ownFailure(err)
 	}
 	u.queue.add(r)
+	r.describing = r.route.Describes()
 	r.moveTo(Queued, u.config.Uptime())
 	return nil
 }

@@ -49,8 +49,8 @@ func (j *jobs) finish() {
 func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 	r.moveTo(Dispatching, u.config.Uptime())
 	executor := u.paired.gate
-	input := u.keys.routeInput(r.payload, r.key)
-	input.Files = r.files
+	input := u.inputOf(r)
+	input.State = r.documents.state.State
 	bundle := gate.Bundle{Challenge: r.challenge, Request: r.signed, Permit: approval.Permit, Revokes: approval.Revokes}
 
 	u.jobs.running.Go(func() {
@@ -77,6 +77,12 @@ func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 			u.jobs.onLoop(func() { u.finish(r, replyFrom(result)) })
 		}
 	})
+}
+
+func (u *unlocked) inputOf(r *request) route.Input {
+	input := u.keys.routeInput(r.payload, r.key)
+	input.Files = r.files
+	return input
 }
 
 func (k *keys) routeInput(payload []byte, idempotencyKey string) route.Input {

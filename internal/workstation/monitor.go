@@ -42,7 +42,7 @@ func (u *unlocked) subject() *display.Subject {
 		return u.pairing.subject
 	case u.paired == nil:
 		return nil
-	case current != nil && current.stage != Signing:
+	case current != nil && current.subject != nil:
 		return current.subject
 	case current == nil && u.paired.proposal != nil:
 		return u.paired.proposal.subject

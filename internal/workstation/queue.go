@@ -149,7 +149,7 @@ func (q *queue) next(now time.Duration) *request {
 	for _, r := range q.waiting {
 		pace := q.paceOf(r.Delegate)
 		rested := now >= max(q.pauseUntil, pace.pauseUntil)
-		if rested && (best == nil || pace.lastTurn < q.paceOf(best.Delegate).lastTurn) {
+		if rested && !r.describing && (best == nil || pace.lastTurn < q.paceOf(best.Delegate).lastTurn) {
 			best = r
 		}
 	}
@@ -162,14 +162,18 @@ func (q *queue) next(now time.Duration) *request {
 	return best
 }
 
+func (q *queue) remember(turn pastTurn) {
+	const remembered = 8
+	q.pastTurns = append(q.pastTurns, turn)
+	q.pastTurns = q.pastTurns[max(0, len(q.pastTurns)-remembered):]
+}
+
 // endTurn notes how the current request left the monitor.
 func (q *queue) endTurn(now time.Duration) {
-	const remembered = 8
 	r := q.current
 	approved := r.entry.Act != nil
 	q.current = nil
-	q.pastTurns = append(q.pastTurns, pastTurn{r.challenge, r.policy, approved})
-	q.pastTurns = q.pastTurns[max(0, len(q.pastTurns)-remembered):]
+	q.remember(pastTurn{r.challenge, r.policy, approved})
 
 	pace := q.paceOf(r.Delegate)
 	if approved || now > pace.pauseUntil+forgivenessAfter {

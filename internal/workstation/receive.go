@@ -193,6 +193,9 @@ func (u *unlocked) receiveLateApproval(m *message.Approval) error {
 func (u *unlocked) receiveDenial(m *message.Denial) error {
 	hinted := func(c pulse.Challenge) bool { return m.Challenge == message.HintOf(pulse.HashOf(c)) }
 	r := u.queue.current
+	if r != nil && r.stage != Dispatching && u.takeLateDenial(r, m) {
+		return nil
+	}
 	if r == nil || !hinted(r.challenge) {
 		alreadyEnded := func(past pastTurn) bool { return hinted(past.challenge) && !past.consumed }
 		if slices.ContainsFunc(u.queue.pastTurns, alreadyEnded) {

@@ -40,7 +40,8 @@ type Ask struct {
 	Values func(form payload.Form, copyFile FileCopier) ([]payload.Arg, error)
 	// Attachment, if set, puts a route's questions to the delegate.
 	Attachment route.Attachment
-	// Sign gets the delegate's signature when its turn comes. It must return when ctx ends.
+	// Sign gets the delegate's signature when its turn comes, and again for each
+	// fresh challenge. It must return when ctx ends.
 	Sign func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error)
 	// Progress, if set, is told of stages as they are reached.
 	Progress func(id string, stage Stage)
@@ -77,6 +78,10 @@ type request struct {
 	payload []byte
 	act     payload.Act
 	files   route.Files
+	spool   *route.Spool
+
+	documents  documents
+	describing bool // its documents are still to be made
 
 	fingerprint pulse.Hash // the same for every request for this very act
 	arrival     int        // its place among all that were queued
@@ -85,12 +90,15 @@ type request struct {
 	stage      Stage
 	stageBegan time.Duration
 	policy     pulse.Policy
+	endsAt     pulse.Millis // the request's own deadline; its first turn sets it if nothing else has
 	challenge  pulse.Challenge
+	lapsed     []pulse.Challenge // those that it had before
 	signed     pulse.Request
 	subject    *display.Subject
 	withdrawn  bool
 	denial     atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
 
+	told  Stage         // the last that Progress was given
 	moved chan struct{} // one pending signal that the stage changed
 	done  chan struct{}
 	reply Reply // set before done is closed
@@ -116,7 +124,8 @@ func (w *Workstation) request(ctx context.Context, ask Ask) Reply {
 	}
 	unreadable := unknownDelegate(ask.Delegate)
 	if w.Knows(ask.Delegate) {
-		unreadable = r.read(borrowed, w.storage.Spool())
+		r.spool = w.storage.Spool()
+		unreadable = r.read(borrowed)
 	}
 	if errors.Is(unreadable, ErrHungUp) {
 		r.end(withdrawn)
@@ -138,16 +147,16 @@ func (w *Workstation) request(ctx context.Context, ask Ask) Reply {
 }
 
 // read finds the route and takes the delegate's values. That can be slow, so it runs outside the loop.
-func (r *request) read(u *unlocked, spool *route.Spool) error {
+func (r *request) read(u *unlocked) error {
 	found, err := u.catalog.Find(r.Route)
 	if err != nil {
 		return err
 	}
 	copyFile := func(field payload.Field, name string, contents io.Reader) (payload.Arg, error) {
-		if spool == nil {
+		if r.spool == nil {
 			return payload.Arg{}, errors.New("this workstation has no disk to keep a file on")
 		}
-		return spool.Stage(&r.files, field, name, contents)
+		return r.spool.Stage(&r.files, field, name, contents)
 	}
 	values, err := r.Values(found.Form, copyFile)
 	if err != nil {
@@ -178,7 +187,7 @@ func (r *request) action() gate.Action {
 	form := r.route.Form
 	return gate.Action{
 		Route: form.Route, RouteHash: form.Hash(), Payload: r.payload, Amount: r.act.Amount, Reference: r.key,
-		MayRepeat: r.mayRepeat,
+		MayRepeat: r.mayRepeat, DocumentsHash: r.documents.list.Hash(),
 	}
 }
 
@@ -203,20 +212,23 @@ func (u *unlocked) accompany(ctx context.Context, r *request) Reply {
 func (u *unlocked) followStage(ctx context.Context, r *request) {
 	var stage Stage
 	var challenge pulse.Challenge
+	var describing bool
 	_ = u.jobs.loop.Read(func() error {
-		stage, challenge = r.stage, r.challenge
+		stage, challenge, describing = r.stage, r.challenge, r.describing
 		return nil
 	})
-	if stage != Signing {
-		if r.Progress != nil {
-			r.Progress(r.ID, stage)
-		}
-		return
+	switch {
+	case describing:
+		u.makeDocuments(ctx, r)
+	case stage == Signing:
+		ctx, cancel := context.WithTimeout(ctx, signingLife)
+		defer cancel()
+		signed, err := r.Sign(ctx, challenge)
+		u.jobs.onLoop(func() { u.takeSignature(r, signed, err) })
+	case r.Progress != nil && stage != r.told:
+		r.told = stage
+		r.Progress(r.ID, stage)
 	}
-	ctx, cancel := context.WithTimeout(ctx, signingLife)
-	defer cancel()
-	signed, err := r.Sign(ctx, challenge)
-	u.jobs.onLoop(func() { u.takeSignature(r, signed, err) })
 }
 
 // await returns the reply, or PENDING if ctx ends first.
@@ -247,9 +259,10 @@ func (r *request) moveTo(stage Stage, now time.Duration) {
 }
 
 func (r *request) end(reply Reply) {
-	r.reply = reply
+	r.reply, r.describing = reply, false
 	r.reply.ID = r.ID
 	r.files.Close()
+	r.documents.state.Close()
 	close(r.done)
 }
 

@@ -33,6 +33,9 @@ func (u *unlocked) openChallenge(r *request) error {
 	if err != nil {
 		return err
 	}
+	if (found.Describes() || r.route.Describes()) && found.Form.Hash() != r.route.Form.Hash() {
+		return errDescribedOtherwise
+	}
 	if err := r.bindTo(found); err != nil {
 		return err
 	}
@@ -40,9 +43,19 @@ func (u *unlocked) openChallenge(r *request) error {
 	if err != nil {
 		return err
 	}
-	challenge, err := u.paired.gate.Challenge(lease.Terms.Policy.TicketHash, r.action())
+	if err := u.keepDocuments(r); err != nil {
+		return ownFailure(err)
+	}
+	action := r.action()
+	life, last := r.nextChallengeLife(u.config.now())
+	action.Life = life
+	challenge, err := u.paired.gate.Challenge(lease.Terms.Policy.TicketHash, action)
 	if err != nil {
 		return ownFailure(err)
+	}
+	r.endsAt = min(r.endsAt, lease.Terms.Ticket.ExpiresAt)
+	if last {
+		r.endsAt = challenge.ExpiresAt
 	}
 	r.challenge, r.policy, u.queue.current = challenge, lease.Terms.Policy, r
 	r.route.Expect()
@@ -65,11 +78,23 @@ func (u *unlocked) takeSignature(r *request, signed pulse.Request, err error) {
 	default:
 		r.signed = signed
 		r.subject = &display.Subject{
-			Message: message.NewChallenge(r.challenge, r.payload), AwaitsAnswer: true,
+			Message: r.message(), Bulk: r.documents.bulk, AwaitsAnswer: true,
 			Open: challenge.Tag(), Ticket: r.challenge.TicketHash.Tag(), ExpiresAt: r.challenge.ExpiresAt,
 		}
 		r.moveTo(Waiting, u.config.Uptime())
 	}
+}
+
+func (r *request) message() *message.Challenge {
+	m := message.NewChallenge(r.challenge, r.payload)
+	m.List = r.documents.list
+	if r.documents.bulk != nil {
+		m.BulkKey = r.documents.bulk.Key()
+	}
+	if r.endsAt > r.challenge.ExpiresAt {
+		m.EndsAt = r.endsAt
+	}
+	return m
 }
 
 // endLapsed ends whatever has waited too long, or can no longer succeed.
@@ -82,7 +107,11 @@ func (u *unlocked) endLapsed() {
 		p.proposal = nil
 	}
 	if r := u.queue.current; r != nil && r.stage != Dispatching {
-		if err := u.checkStillOpen(r); err != nil {
+		err := u.checkStillOpen(r)
+		if err == nil {
+			err = u.renewIfLapsed(r)
+		}
+		if err != nil {
 			u.finish(r, ReplyTo(err))
 		}
 	}
@@ -91,9 +120,7 @@ func (u *unlocked) endLapsed() {
 var (
 	errSessionEnded = endsAs(outcome.Stopped,
 		errors.New("the gate's session ended, by a stop or a change of its clock; ask again"))
-	errNotSigned   = endsAs(outcome.Withdrawn, errors.New("the delegate did not sign its challenge in time"))
-	errNotApproved = endsAs(outcome.Silent,
-		errors.New("the owner did not approve in time; ask again when they are at the workstation"))
+	errNotSigned = endsAs(outcome.Withdrawn, errors.New("the delegate did not sign its challenge in time"))
 )
 
 func (u *unlocked) checkStillOpen(r *request) error {
@@ -107,8 +134,6 @@ func (u *unlocked) checkStillOpen(r *request) error {
 		return lease.Over(now)
 	case r.stage == Signing && u.config.Uptime()-r.stageBegan >= signingLife:
 		return errNotSigned
-	case now >= r.challenge.ExpiresAt:
-		return errNotApproved
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
@@ -78,7 +79,8 @@ type ActView struct {
 	ID, Delegate string
 	Form         payload.Form
 	Act          payload.Act
-	ExpiresAt    pulse.Millis
+	List         document.List
+	ExpiresAt    pulse.Millis // of the request, which may outlast its challenge
 	Lease        *gate.Lease
 }
 
@@ -164,8 +166,8 @@ func (u *unlocked) describe(v *View) {
 	v.Running = len(u.queue.active) - v.Queued
 	if r := u.queue.current; r != nil {
 		v.Stage, v.Running = r.stage, v.Running-1
-		if lease := u.lease(r.challenge.TicketHash); r.stage != Signing && lease != nil {
-			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.challenge.ExpiresAt, lease}
+		if lease := u.lease(r.challenge.TicketHash); r.subject != nil && lease != nil {
+			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.documents.list, r.endsAt, lease}
 		}
 	}
 }

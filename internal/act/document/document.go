@@ -43,8 +43,9 @@ type Bundle struct {
 
 // Fact is one short line about an act.
 type Fact struct {
-	Label, Text string
-	Alarm       bool // shown in red
+	Label string `json:"label"`
+	Text  string `json:"text"`
+	Alarm bool   `json:"alarm,omitzero"` // shown in red
 }
 
 // Document is a text, or the name of something that cannot be shown.
@@ -64,4 +65,15 @@ func (b *Bundle) Add(more Bundle) {
 	}
 	b.Facts = append(b.Facts, more.Facts...)
 	b.Documents = append(b.Documents, more.Documents...)
+}
+
+// Room is how many more bytes of text the act can show.
+func (b Bundle) Room() int {
+	room := MaxBytes
+	for _, d := range b.Documents {
+		if len(d.Text) <= room {
+			room -= len(d.Text)
+		}
+	}
+	return room
 }

@@ -14,18 +14,20 @@ const listVersion = 1
 
 // List is a bundle with a hash in place of each text.
 type List struct {
-	Lead    string
-	Facts   []Fact
-	Entries []Entry
+	// Salt is random. The delegate learns the list's hash, and must not be able to guess a preview from it.
+	Salt    pulse.Nonce `json:"salt"`
+	Lead    string      `json:"lead,omitzero"`
+	Facts   []Fact      `json:"facts,omitempty"`
+	Entries []Entry     `json:"entries,omitempty"`
 }
 
 // Entry stands for one document.
 type Entry struct {
-	Title    string
-	Format   Format
-	Size     int64      // in bytes, of the text or of what is not shown
-	NotShown string     // why there is no text, or ""
-	SHA256   pulse.Hash // of the text; zero if it is not shown
+	Title    string     `json:"title"`
+	Format   Format     `json:"format,omitzero"`
+	Size     int64      `json:"size"`              // in bytes, of the text or of what is not shown
+	NotShown string     `json:"notShown,omitzero"` // why there is no text, or ""
+	SHA256   pulse.Hash `json:"sha256,omitzero"`   // of the text; zero if it is not shown
 }
 
 // IsZero reports whether the list says nothing.
@@ -71,6 +73,7 @@ func (l *List) walk(c *codec.Codec) {
 		codec.Text(c, text, MaxCaption)
 		c.Require(utf8.ValidString(*text))
 	}
+	c.Fixed(l.Salt[:])
 	caption(&l.Lead)
 	codec.List(c, &l.Facts, MaxFacts, func(f *Fact) {
 		caption(&f.Label)

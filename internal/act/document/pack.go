@@ -24,7 +24,7 @@ func (b Bundle) Pack() (List, []byte, error) {
 	var blob []byte
 	for i, d := range b.Documents {
 		entry := d.entry(MaxBytes - len(blob))
-		room -= len(List{Entries: []Entry{entry}}.Encode())
+		room -= len(List{Entries: []Entry{entry}}.Encode()) - len(list.Salt)
 		if room < 0 || i == MaxDocuments-1 && len(b.Documents) > MaxDocuments {
 			list.Entries = append(list.Entries, entryForRest(b.Documents[i:]))
 			break

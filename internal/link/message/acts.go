@@ -1,22 +1,30 @@
 package message
 
 import (
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
+	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// Challenge shows one act. Its hash and amount do not travel: the phone works
-// them out from the payload that it will show.
+// Challenge shows one act. Its hashes and amount do not travel: the phone works
+// them out from the payload and the list that it will show.
 type Challenge struct {
-	Route     string
-	Payload   []byte
+	Route   string
+	Payload []byte
+	// List is that of the act's documents, and BulkKey opens their texts, which follow as a bulk.
+	List    document.List
+	BulkKey qrwire.BulkKey
+	// EndsAt is set if the request outlasts this challenge. It is unsigned, and only tells the phone to wait.
+	EndsAt pulse.Millis
+
 	challenge pulse.Challenge
 }
 
 // NewChallenge packs a signed challenge with its payload.
 func NewChallenge(challenge pulse.Challenge, payload []byte) *Challenge {
-	return &Challenge{challenge.Route, payload, challenge}
+	return &Challenge{Route: challenge.Route, Payload: payload, challenge: challenge}
 }
 
 // Rebuild returns the challenge, still to be verified.
@@ -24,7 +32,7 @@ func (m *Challenge) Rebuild(hear pulse.Hear, ticket pulse.Hash, amount int64) pu
 	return pulse.WithSignature(pulse.Challenge{
 		Executor: hear.Executor, TicketHash: ticket, Session: hear.Session, Nonce: m.challenge.Nonce,
 		Route: m.Route, PayloadHash: pulse.Sum(m.Payload), Amount: amount, ExpiresAt: m.challenge.ExpiresAt,
-		MayRepeat: m.challenge.MayRepeat,
+		MayRepeat: m.challenge.MayRepeat, DocumentsHash: m.List.Hash(),
 	}, m.challenge.Signature)
 }
 
@@ -45,6 +53,26 @@ func (m *Challenge) walk(c *layout) {
 	m.challenge.MayRepeat = mayRepeat == 1
 	codec.Text(c.Codec, &m.Route, MaxNameBytes)
 	codec.Text(c.Codec, &m.Payload, payload.MaxBytes)
+	const flagEndsAt, flagList = 1, 2
+	if c.flag(flagEndsAt, m.EndsAt != 0) {
+		integers(c, &m.EndsAt)
+	}
+	if c.flag(flagList, !m.List.IsZero()) {
+		m.walkList(c)
+	}
+}
+
+func (m *Challenge) walkList(c *layout) {
+	encoded := m.List.Encode()
+	codec.Text(c.Codec, &encoded, document.MaxListBytes)
+	if c.Reading() {
+		var err error
+		m.List, err = document.ParseList(encoded)
+		c.Require(err == nil)
+	}
+	if m.List.TextBytes() > 0 {
+		c.Fixed(m.BulkKey[:])
+	}
 }
 
 // Approval is a permit and a pulse. Without a heartbeat it is at most 141 bytes, until the counter

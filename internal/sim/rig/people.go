@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"strings"
@@ -70,6 +71,21 @@ func NewAskWith(delegate pulse.Key, route string, args []payload.Arg) workstatio
 	}
 }
 
+// WithFile adds a file to a request's values.
+func WithFile(ask workstation.Ask, field, name string, contents []byte) workstation.Ask {
+	others := ask.Values
+	ask.Values = func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
+		args, err := others(form, copyFile)
+		if err != nil {
+			return nil, err
+		}
+		declared, _ := form.Field(field)
+		file, err := copyFile(declared, name, bytes.NewReader(contents))
+		return append(args, file), err
+	}
+	return ask
+}
+
 // Pending is a request under way.
 type Pending struct {
 	// Withdraw is the delegate hanging up.
@@ -113,10 +129,13 @@ func (r *Rig) Review() (*phone.ActView, error) {
 	if act := r.Phone.Views.Get().Act; act != nil && act.Stage != phone.Reviewing {
 		r.Phone.Dismiss()
 	}
-	err := r.Until("the act on the phone", func(_ workstation.View, p phone.View) bool { return p.Act != nil })
+	err := r.Until("the act on the phone", func(_ workstation.View, p phone.View) bool {
+		return p.Act != nil && p.Act.Documents != nil
+	})
 	act := r.Phone.Views.Get().Act
 	if act != nil {
 		r.Phone.MarkRead(act.ID)
+		r.Phone.Acknowledge(act.ID)
 	}
 	return act, err
 }
@@ -127,6 +146,7 @@ func (r *Rig) Approve() error { return r.decide(r.Phone.Approve) }
 // ReadAndApprove has the owner read the act on the phone to its end, and approve it.
 func (r *Rig) ReadAndApprove(id pulse.Hash) error {
 	r.Phone.MarkRead(id)
+	r.Phone.Acknowledge(id)
 	return r.Phone.Approve(id)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -21,6 +22,8 @@ type Entry struct {
 	ID          string          `json:"id,omitzero"`
 	Route       string          `json:"route,omitzero"`
 	Payload     string          `json:"payload,omitzero"`
+	// Documents lists all else that the owner was given to read. The workstation keeps the texts.
+	Documents *document.List `json:"documents,omitzero"`
 	// Amount is for people; the signed one is in the act's challenge.
 	Amount  string       `json:"amount,omitzero"`
 	AskedAt pulse.Millis `json:"askedAt,omitzero"`
@@ -40,6 +43,14 @@ type Entry struct {
 	// Forms are the encoded forms of a new ticket's routes. They give its amounts their unit.
 	Forms  [][]byte      `json:"forms,omitzero"`
 	Revoke *pulse.Revoke `json:"revoke,omitzero"`
+}
+
+// DocumentsHash is what the act's challenge must hold.
+func (e Entry) DocumentsHash() pulse.Hash {
+	if e.Documents == nil {
+		return pulse.Hash{}
+	}
+	return e.Documents.Hash()
 }
 
 // Record is one link of the chain.

@@ -180,6 +180,8 @@ func checkAct(r Record, owners []pulse.PublicKey) error {
 		return errors.New("its permit or pulse is for another act")
 	case act.Challenge.PayloadHash != pulse.Sum([]byte(r.Entry.Payload)) || act.Challenge.Route != r.Entry.Route:
 		return errors.New("its payload is not the one that the owner approved")
+	case act.Challenge.DocumentsHash != r.Entry.DocumentsHash():
+		return errors.New("its documents are not the ones that the owner approved")
 	case act.Pulse.Failing() || act.ConsumedAt < act.Pulse.IssuedAt ||
 		act.ConsumedAt >= min(act.Pulse.Deadline(), act.Permit.ExpiresAt):
 		return errors.New("it was consumed outside its pulse's window")

@@ -145,6 +145,9 @@ func (j *Journal) finishInterrupted(row storage.Request, restored bool) (err err
 		return err
 	}
 	e.entry.Act, err = j.Consumed(row.Key)
+	if e.entry.Act != nil {
+		e.entry.Documents, err = j.listOf(e.entry.Act.Challenge)
+	}
 	switch {
 	case err != nil:
 		return err

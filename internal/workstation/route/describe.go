@@ -2,9 +2,13 @@ package route
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/contents"
 )
 
 // Describer is a kind that has more to show of an act than its fields and files.
@@ -17,6 +21,8 @@ type Describer interface {
 // Description is what the owner reads of one act, and what its kind learnt in making that.
 type Description struct {
 	document.Bundle
+	// Shows names the file fields that the bundle covers whole. The others are added to it.
+	Shows []string
 	// State comes back in [Call.State] for Prepare, so that what was shown is what runs.
 	// If it is an [io.Closer], it is closed when the request ends.
 	State any
@@ -29,14 +35,40 @@ func (d Description) Close() {
 	}
 }
 
-// Describe makes what the owner reads of an act besides its fields. The caller closes the description.
+// Describe makes what the owner reads of an act besides its fields: what its kind
+// says, and its files. The caller closes the description, also after an error.
 func (r *Route) Describe(ctx context.Context, in Input) (Description, error) {
 	call, err := r.callWithFiles(in)
 	if err != nil {
 		return Description{}, err
 	}
+	var description Description
 	if kind, ok := r.Kind.(Describer); ok {
-		return kind.Describe(ctx, call)
+		description, err = kind.Describe(ctx, call)
+		if err != nil {
+			return Description{}, err
+		}
 	}
-	return Description{}, nil
+	err = description.addFiles(ctx, call)
+	return description, err
+}
+
+// Describes reports whether [Route.Describe] can have anything to say.
+func (r *Route) Describes() bool {
+	_, describer := r.Kind.(Describer)
+	return describer || slices.ContainsFunc(r.Form.Fields, func(f payload.Field) bool { return f.Type == payload.File })
+}
+
+func (d *Description) addFiles(ctx context.Context, call Call) error {
+	for _, v := range call.Act.Values {
+		if v.File.Name == "" || slices.Contains(d.Shows, v.Field.Name) {
+			continue
+		}
+		documents, err := contents.Describe(ctx, call.Files.Path(v.Field.Name), v.File, d.Room())
+		if err != nil {
+			return fmt.Errorf("%s: %w", payload.Quote(v.File.Name), err)
+		}
+		d.Documents = append(d.Documents, documents...)
+	}
+	return nil
 }

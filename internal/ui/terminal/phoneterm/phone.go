@@ -52,6 +52,7 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 		return s.ConfirmPairing(shown.Pairing.Code)
 	case shown.Act != nil && verb == "approve":
 		s.MarkRead(shown.Act.ID) // the pager lets the word through only then
+		s.Acknowledge(shown.Act.ID)
 		return s.Approve(shown.Act.ID)
 	case shown.Act != nil && verb == "deny":
 		return s.Deny(shown.Act.ID)
@@ -189,8 +190,12 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.Say("You approved this, and %s no longer waits for an answer.", a.Workstation)
 	case a.Stage == phone.Ended:
 		pg.Say("%s no longer waits for this request.", a.Workstation)
+	case a.Documents == nil:
+		pg.Say("Receiving documents from %s.", a.Workstation)
+		pg.Footer = fmt.Sprintf("%d%% in. deny ", 100*a.Arrived/max(a.Expected, 1))
 	default:
 		describeReview(pg, a)
+		describeDocuments(pg, a)
 		pg.MustRead(a.ID, "approve")
 		pg.Footer = fmt.Sprintf("%d s left. deny ", seconds)
 		if a.Approvable {
@@ -207,6 +212,7 @@ func describeAct(pg *terminal.Page, a *phone.ActView) {
 func describeReview(pg *terminal.Page, a *phone.ActView) {
 	pg.Say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
 	pg.Warn(a.MayRepeat)
+	describeList(pg, a)
 	for i, row := range a.Act.Batch {
 		pg.Say(" Line %d", i+1)
 		for _, line := range row {

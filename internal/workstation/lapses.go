@@ -1,0 +1,85 @@
+package workstation
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+const (
+	// An act of up to shortAct bytes has the default time. Past that, the owner gets a second for each
+	// readingPace bytes, which is slower than any link.
+	shortAct       = 2 << 10
+	readingPace    = 20
+	longestReading = time.Hour
+
+	// longestChallenge keeps the phone's estimate of the gate's clock well within a pulse's window.
+	longestChallenge = 5 * time.Minute
+	// shortestChallenge is the least that is worth a fresh challenge. Less is added to the one before.
+	shortestChallenge = 20 * time.Second
+)
+
+// readingTime is how long the owner has for a request, from when its turn comes.
+func (r *request) readingTime() time.Duration {
+	size := int64(len(r.payload)+len(r.documents.list.Encode())) + r.documents.list.TextBytes()
+	extra := time.Duration(max(0, size-shortAct)/readingPace) * time.Second
+	return min(gate.DefaultChallengeLife+extra, longestReading)
+}
+
+// nextChallengeLife gives a request its deadline if it has none, and says
+// how long its next challenge lives and whether that is its last.
+func (r *request) nextChallengeLife(now pulse.Millis) (life time.Duration, last bool) {
+	if r.endsAt == 0 {
+		r.endsAt = now + pulse.Millis(r.readingTime().Milliseconds())
+	}
+	life, left := min(r.readingTime(), longestChallenge), (r.endsAt - now).Duration()
+	if left < life+shortestChallenge {
+		return max(left, time.Millisecond), true
+	}
+	return life, false
+}
+
+var errNotApproved = endsAs(outcome.Silent,
+	errors.New("the owner did not approve in time; ask again when they are at the workstation"))
+
+// renewIfLapsed gives the request on show a fresh challenge, which the delegate
+// signs again. No approval of the old one serves for it.
+func (u *unlocked) renewIfLapsed(r *request) error {
+	now, old := u.config.now(), r.challenge
+	switch {
+	case now < old.ExpiresAt:
+		return nil
+	case now >= r.endsAt:
+		return errNotApproved
+	}
+	u.paired.gate.Withdraw(old)
+	u.queue.remember(pastTurn{challenge: old, policy: r.policy})
+	if err := u.openChallenge(r); err != nil {
+		return err
+	}
+	r.lapsed = append(r.lapsed, old)
+	u.monitor.reports.note(old, outcome.Silent)
+	return nil
+}
+
+// takeLateDenial lets an owner who has read for long deny without scanning
+// again. It reports whether the denial is theirs, of one of r's lapsed challenges.
+func (u *unlocked) takeLateDenial(r *request, m *message.Denial) bool {
+	for _, old := range r.lapsed {
+		denial := m.Rebuild(r.policy, old)
+		if m.Challenge != message.HintOf(denial.ChallengeHash) || pulse.Verify(u.paired.owner, denial) != nil {
+			continue
+		}
+		// The receipt names the challenge that was denied.
+		u.paired.gate.Withdraw(r.challenge)
+		r.challenge = old
+		r.denial.Store(&denial)
+		u.finish(r, denied)
+		return true
+	}
+	return false
+}
