@@ -10,6 +10,7 @@ import (
 type sightings struct {
 	challenge message.Hint
 	tally     qrwire.Tally
+	fresh     bool // the tally has grown since keepBestLook
 	// coarseBefore says that the approval before it was read only in parts.
 	coarseBefore bool
 }
@@ -19,20 +20,21 @@ func (s *sightings) note(challenge message.Hint, look qrwire.Look) {
 		*s = sightings{challenge: challenge, coarseBefore: s.tally.Best().Coarse()}
 	}
 	s.tally.Add(look)
+	s.fresh = true
 }
 
-// bestLook is where the phone should start next time. It is stored when a hear first tells of it, so that no
-// approval waits for the write.
-func (u *unlocked) bestLook() qrwire.Look {
-	stored, best := u.settings.Look, u.sightings.tally.Best()
-	switch {
-	case best == 0:
-		return stored
-	case best.Coarse() && !stored.Coarse() && !u.sightings.coarseBefore:
+// keepBestLook stores where the phone should start next time. No dispatch waits for that write.
+func (u *unlocked) keepBestLook() {
+	s := &u.sightings
+	if !s.fresh || u.queue.dispatching() {
+		return
+	}
+	s.fresh = false
+	best := s.tally.Best()
+	if best.Coarse() && !u.settings.Look.Coarse() && !s.coarseBefore {
 		best = 0 // the owner may only have turned the phone during a run of parts, so search once more
 	}
-	if best != stored {
-		_ = u.settings.Change(func(s *settings.Settings) { s.Look = best }) // only a hint; the next hear tries again
+	if best != u.settings.Look {
+		_ = u.settings.Change(func(s *settings.Settings) { s.Look = best }) // losing it costs only a search
 	}
-	return best
 }

@@ -36,7 +36,6 @@ func TestThePhoneStartsWhereTheWebcamReadItLastTime(t *testing.T) {
 		if took := approveThrough(b, webcam); took < time.Second || took > 7*time.Second {
 			t.Errorf("the search took %v", took)
 		}
-		b.Step()
 		b.OK(b.Restart(nil))
 		if took := approveThrough(b, webcam); took > rig.FrameTime {
 			t.Errorf("the next approval, after a restart, took %v", took)

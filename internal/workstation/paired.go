@@ -115,7 +115,7 @@ func (u *unlocked) signHear() qrwire.Frame {
 	if hear.Open != (pulse.Tag{}) {
 		p.config.gateClock.keepPaceUntil((hear.ExpiresAt + pulse.Window).Time())
 	}
-	frame, err := p.sealHear(hear, u.bestLook())
+	frame, err := p.sealHear(hear, u.settings.Look)
 	if err != nil {
 		p.health.report(err)
 	}

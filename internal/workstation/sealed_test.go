@@ -114,8 +114,8 @@ func filmALife(t *testing.T, payee string, euros int64, memo string) (*film, map
 	b.OK(b.Phone.Revoke(b.Ticket().Hash))
 	b.PhoneUntil("the acknowledgement", func(p phone.View) bool { return p.Revoke.Acknowledged })
 
-	texts := []string{payee, memo[:12], fmt.Sprint(euros), "settlement", "Settle", "creditor", "ALLOW", "DENIED", "ENROLLED"}
-	for _, text := range texts {
+	words := strings.Fields("settlement Settle creditor ALLOW DENIED ENROLLED")
+	for _, text := range append(words, payee, memo[:12], fmt.Sprint(euros)) {
 		secrets[text] = []byte(text)
 	}
 	for name, n := range map[string]int64{"amount": euros * 100, "budget": budget} {
@@ -142,7 +142,8 @@ func TestAFilmOfBothScreensGivesNothingAway(t *testing.T) {
 
 func TestAFilmLooksTheSameWhateverIsPaid(t *testing.T) {
 	small, _ := filmALife(t, "Al", 1, "for a coffee")
-	large, _ := filmALife(t, strings.Repeat("Quartermain ", 5)+"Ltd", 918_273_645, strings.Repeat("for the yacht.", 10))
+	payee, memo := strings.Repeat("Quartermain ", 5)+"Ltd", strings.Repeat("for the yacht.", 10)
+	large, _ := filmALife(t, payee, 918_273_645, memo)
 	if !maps.Equal(small.shapes, large.shapes) {
 		t.Errorf("one has %v\nand the other %v", small.shapes, large.shapes)
 	}
@@ -160,7 +161,8 @@ func TestAnUnsealedCodeIsRefusedOnBothSides(t *testing.T) {
 }
 
 func TestAPhoneOpensEachOfItsWorkstationsAndNoOther(t *testing.T) {
-	first, second, other := rigtest.Plain(t), rigtest.Ready(t, rig.Options{Passphrase: storedPassphrase}, nil), rigtest.Plain(t)
+	first, other := rigtest.Plain(t), rigtest.Plain(t)
+	second := rigtest.Ready(t, rig.Options{Passphrase: storedPassphrase}, nil)
 	dropped, shared := second.Phone, first.Phone
 	second.OK(second.Workstation.Unpair(storedPassphrase))
 	second.Phone = shared

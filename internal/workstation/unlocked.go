@@ -89,6 +89,7 @@ func (u *unlocked) settle() time.Duration {
 		u.paired.keepConnected()
 		channel = u.paired.channel
 	}
+	u.keepBestLook()
 	u.endLapsed()
 	u.startNextTurn()
 	u.monitor.SetSubject(u.subject(), channel, u.config.Uptime())
