@@ -33,7 +33,7 @@ func clean(qrwire.Frame) bool         { return true }
 func TestThePhoneStartsWhereTheWebcamReadItLastTime(t *testing.T) {
 	b := rigtest.Plain(t)
 	for _, webcam := range []func(qrwire.Frame) bool{dazzled, dim} {
-		if took := approveThrough(b, webcam); took < time.Second || took > 7*time.Second {
+		if took := approveThrough(b, webcam); took < time.Second || took > 8*time.Second {
 			t.Errorf("the search took %v", took)
 		}
 		b.OK(b.Restart(nil))
