@@ -199,3 +199,25 @@ func TestAPairingOfTheFirstReleaseIsSealedWithoutPairingAgain(t *testing.T) {
 		t.Errorf("the film has %v", f.shapes)
 	}
 }
+
+func TestAFilmOfWallsGivesAwayNeitherADocumentNorItsLength(t *testing.T) {
+	lengths := map[string]bool{}
+	for _, text := range []string{"the yacht is called Serendipity\n", strings.Repeat("Serendipity, the yacht\n", 900)} {
+		b := readyToSignFiles(t)
+		f := startFilming(b)
+		pending := askToSign(b, "purchase.txt", []byte(text))
+		b.OK(b.Approve())
+		b.Ends(pending, outcome.Allow)
+		if f.shows([]byte("Serendipity")) || f.shows([]byte("purchase")) {
+			t.Error("the film shows the document")
+		}
+		for _, frame := range f.seen {
+			if isBulk := len(frame) > 4 && frame[0] == 0; isBulk {
+				lengths[fmt.Sprint(frame[1:4])] = true
+			}
+		}
+	}
+	if len(lengths) != 1 {
+		t.Errorf("the walls state the lengths %v", lengths)
+	}
+}
