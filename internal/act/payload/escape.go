@@ -2,7 +2,9 @@ package payload
 
 import (
 	"fmt"
+	"iter"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 )
@@ -19,41 +21,87 @@ const maxMarks = 3
 func Escape(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
-	marks := maxMarks // an accent needs a letter of its own to sit on
-	var before rune   // the last character, unless it was written out
 	copied := 0
-	for i, r := range text {
-		if i < copied {
-			continue
-		}
-		invisible := isInvisible(r)
-		if invisible {
-			copied = i + spellingBytes(before, text[i:])
-		}
-		isMark := r >= utf8.RuneSelf && unicode.In(r, unicode.Mn, unicode.Me)
-		switch short := strings.IndexRune("\\\n\r\t", r); {
-		case copied > i:
-			out.WriteString(text[i:copied])
-			before = r
-			continue
+	for at, char := range WrittenOut(text) {
+		_, size := utf8.DecodeRuneInString(text[at:])
+		out.WriteString(text[copied:at])
+		copied = at + size
+		switch short := strings.IndexRune("\\\n\r\t", char); {
 		case short >= 0:
 			out.WriteString(`\` + `\nrt`[short:short+1])
-		case r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)):
-			fmt.Fprintf(&out, `\x%02X`, text[i])
-		case invisible || isMark && marks >= maxMarks:
-			fmt.Fprintf(&out, `\u{%X}`, r)
+		case char == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02X`, text[at])
 		default:
-			out.WriteRune(r)
-			before = r
-			marks++
-			if !isMark {
-				marks = 0
-			}
-			continue
+			fmt.Fprintf(&out, `\u{%X}`, char)
 		}
-		before, marks = 0, maxMarks
 	}
+	out.WriteString(text[copied:])
 	return out.String()
+}
+
+// WrittenOut yields each character that [Escape] does not leave as it is, with its offset.
+func WrittenOut(text string) iter.Seq2[int, rune] {
+	return func(yield func(int, rune) bool) {
+		marks := maxMarks // an accent needs a letter of its own to sit on
+		var before rune   // the last character, unless it was written out
+		spelt := 0        // where a joiner, selector or flag that belongs to its word ends
+		for at, char := range text {
+			if ' ' <= char && char <= '~' && char != '\\' {
+				before, marks = char, 0
+				continue
+			}
+			if at < spelt {
+				continue
+			}
+			look := lookOf(char)
+			if look == invisible && char >= utf8.RuneSelf {
+				spelt = at + spellingBytes(before, text[at:])
+			}
+			invalid := char == utf8.RuneError && !strings.HasPrefix(text[at:], string(utf8.RuneError))
+			switch {
+			case spelt > at:
+				before = char
+			case char == '\\', invalid, look == invisible, look == accent && marks >= maxMarks:
+				before, marks = 0, maxMarks
+				if !yield(at, char) {
+					return
+				}
+			case look == accent:
+				before, marks = char, marks+1
+			default:
+				before, marks = char, 0
+			}
+		}
+	}
+}
+
+// How a character looks by itself.
+const (
+	ordinary uint32 = iota + 1
+	accent
+	invisible
+)
+
+// looks remembers lookOf's answers, since a document may have millions of characters.
+var looks [1 << 17]atomic.Uint32
+
+func lookOf(char rune) uint32 {
+	remembered := int(char) < len(looks)
+	if remembered {
+		if look := looks[char].Load(); look != 0 {
+			return look
+		}
+	}
+	look := ordinary
+	if isInvisible(char) {
+		look = invisible
+	} else if unicode.In(char, unicode.Mn, unicode.Me) {
+		look = accent
+	}
+	if remembered {
+		looks[char].Store(look)
+	}
+	return look
 }
 
 // EscapeMessage makes a message or a program's output safe on a terminal. Unlike

@@ -1,0 +1,89 @@
+package overview
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
+)
+
+// Lead is an act's headline, as in "249.90 EUR to Müller & Söhne".
+type Lead struct {
+	// Main is the amount, the route's own lead line, or else its title.
+	Main     string `json:"main"`
+	IsAmount bool   `json:"isAmount,omitzero"`
+	// Link is a word of ours that leads to Object, which may come from a delegate. Either may be empty.
+	Link   string `json:"link,omitzero"`
+	Object string `json:"object,omitzero"`
+}
+
+func (l Lead) String() string {
+	switch {
+	case l.Object == "":
+		return l.Main
+	case l.Link == "":
+		return l.Main + ": " + l.Object
+	}
+	return l.Main + " " + l.Link + " " + l.Object
+}
+
+// LeadOf is the headline alone, for a list of acts.
+func LeadOf(form payload.Form, act payload.Act, list document.List) Lead {
+	lead, _ := leadOf(form, act, list)
+	return lead
+}
+
+// leadOf also returns the fields that the lead says whole.
+func leadOf(form payload.Form, act payload.Act, list document.List) (lead Lead, said []payload.Line) {
+	if list.Lead != "" {
+		return Lead{Main: payload.Escape(list.Lead)}, nil
+	}
+	lead.Main = cmp.Or(form.Title, form.Route)
+	if amount, has := form.Field(form.Amount); has {
+		lead.Main, lead.IsAmount = form.FormatAmount(act.Amount), true
+		said = append(said, payload.Line{Label: amount.Caption(), Text: lead.Main})
+	}
+	roles := rolesOf(form.OwnFields(), false)
+	// Without money, a name or an account may be anything's.
+	switch payee := roles.payee(act.Lines); {
+	case payee.Name != "" && (lead.IsAmount || payeeLabels[0].MatchString(roles.name)):
+		line := payload.Line{Label: roles.name, Text: payee.Name}
+		grouped, fixedWidth := line.Grouped()
+		lead.Link, lead.Object = "to", shortened(grouped)
+		if lead.Object == payee.Name && !fixedWidth {
+			said = append(said, line)
+		}
+	case len(act.Batch) > 0:
+		lead.Object = reading.Count(len(act.Batch), "line")
+		if lead.IsAmount {
+			lead.Link = "in"
+		}
+		said = append(said, act.Lines[len(act.Lines)-batchLines(form):]...)
+	case !lead.IsAmount:
+		for _, value := range act.Values {
+			if value.File.Name != "" && lead.Object == "" {
+				lead.Object = shortened(payload.Escape(value.File.Name))
+			}
+		}
+	}
+	return lead, said
+}
+
+// batchLines is how many of an act's last lines are about its batch: the count, and perhaps the total.
+func batchLines(form payload.Form) int {
+	if amount, _ := form.Field(form.Amount); amount.PerLine {
+		return 2
+	}
+	return 1
+}
+
+// shortened keeps a delegate's long value from pushing the warnings off the first screen.
+func shortened(text string) string {
+	const most = 44
+	if chars := []rune(text); len(chars) > most {
+		return strings.TrimSpace(string(chars[:most-1])) + "…"
+	}
+	return text
+}
