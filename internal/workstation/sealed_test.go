@@ -202,7 +202,7 @@ func TestAPairingOfTheFirstReleaseIsSealedWithoutPairingAgain(t *testing.T) {
 
 func TestAFilmOfWallsGivesAwayNeitherADocumentNorItsLength(t *testing.T) {
 	lengths := map[string]bool{}
-	for _, text := range []string{"the yacht is called Serendipity\n", strings.Repeat("Serendipity, the yacht\n", 900)} {
+	for _, text := range []string{"Serendipity\n", strings.Repeat("Serendipity, the yacht\n", 900)} {
 		b := readyToSignFiles(t)
 		f := startFilming(b)
 		pending := askToSign(b, "purchase.txt", []byte(text))
