@@ -10,15 +10,18 @@ import (
 const (
 	// quietZone is the light band, in modules, round a wall and between its codes.
 	quietZone = 4
-	// A wall's smallest code holds any hear, and a symbol of the longest blob. Its largest seldom tears.
-	smallestVersion, largestVersion = 11, 27
+	// A wall's smallest code holds any hear, and a symbol of the longest blob. Larger than its largest,
+	// a code is torn more often, and needs more of a camera's pixels for each module.
+	smallestVersion, largestVersion = 11, 21
+	// finestAcross is the most modules across any wall.
+	finestAcross = 960
 )
 
 // Room is the space that a front end has for codes.
 type Room struct {
 	// Width and Height are in pixels, or in a terminal's half cells.
 	Width, Height int
-	// Finest is the fewest of those that a camera can make out as a module.
+	// Finest is the fewest of those that the best camera can make out as a module.
 	Finest int
 }
 
@@ -51,7 +54,9 @@ func layOut(room Room, across int, bulk *Bulk, leastBytes int) Layout {
 	for frameBytes(least) < leastBytes {
 		least++
 	}
-	scale := max(1, room.Finest, int(math.Round(float64(max(room.Width, room.Height*16/9))/float64(across))))
+	// A small window is not always held closer, so its modules are no smaller than a monitor's.
+	width := max(room.Width, room.Height*16/9, room.Finest*finestAcross)
+	scale := max(1, int(math.Round(float64(width)/float64(across))))
 	best, most := Layout{Columns: 1, Rows: 1, Version: least, Scale: 1}, 0
 	for ; most == 0 && scale > 0; scale-- {
 		for version := least; version <= largestVersion; version++ {

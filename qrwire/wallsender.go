@@ -13,15 +13,26 @@ type density struct {
 }
 
 // densities repeat for ever, since the sender cannot know the camera. What is read at one counts at all.
-var densities = []density{
-	{640, 50 * time.Millisecond, 12},
-	{384, 50 * time.Millisecond, 6},
-	{640, 50 * time.Millisecond, 12},
-	{160, 100 * time.Millisecond, 2},
+var densities = slices.Concat(everyday, []density{{137, 4 * refresh, 4}}, everyday)
+
+// everyday takes an odd count of refreshes, so that a camera does not meet every change of wall in the same rows.
+var everyday = []density{
+	{640, 2 * refresh, 20},
+	{384, 3 * refresh, 3},
+	{finestAcross, 2 * refresh, 8},
+	{640, 2 * refresh, 20},
+	{200, 4 * refresh, 3},
+	{finestAcross, 2 * refresh, 4},
 }
 
-// A round is the walls from one showing of the message to the next. It has at least this many walls, and codes.
-const roundWalls, roundCodes = 3, 6
+const (
+	refresh = time.Second / 60
+	// A round is the walls from one showing of the message to the next. It has about this many walls,
+	// and at least this many codes.
+	roundWalls, roundCodes = 4, 6
+	// A wall of so few codes loses much of itself to one torn frame, and is held for longer.
+	fewCodes, fewCodesHold = 4, 4 * refresh
+)
 
 // oneCode is the room until a front end says what it has.
 var oneCode = Room{Width: 105, Height: 105}
@@ -72,6 +83,9 @@ func (s *WallSender) Next() *Wall {
 		s.beginRound(d)
 	}
 	wall := &Wall{Layout: s.layout, Hold: d.hold, Long: s.bulk.length > longBulk}
+	if wall.cells() <= fewCodes {
+		wall.Hold = fewCodesHold
+	}
 	s.fill(wall)
 
 	s.wall++
@@ -102,14 +116,14 @@ func (s *WallSender) beginRound(d density) {
 	s.news = s.waiting
 }
 
-// layoutFor is coarser than the density if one such wall holds everything, as then nobody gains by finer.
+// layoutFor is coarser than the density if one such round holds everything twice, as then nobody gains by finer.
 func (s *WallSender) layoutFor(d density) Layout {
 	leastBytes := ceilDiv(len(s.message.body), maxNeed) + partOverhead
 	best := layOut(s.room, d.across, s.bulk, leastBytes)
-	for _, other := range densities {
+	for _, other := range everyday {
 		l := layOut(s.room, other.across, s.bulk, leastBytes)
-		spare := l.cells() - s.messageFrames(l) - 1
-		if l.Scale > best.Scale && spare*(frameBytes(l.Version)-bulkOverhead) >= 2*s.bulk.length {
+		spare := roundWalls*l.cells() - s.messageFrames(l) - 1
+		if l.Scale > best.Scale && spare*(frameBytes(l.Version)-bulkOverhead) >= 2*s.bulk.length && l.cells() > 1 {
 			best = l
 		}
 	}

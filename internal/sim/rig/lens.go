@@ -35,7 +35,7 @@ func (s shown) picture() *image.Gray {
 }
 
 // livePanel is the room for walls on the square that a live rig's phone looks at.
-var livePanel = qrwire.Room{Width: 640, Height: 640, Finest: 3}
+var livePanel = qrwire.Room{Width: 640, Height: 640, Finest: 2}
 
 // OnScreen returns all of a room at one pixel a module, with codes of scale pixels a module in its middle.
 func OnScreen(codes *image.Gray, scale int, room qrwire.Room) *image.Gray {

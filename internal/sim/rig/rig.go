@@ -29,7 +29,7 @@ import (
 const FrameTime = time.Second / 30
 
 // Monitor is the room that a rig's workstation has for walls: a 1080p monitor, less the window's strip of buttons.
-var Monitor = qrwire.Room{Width: 1920, Height: 1040, Finest: 3}
+var Monitor = qrwire.Room{Width: 1920, Height: 1040, Finest: 2}
 
 // Options choose a rig. The rig fills in the configs' clocks and, if live and not given, cameras.
 type Options struct {

@@ -14,7 +14,7 @@ import (
 )
 
 // finestModule is the smallest module worth showing to a camera, in Fyne's units.
-const finestModule = 3
+const finestModule = 2
 
 // Wall shows a wall of codes in the middle of its room, with every module a whole number of device pixels.
 type Wall struct {

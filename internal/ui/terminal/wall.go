@@ -7,7 +7,7 @@ import (
 )
 
 // pictureRoom is what a --screen picture has for a wall: a monitor's worth, since it may be shown on one.
-var pictureRoom = qrwire.Room{Width: 1920, Height: 1080, Finest: 3}
+var pictureRoom = qrwire.Room{Width: 1920, Height: 1080, Finest: 2}
 
 // room is what the page leaves for a wall on a terminal of this size, without its details.
 func (p *Page) room(columns, rows int) qrwire.Room {
