@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -20,12 +18,11 @@ import (
 )
 
 const (
-	mebibyte  = 1 << 20
-	diffBytes = 100_000
+	mebibyte = 1 << 20
 	// What a sealed challenge with a list of documents takes, and a sealed hear.
 	summaryBytes, hearBytes = 1012, 253
 
-	bulkSeeds, diffSeeds = 6, 20
+	bulkSeeds, diffSeeds = 6, 18
 	bulkPatience         = 90 * time.Second
 	// wallCycle is about as long as the cycle of walls.
 	wallCycle = 4500 * time.Millisecond
@@ -85,12 +82,16 @@ func spreadAim(i, count int, cycle time.Duration) time.Duration {
 	return (cycle * time.Duration(i) / time.Duration(count)).Truncate(interval) + phase
 }
 
-// carry times a blob from aiming the camera until the summary, a hear and the blob are all in.
+// carryMebibyte times random bytes, which no act can show,
+// from aiming the camera until the summary, a hear and the blob are all in.
 // The sender starts with the blob uncompressed, at time zero.
-func carry(blob []byte, profile optics.Profile, seed uint64, aimed time.Duration) (time.Duration, error) {
+func carryMebibyte(profile optics.Profile, seed uint64, aimed time.Duration) (time.Duration, error) {
 	random := rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)})
-	summary := noise(random, summaryBytes)
+	summary, blob := noise(random, summaryBytes), noise(random, mebibyte)
 	hear, err := qrwire.Single(qrwire.ToPhone, noise(random, hearBytes))
+	if err != nil {
+		return never, err
+	}
 	var sender *qrwire.WallSender
 	ready := cputime.Of(func() { sender, err = newWallSender(summary, blob, random) })
 	if err != nil {
@@ -149,38 +150,19 @@ func noise(random *rand.ChaCha8, length int) []byte {
 	return data
 }
 
-func randomMebibyte(seed uint64) ([]byte, error) {
-	return noise(rand.NewChaCha8([32]byte{1, byte(seed), byte(seed >> 8)}), mebibyte), nil
-}
-
-// sourceDiff adds some of this repository's own files.
-func sourceDiff(seed uint64) ([]byte, error) {
-	paths, _ := filepath.Glob("internal/*/*.go") // the pattern is sound
-	var diff []byte
-	for _, i := range rand.New(rand.NewPCG(seed, 2)).Perm(len(paths)) {
-		source, err := os.ReadFile(paths[i])
-		if err != nil {
-			return nil, err
-		}
-		diff = fmt.Appendf(diff, "--- /dev/null\n+++ b/%s\n@@ -0,0 +1,%d @@\n",
-			paths[i], bytes.Count(source, []byte("\n")))
-		for line := range bytes.Lines(source) {
-			diff = append(append(diff, '+'), line...)
-		}
-		if len(diff) >= diffBytes {
-			return diff[:diffBytes], nil
-		}
+// wallSeeds are apart from the other rows', and from those that the walls were tuned on.
+func wallSeeds(count int) []uint64 {
+	apart := seeds(count)
+	for i := range apart {
+		apart[i] += 40_000
 	}
-	return nil, errors.New("run this in the repository's top folder")
+	return apart
 }
 
-func carryEach(blobOf func(seed uint64) ([]byte, error), profile optics.Profile, count int) (took times, err error) {
-	for i, seed := range seeds(count) {
-		blob, err := blobOf(seed)
-		if err != nil {
-			return nil, err
-		}
-		one, err := carry(blob, profile, seed, spreadAim(i, count, wallCycle))
+// timeEach runs a trial on each seed, and aims each at another moment.
+func timeEach(count int, trial func(seed uint64, aimed time.Duration) (time.Duration, error)) (took times, err error) {
+	for i, seed := range wallSeeds(count) {
+		one, err := trial(seed, spreadAim(i, count, wallCycle))
 		if err != nil {
 			return nil, err
 		}
@@ -199,11 +181,13 @@ func (t times) mean() (mean time.Duration) {
 	return mean
 }
 
-func (r *report) bulk(scanner *zxing.Reader) error {
-	fmt.Println("\nFrom aiming at a 1080p monitor, at any moment, to a whole document on the phone, in ms.")
-	fmt.Fprintln(r, "document\tprofile\tmean\tslowest\tKB/s\tplain codes, best setting\tsooner")
-	for _, profile := range []optics.Profile{optics.FullHDPhone, optics.GoodPhone, optics.HardPhone} {
-		ours, err := carryEach(randomMebibyte, profile, bulkSeeds)
+func (r *report) mebibytes(scanner *zxing.Reader, profiles ...optics.Profile) error {
+	fmt.Println("\nFrom aiming at the monitor, at any moment, to 1 MiB of random bytes on the phone, in ms.")
+	fmt.Fprintln(r, "profile\tmean\tslowest\tKB/s\tplain codes, best setting\tsooner")
+	for _, profile := range profiles {
+		ours, err := timeEach(bulkSeeds, func(seed uint64, aimed time.Duration) (time.Duration, error) {
+			return carryMebibyte(profile, seed, aimed)
+		})
 		if err != nil {
 			return err
 		}
@@ -213,24 +197,13 @@ func (r *report) bulk(scanner *zxing.Reader) error {
 		}
 		mean, slowest := ours.mean(), slices.Max(ours)
 		ratio := mebibyte / mean.Seconds() / rate
-		fmt.Fprintf(r, "1 MiB, random\t%s\t%s\t%s\t%.0f\t%.0f (%v)\t%.1fx\n", profile.Name,
+		fmt.Fprintf(r, "%s\t%s\t%s\t%.0f\t%.0f (%v)\t%.1fx\n", profile.Name,
 			ms(mean), ms(slowest), mebibyte/mean.Seconds()/1000, 1000*mebibyte/rate, best, ratio)
 		if profile != optics.HardPhone {
 			r.judge(ratio >= 2, "1 MiB to %s %.1fx sooner (goal 2x)", profile.Name, ratio)
 		}
 		if profile == optics.FullHDPhone {
 			r.judge(slowest <= 5*time.Second, "1 MiB to %s %s ms at worst (5000)", profile.Name, ms(slowest))
-		}
-	}
-	for _, profile := range []optics.Profile{optics.FullHDPhone, optics.HardPhone} {
-		ours, err := carryEach(sourceDiff, profile, diffSeeds)
-		if err != nil {
-			return err
-		}
-		slowest := slices.Max(ours)
-		fmt.Fprintf(r, "100 KB diff\t%s\t%s\t%s\n", profile.Name, ms(ours.mean()), ms(slowest))
-		if profile == optics.FullHDPhone {
-			r.judge(slowest <= 500*time.Millisecond, "100 KB diff %s ms at worst (500)", ms(slowest))
 		}
 	}
 	return r.Flush()

@@ -58,7 +58,7 @@ func plainSettings() (all []plainCodes) {
 func bestPlainCodes(scanner *zxing.Reader, profile optics.Profile) (best plainCodes, most float64, err error) {
 	for _, setting := range plainSettings() {
 		possible := setting.ceiling()
-		for i, seed := range seeds(bulkSeeds) {
+		for i, seed := range wallSeeds(bulkSeeds) {
 			if possible <= most {
 				break
 			}

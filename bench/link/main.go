@@ -1,4 +1,4 @@
-// Command link measures the optical link against BC-UR read by zxing-cpp, on the
+// Command link measures the optical link against BC-UR and plain codes read by zxing-cpp, on the
 // same simulated screens and cameras, and fails if it misses a goal. Run it with
 // "make bench-link".
 package main
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/sim/optics"
 )
 
 var (
@@ -19,7 +21,7 @@ var (
 	firstSeed = flag.Uint64("seed", 9001, "chooses the poses, rooms and noise")
 	app       = flag.String("app", "", "the program built from bench/link/app")
 	appTime   = flag.Duration("app-time", shortestRun, "how long the app scans")
-	rows      = flag.String("rows", "approvals,payloads,app", "what to measure")
+	rows      = flag.String("rows", "approvals,payloads,bulk,diffs,app", "what to measure; also hard-bulk")
 )
 
 func seeds(count int) (seeds []uint64) {
@@ -88,6 +90,9 @@ func run() error {
 	measures := map[string]func() error{
 		"approvals": func() error { return r.approvals(a, p, packed) },
 		"payloads":  func() error { return r.payloads(a, p) },
+		"bulk":      func() error { return r.mebibytes(p.scanner, optics.FullHDPhone, optics.GoodPhone) },
+		"hard-bulk": func() error { return r.mebibytes(p.scanner, optics.HardPhone) },
+		"diffs":     func() error { return r.diffs(dir) },
 		"app":       func() error { return r.weigh(dir, packed) },
 	}
 	for name := range strings.SplitSeq(*rows, ",") {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/bench/link/clip"
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 )
 
 const (
@@ -21,41 +23,61 @@ const (
 	shortestRun = 24 * time.Second
 )
 
-// weigh measures the app's memory and processor time while it scans a clip of approval, on its own
-// display.
-func (r *report) weigh(dir string, approval []byte) error {
-	clipPath := filepath.Join(dir, "clip")
-	if err := clip.Record(clipPath, approval, *firstSeed); err != nil {
-		return err
+// runApp runs the window on its own display, with its phone in this process.
+func runApp(dir string, approval []byte, span time.Duration) (*clip.Usage, error) {
+	clipPath, keyPath := filepath.Join(dir, "clip"), filepath.Join(dir, "delegate.key")
+	delegate, err := client.CreateKey(keyPath)
+	if err != nil {
+		return nil, err
 	}
-	span := max(*appTime, shortestRun)
-	process := exec.Command("xvfb-run", "--auto-servernum",
-		"--server-args=-screen 0 1280x800x24", *app, clipPath, span.String())
+	paired, err := newFileRig(dir, rig.Options{Delegate: &delegate})
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(paired.Close(), clip.Record(clipPath, approval, *firstSeed)); err != nil {
+		return nil, err
+	}
+	process := exec.Command("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *app,
+		"-clip", clipPath, "-time", span.String(), "-state", paired.Workstation.Dir(),
+		"-recovery-key", paired.RecoveryKey, "-delegate-key", keyPath)
 	process.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "LANGUAGE=en")
 	process.Stderr = os.Stderr
-	output, err := process.Output()
-	var usage clip.Usage
-	if err == nil {
-		err = json.Unmarshal(output, &usage)
+	input, inputErr := process.StdinPipe()
+	output, outputErr := process.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr, process.Start()); err != nil {
+		return nil, err
 	}
+	usage, err := approveAll(filepath.Join(dir, "phone"), output, input)
+	return usage, errors.Join(err, output.Close(), process.Wait())
+}
+
+func fullestOf(samples []clip.Memory) clip.Memory {
+	return slices.MaxFunc(samples, func(a, b clip.Memory) int { return cmp.Compare(a.Own(), b.Own()) })
+}
+
+// weigh measures the app's memory and processor time while it scans a clip of approval, after a day's work.
+func (r *report) weigh(dir string, approval []byte) error {
+	span := max(*appTime, shortestRun)
+	usage, err := runApp(filepath.Join(dir, "weighed"), approval, span)
 	if err != nil {
 		return fmt.Errorf("running the app: %w", err)
 	}
 
-	fullest := slices.MaxFunc(usage.Memory, func(a, b clip.Memory) int { return cmp.Compare(a.Resident, b.Resident) })
+	fullest := fullestOf(usage.Memory)
 	// The kernel may drop a file's pages at any time, which would hide a leak.
 	var anonymous []int64
 	for _, memory := range usage.Memory {
 		anonymous = append(anonymous, memory.Anonymous)
 	}
-	peak, quarter := float64(fullest.Resident), len(anonymous)/4
+	peak, quarter := float64(fullest.Own()), len(anonymous)/4
 	growth := float64(slices.Max(anonymous[3*quarter:]) - slices.Max(anonymous[quarter:2*quarter]))
 	scanning := max(usage.Empty.Percent(), usage.Code.Percent())
-	fmt.Printf("\nThe workstation's window scanning 720p for %v: %d frames, drawn without a graphics card.\n",
-		span, usage.Empty.Frames+usage.Code.Frames)
-	fmt.Fprintln(r, "peak MB\tsoftware renderer\tgrowth\tscanning, no code\twith a code\twhole process")
-	fmt.Fprintf(r, "%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n",
-		peak/megabyte, float64(fullest.Renderer)/megabyte, growth/megabyte,
+	fmt.Printf("\nThe workstation's window, after 200 acts and a 4 MiB document, scanning 720p for %v.\n"+
+		"Memory is in MB, without the software renderer's libraries.\n", span)
+	fmt.Fprintln(r, "peak\tduring the work\tthose libraries\tgrowth\tscanning, no code\twith a code\twhole process")
+	fmt.Fprintf(r, "%.0f\t%.0f\t%.0f\t%+.1f\t%.1f%%\t%.1f%%\t%.0f%%\n",
+		peak/megabyte, float64(fullestOf(usage.Working).Own())/megabyte,
+		float64(fullest.Renderer)/megabyte, growth/megabyte,
 		usage.Empty.Percent(), usage.Code.Percent(), 100*usage.Process.Seconds()/span.Seconds())
 	r.judge(peak < 150*megabyte, "app %.0f MB (150)", peak/megabyte)
 	r.judge(growth < flatWithin, "growth %+.1f MB in %v (flat)", growth/megabyte, span)

@@ -1,17 +1,16 @@
 //go:build linux && cgo
 
 // Command app is the process whose memory and processor time bench/link measures: the real
-// workstation in its real window, with an act waiting, and a recorded clip for a camera.
+// workstation in its real window, with a recorded clip for a camera. It gets through 200 acts and a 4 MiB
+// document, and then scans for a while with an act waiting.
 //
-//	app CLIP DURATION
-//
-// It prints a clip.Usage as JSON.
+// It prints each clip.Line as JSON, and takes the phone's codes as lines of input.
 package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"flag"
 	"log"
 	"os"
 	"regexp"
@@ -23,10 +22,19 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/bench/link/clip"
 	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/ui/workstationui"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
+)
+
+var (
+	clipPath    = flag.String("clip", "", "the camera's clip")
+	span        = flag.Duration("time", 0, "how long to scan")
+	state       = flag.String("state", "", "the folder of a throwaway workstation that has a ticket")
+	recoveryKey = flag.String("recovery-key", "", "that workstation's")
+	delegateKey = flag.String("delegate-key", "", "the file with its delegate's key")
 )
 
 var (
@@ -61,65 +69,74 @@ func processTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func run(clipPath string, span time.Duration) (usage clip.Usage, err error) {
-	dir, err := os.MkdirTemp("", "bench-link-app")
+// sample notes the memory each second, until ctx ends.
+func sample(ctx context.Context) (samples []clip.Memory) {
+	for tick := time.Tick(time.Second); ctx.Err() == nil; <-tick {
+		samples = append(samples, memory())
+	}
+	return samples
+}
+
+func measure(ctx context.Context, w *workstation.Workstation, span time.Duration, usage *clip.Usage) (err error) {
+	delegate, err := client.LoadKey(*delegateKey)
 	if err != nil {
-		return usage, err
+		return err
 	}
-	defer os.RemoveAll(dir)
-	paired, err := rig.New(dir, rig.Options{})
+	var running sync.WaitGroup
+	working, done := context.WithCancel(ctx)
+	running.Go(func() { usage.Working = sample(working) })
+	err = work(ctx, w, delegate)
+	done()
+	running.Wait()
 	if err != nil {
-		return usage, err
+		return err
 	}
-	if err := errors.Join(paired.Pair(), paired.Grant(nil), paired.Close()); err != nil {
-		return usage, err
-	}
-	w, err := diskstore.OpenWorkstation(paired.Workstation.Dir(), workstation.Config{
-		OpenCamera: func(string) (camera.Source, error) { return clip.Open(clipPath, &usage) },
+
+	scanning, stop := context.WithTimeout(ctx, span)
+	defer stop()
+	running.Go(func() {
+		for scanning.Err() == nil {
+			w.Request(scanning, rig.NewAsk(delegate, "pay", "to=José", "amount=1"))
+		}
+	})
+	before := processTime()
+	usage.Memory = sample(scanning)
+	usage.Process = processTime() - before
+	running.Wait()
+	return nil
+}
+
+func run() error {
+	var usage clip.Usage
+	w, err := diskstore.OpenWorkstation(*state, workstation.Config{
+		OpenCamera: func(string) (camera.Source, error) { return clip.Open(*clipPath, &usage) },
 		// Pairing ran ahead of the real clock, and the gate refuses to go back.
 		Clock: func() time.Time { return time.Now().Add(time.Minute) },
 	})
 	if err != nil {
-		return usage, err
+		return err
 	}
 	defer w.Close()
-	if err := w.Unlock(paired.RecoveryKey); err != nil {
-		return usage, err
+	if err := w.Unlock(*recoveryKey); err != nil {
+		return err
 	}
 
-	ctx, stop := context.WithTimeout(context.Background(), span)
-	defer stop()
+	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
 	running.Go(func() {
-		for ctx.Err() == nil {
-			w.Request(ctx, rig.NewAsk(paired.Delegate, "pay", "to=José", "amount=1"))
-		}
+		defer stop()
+		err = measure(ctx, w, *span, &usage)
 	})
-	running.Go(func() {
-		for tick := time.Tick(time.Second); ctx.Err() == nil; <-tick {
-			usage.Memory = append(usage.Memory, memory())
-		}
-	})
-	before := processTime()
-	err = workstationui.Run(ctx, w)
-	usage.Process = processTime() - before
+	windowErr := workstationui.Run(ctx, w)
 	stop()
 	running.Wait()
-	return usage, err
+	return errors.Join(err, windowErr, say(clip.Line{Usage: &usage}))
 }
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal(`run this with "make bench-link"`)
-	}
-	span, err := time.ParseDuration(os.Args[2])
-	if err != nil {
-		log.Fatal(err)
-	}
-	usage, err := run(os.Args[1], span)
-	err = errors.Join(err, json.NewEncoder(os.Stdout).Encode(usage))
-	if err != nil {
+	flag.Parse()
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -23,11 +23,19 @@ const (
 
 var profile = optics.FairWebcam
 
+// Line is one line of the app's output: the codes on show, the end of an act, or at last its usage.
+type Line struct {
+	Texts []string
+	Ended bool
+	Usage *Usage
+}
+
 // Usage is what an app spent on a clip.
 type Usage struct {
 	Empty, Code Scanning
 	Process     time.Duration // processor time of all threads
-	Memory      []Memory      // each second
+	Working     []Memory      // each second until the acts and the document are done
+	Memory      []Memory      // each second after that
 }
 
 // Memory is a process's bytes in RAM.
@@ -36,6 +44,9 @@ type Memory struct {
 	Renderer  int64 // of those, the software renderer's libraries
 	Anonymous int64 // of those, what no file backs
 }
+
+// Own is what the app would need with a graphics card, at most.
+func (m Memory) Own() int64 { return m.Resident - m.Renderer }
 
 // Scanning is the processor time from taking each frame to asking for the next.
 type Scanning struct {
