@@ -20,6 +20,7 @@ type delegateCommands struct {
 	Routes     routesCommand     `cmd:"" help:"List what this delegate may ask for."`
 	Key        keyCommand        `cmd:"" help:"Print this delegate's public key, making the key if need be."`
 	SigningKey signingKeyCommand `cmd:"" help:"Print the public key that verifies the gate's git and file signatures."`
+	SignRange  signRangeCommand  `cmd:"" help:"Sign a range of git commits, such as main..HEAD, as one act."`
 	MCP        mcpCommand        `cmd:"" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, over stdio."`
 }
 

@@ -5,22 +5,27 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/gitremote"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/gitrepo"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/sshkeygen"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
 )
 
 // answerGit does not return if git or jj has called this program in place of gpg
-// (gpg.program) or ssh-keygen (gpg.ssh.program). The gate signs, and all else
-// goes on to the real program.
+// (gpg.program) or ssh-keygen (gpg.ssh.program), or as git-remote-pulse. The gate
+// signs or pushes, and all else goes on to the real program.
 func answerGit(args []string) {
 	keygen, err := sshkeygen.Parse(args)
 	switch {
+	case strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == gitremote.Name:
+		err = serveGitPush(args)
 	case len(args) == 0:
 		return
 	case strings.HasPrefix(args[0], "--status-fd=") && slices.Contains(args, "-bsau"):
@@ -70,15 +75,34 @@ func signGitObject(object []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	repository := gitrepo.Open()
+	defer repository.Close()
 	result, err := gate.Request(launch.Context(), client.Request{
 		Route: signing.GitName, Values: map[string]string{"object": string(object)},
-		Progress: func(stage client.Stage) {
-			if stage == client.Waiting {
-				tellTerminal(stage.Describe())
-			}
-		},
+		Attach: repository.Answer, Progress: tellWaiting,
 	})
 	return result.Output, err
+}
+
+// serveGitPush is given the remote's name, and what follows pulse:: in its address.
+func serveGitPush(args []string) error {
+	if len(args) != 2 {
+		return errors.New("git runs this program by itself, for: git push pulse::ROUTE")
+	}
+	gate, err := delegateFlags{}.connect()
+	if err != nil {
+		return err
+	}
+	helper := gitremote.Helper{
+		Gate: gate, Route: strings.TrimPrefix(args[1], "pulse://"), In: os.Stdin, Out: os.Stdout, Messages: os.Stderr,
+	}
+	return helper.Serve(launch.Context())
+}
+
+func tellWaiting(stage client.Stage) {
+	if stage == client.Waiting {
+		tellTerminal(stage.Describe())
+	}
 }
 
 // tellTerminal reaches the person at git, which keeps standard error for itself.

@@ -65,6 +65,7 @@ type ending struct {
 	Outcome  outcome.Outcome
 	ExitCode int
 	Reason   string
+	Data     []byte
 }
 
 // job is the gate's side of one act in a child.
@@ -101,7 +102,7 @@ func (j *job) follow(group int) {
 		var next report
 		if j.child.reports.Decode(&next) != nil {
 			killGroup(group)
-			next.Ending = &ending{outcome.Unknown, -1, errGone.Error() + Unsure}
+			next.Ending = &ending{Outcome: outcome.Unknown, ExitCode: -1, Reason: errGone.Error() + Unsure}
 		}
 		_, _ = j.output.Write(next.Output)
 		_, _ = j.errors.Write(next.Errors)
@@ -112,7 +113,7 @@ func (j *job) follow(group int) {
 	}
 	j.result = route.Result{
 		Outcome: end.Outcome, ExitCode: end.ExitCode, Reason: route.Redact(end.Reason, j.secrets),
-		Output: j.output.Redacted(), Errors: j.errors.Redacted(),
+		Output: j.output.Redacted(), Errors: j.errors.Redacted(), Data: end.Data,
 	}
 }
 

@@ -163,7 +163,7 @@ func (s *Session) supervise(ctx context.Context, act Act) {
 	if finished {
 		s.marker.Release()
 	}
-	delivered := s.send(report{Ending: &ending{result.Outcome, result.ExitCode, result.Reason}})
+	delivered := s.send(report{Ending: &ending{result.Outcome, result.ExitCode, result.Reason, result.Data}})
 	if finished {
 		return
 	}
