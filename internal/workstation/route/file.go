@@ -33,7 +33,7 @@ type Settings interface {
 	// Build checks the kind's own settings, and writes all that they mean to file.Digest.
 	Build(file *File) (Kind, error)
 
-	common() *Common
+	Shared() *Common
 }
 
 // Common is the part of a route file that every kind has. A value of type any may be a number or text.
@@ -52,7 +52,8 @@ type Common struct {
 	Line  []fieldDefinition
 }
 
-func (c *Common) common() *Common { return c }
+// Shared returns the part of a kind's settings that every route file has.
+func (c *Common) Shared() *Common { return c }
 
 // File is a route file while it loads, with its common part already read. A
 // kind must look at the disk only through its methods and [Observe].
@@ -113,7 +114,7 @@ func Read(path, name string, formats []Format) (*Route, error) {
 	if err := src.decode(settings); err != nil {
 		return nil, err
 	}
-	common := settings.common()
+	common := settings.Shared()
 	r := &Route{
 		Path:        path,
 		Description: strings.TrimSpace(common.Description),
