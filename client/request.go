@@ -29,6 +29,10 @@ type Request struct {
 	// which this process reads and sends to the gate. For an MCP tool, they are
 	// its arguments, each as text or JSON, or all as one object named "arguments".
 	Values map[string]string
+	// Files are the paths for a field that takes several files.
+	Files map[string][]string
+	// FromFiles fills fields from the files at these paths. A multiline field gets its file byte for byte.
+	FromFiles map[string]string
 	// A batch is one of Lines, the contents of a file, or its path. The file is CSV or .xlsx, with a header row.
 	Lines        []map[string]string
 	CSV          io.Reader

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -33,11 +34,68 @@ func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
 			args = append(args, payload.Arg{Name: name, Value: values[name], Line: line})
 		}
 	}
-	lines, err := r.readBatch(form)
-	if err != nil {
-		return nil, err
+	for _, read := range []func(payload.Form) ([]payload.Arg, error){r.listFiles, r.readTexts, r.readBatch} {
+		more, err := read(form)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, more...)
 	}
-	return form.Gather(append(args, lines...))
+	return form.Gather(args)
+}
+
+func (r Request) listFiles(form payload.Form) (args []payload.Arg, err error) {
+	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
+		paths := r.Files[name]
+		switch field, _ := form.Field(name); {
+		case len(paths) > 1 && !field.Multiple:
+			return nil, fmt.Errorf("%s is given twice, and takes one value: for a batch, use --batch FILE",
+				payload.Quote(name))
+		case field.Name != "" && field.Type != payload.File:
+			return nil, fmt.Errorf("%s must be a string or a number, not a list", field.Name)
+		case len(paths) > payload.MaxFiles:
+			return nil, fmt.Errorf("%s takes at most %d files: send them as one archive", field.Name, payload.MaxFiles)
+		}
+		for _, path := range paths {
+			args = append(args, payload.Arg{Name: name, Value: path})
+		}
+	}
+	return args, nil
+}
+
+func (r Request) readTexts(form payload.Form) (args []payload.Arg, err error) {
+	for _, name := range slices.Sorted(maps.Keys(r.FromFiles)) {
+		field, _ := form.Field(name)
+		text := r.FromFiles[name]
+		if field.Type != payload.File {
+			text, err = readText(text, field)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be filled from its file: %w", payload.Quote(name), err)
+		}
+		args = append(args, payload.Arg{Name: name, Value: text})
+	}
+	return args, nil
+}
+
+func readText(path string, field payload.Field) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, payload.MaxBytes+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(text) > payload.MaxBytes:
+		return "", fmt.Errorf("it is over %d KiB, which only a file field takes", payload.MaxBytes>>10)
+	case !utf8.Valid(text):
+		return "", errors.New("it is not UTF-8 text, so save it as that")
+	case field.Type == payload.Multiline:
+		return string(text), nil
+	}
+	return strings.TrimPrefix(string(text), "\uFEFF"), nil // a value on one line is tidied, as if typed
 }
 
 func (r Request) readBatch(form payload.Form) ([]payload.Arg, error) {

@@ -61,28 +61,53 @@ type valueFlags struct {
 	Values pairs  `arg:"" optional:"" name:"name=value" help:"The route's fields. A file field takes a path."`
 	Batch  string `placeholder:"FILE" help:"A batch's lines: CSV or .xlsx with a header row, or - for standard input."`
 
+	FromFile []string `placeholder:"NAME=PATH" sep:"none" help:"Fill a text field from a file, byte for byte."`
+
 	Encoding  string `placeholder:"NAME" help:"The batch file's code page, such as windows-1252. Default: Unicode."`
 	Sheet     string `placeholder:"NAME" help:"The workbook's sheet, if several hold a batch."`
 	IsPayment []int  `placeholder:"LINE" help:"Take these lines of the file as written, though they look like a sum."`
 }
 
-func (f valueFlags) values() (map[string]string, error) {
-	values := map[string]string{}
-	for _, pair := range f.Values {
+// byName gathers NAME=VALUE pairs.
+func byName(pairs []string) (map[string][]string, error) {
+	values := map[string][]string{}
+	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok {
 			return nil, fmt.Errorf("%s is not NAME=VALUE: put a value that has spaces in quotes", payload.Quote(pair))
 		}
-		if _, twice := values[name]; twice {
-			return nil, fmt.Errorf("%s is given twice: for a batch, use --batch FILE", payload.Quote(name))
-		}
-		values[name] = value
+		values[name] = append(values[name], value)
 	}
 	return values, nil
 }
 
+func (f valueFlags) fillValues(request *client.Request) error {
+	values, err := byName(f.Values)
+	request.Values, request.Files = map[string]string{}, map[string][]string{}
+	for name, given := range values {
+		if len(given) == 1 {
+			request.Values[name] = given[0]
+		} else {
+			request.Files[name] = given
+		}
+	}
+	return err
+}
+
+func (f valueFlags) fillFromFiles(request *client.Request) error {
+	sources, err := byName(f.FromFile)
+	request.FromFiles = map[string]string{}
+	for name, paths := range sources {
+		if len(paths) > 1 {
+			return fmt.Errorf("%s is given twice", payload.Quote(name))
+		}
+		request.FromFiles[name] = paths[0]
+	}
+	return err
+}
+
 // fill puts the values and the batch into a request.
-func (f valueFlags) fill(request *client.Request) (err error) {
+func (f valueFlags) fill(request *client.Request) error {
 	request.BatchOptions = client.BatchOptions{Encoding: f.Encoding, Sheet: f.Sheet, Payments: f.IsPayment}
 	request.Note = func(note string) { fmt.Fprintln(os.Stderr, note) }
 	if f.Batch == "-" {
@@ -90,8 +115,7 @@ func (f valueFlags) fill(request *client.Request) (err error) {
 	} else {
 		request.BatchFile = f.Batch
 	}
-	request.Values, err = f.values()
-	return err
+	return errors.Join(f.fillValues(request), f.fillFromFiles(request))
 }
 
 type requestCommand struct {

@@ -63,12 +63,16 @@ func (f Form) Compose(args []Arg) ([]byte, error) {
 		for len(texts) <= arg.Line {
 			texts = append(texts, map[string]string{})
 		}
-		if _, twice := texts[arg.Line][field.Name]; twice {
+		earlier, twice := texts[arg.Line][field.Name]
+		if twice && !field.Multiple {
 			return nil, fieldError(arg.Line, field, errors.New("is given twice"))
 		}
 		text, err := r.tidy(field, arg)
 		if err != nil {
 			return nil, fieldError(arg.Line, field, err)
+		}
+		if twice {
+			text = earlier + "\n" + text
 		}
 		texts[arg.Line][field.Name] = text
 	}
@@ -223,6 +227,9 @@ func (f Form) usage(fields []Field) (words []string) {
 			kind = strings.Join(field.Choices, "|")
 		}
 		word := field.Name + "=" + kind
+		if field.Multiple {
+			word += "..."
+		}
 		if field.Optional {
 			word = "[" + word + "]"
 		}

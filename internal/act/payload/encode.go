@@ -64,7 +64,7 @@ func (c formLayout) field(f *Field) {
 	if c.Reading() {
 		f.Type = Type(kind)
 	}
-	c.flags(&f.Optional, &f.PerLine, &f.LeadsArgument)
+	c.flags(&f.Optional, &f.PerLine, &f.LeadsArgument, &f.Multiple)
 	codec.List(c.Codec, &f.Choices, MaxFormBytes, c.text)
 	c.text(&f.Pattern)
 	c.number(&f.Min)

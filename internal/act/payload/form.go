@@ -30,6 +30,7 @@ const (
 	MaxFormBytes = 8 << 10   // of an encoded form
 	MaxFields    = 32        // of a form
 	MaxLines     = 1000      // of a batch
+	MaxFiles     = 100       // in one field
 	MaxAmount    = 1<<53 - 1 // in minor units
 	maxDecimals  = 9
 
@@ -70,6 +71,7 @@ type Field struct {
 	Label    string // shown to the owner; the name if empty
 	Type     Type
 	Optional bool
+	Multiple bool // a file field that takes up to MaxFiles
 	PerLine  bool // given once for each line of a batch
 	// LeadsArgument is set if the value begins one of the program's arguments.
 	// It then cannot start as an option or a response file does.
@@ -215,6 +217,8 @@ func (f Field) check(earlier []Field) (key string, err error) {
 		return "type", errors.New("unknown field type")
 	case f.PerLine && (f.Type == File || f.Type == Multiline || f.Type == Object):
 		return "type", fmt.Errorf("a line of a batch cannot hold a %s field", f.Type)
+	case f.Multiple && f.Type != File:
+		return "multiple", errors.New("only a file field can take several values")
 	case (f.Type == Choice) != (len(f.Choices) > 0):
 		return "choices", errors.New(`type = "choice" and a list of choices go together`)
 	case f.Pattern != "" && !isText:

@@ -1,7 +1,6 @@
 package payload
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"regexp"
@@ -17,9 +16,10 @@ import (
 // Value is a field's value in an act.
 type Value struct {
 	Field  Field
-	Text   string // as the route's program gets it; empty if left out
-	Number int64  // an integer, or money in minor units
-	File   FileInfo
+	Text   string     // as the route's program gets it; empty if left out
+	Number int64      // an integer, or money in minor units
+	File   FileInfo   // of a field that takes one
+	Files  []FileInfo // all of a file field's, in order
 }
 
 // reader reads the values of one payload, compiling each pattern once.
@@ -110,27 +110,26 @@ func (r reader) read(field Field, text string) (Value, error) {
 		size, wellFormed = int64(len(text)), text == string(spelling)
 		show = func(n int64) string { return fmt.Sprintf("%d bytes", n) }
 	case File:
-		sum, rest, _ := strings.Cut(text, " ")
-		digits, name, _ := strings.Cut(rest, " ")
-		if err := CheckFileName(name); err != nil {
-			return v, err
-		}
-		raw, _ := hex.DecodeString(sum)
-		copy(v.File.SHA256[:], raw)
-		v.File.Name = name
-		v.File.Size, wellFormed = parseDigits(digits)
-		size, wellFormed = v.File.Size, wellFormed && text == v.File.String()
-		show = func(n int64) string { return fmt.Sprintf("%d bytes", n) }
+		return readFiles(field, text)
 	}
+	if !wellFormed {
+		return v, field.malformed(text)
+	}
+	return v, field.checkSize(size, show)
+}
+
+func (f Field) malformed(text string) error {
+	return fmt.Errorf("%s is not a well-formed %s", Quote(text), f.Type)
+}
+
+func (f Field) checkSize(size int64, show func(int64) string) error {
 	switch {
-	case !wellFormed:
-		return v, fmt.Errorf("%s is not a well-formed %s", Quote(text), field.Type)
-	case size < field.Min:
-		return v, fmt.Errorf("is %s, and the least allowed is %s", show(size), show(field.Min))
-	case field.Max > 0 && size > field.Max:
-		return v, fmt.Errorf("is %s, and the most allowed is %s", show(size), show(field.Max))
+	case size < f.Min:
+		return fmt.Errorf("is %s, and the least allowed is %s", show(size), show(f.Min))
+	case f.Max > 0 && size > f.Max:
+		return fmt.Errorf("is %s, and the most allowed is %s", show(size), show(f.Max))
 	}
-	return v, nil
+	return nil
 }
 
 func (r reader) checkText(field Field, text string) error {
@@ -181,11 +180,7 @@ func (f Form) lines(v Value) []Line {
 	case v.Field.Type == Object:
 		return objectLines(v)
 	case v.Field.Type == File:
-		return []Line{
-			{label, showLine(v.File.Name)},
-			{label + " size", Form{Currency: "bytes"}.FormatAmount(v.File.Size)},
-			{label + " SHA-256", hex.EncodeToString(v.File.SHA256[:])},
-		}
+		return fileLines(v)
 	}
 	return []Line{{label, showLine(v.Text)}}
 }

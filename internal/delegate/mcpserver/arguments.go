@@ -92,6 +92,9 @@ func (a arguments) request(route string) (client.Request, error) {
 		return request, err
 	}
 	delete(a, batchArgument)
+	if err := a.takeFiles(&request); err != nil {
+		return request, err
+	}
 	for i, line := range lines {
 		object, err := readObject(line, fmt.Sprintf("line %d of %s", i+1, batchArgument))
 		if err != nil {

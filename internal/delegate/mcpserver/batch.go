@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -60,11 +59,7 @@ func (a arguments) takeBatchFile(request *client.Request) (err error) {
 		}
 		options.Payments = append(options.Payments, number)
 	}
-	// A pipe could be the server's own standard input.
-	if info, err := os.Stat(request.BatchFile); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s must be the path of an ordinary file", fileArgument)
-	}
-	return nil
+	return checkOrdinary(fileArgument, request.BatchFile)
 }
 
 // withNotes adds what was left out of a batch's file to the reason, since a model sees no standard error.

@@ -77,7 +77,9 @@ func objectSchema(form payload.Form, fields []payload.Field, descriptions map[st
 	properties, required := schema{}, []string{}
 	for _, field := range fields {
 		properties[field.Name] = fieldSchema(form, field, descriptions[field.Name])
-		if !field.Optional {
+		if field.Type == payload.Multiline {
+			properties[field.Name+fromFileSuffix] = fromFileSchema(field)
+		} else if !field.Optional {
 			required = append(required, field.Name)
 		}
 	}
@@ -114,5 +116,8 @@ func fieldSchema(form payload.Form, field payload.Field, description string) sch
 		about += ". " + description
 	}
 	s["description"] = about
+	if field.Multiple {
+		return schema{"type": "array", "items": s, "maxItems": payload.MaxFiles}
+	}
 	return s
 }

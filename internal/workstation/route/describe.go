@@ -61,14 +61,16 @@ func (r *Route) Describes() bool {
 
 func (d *Description) addFiles(ctx context.Context, call Call) error {
 	for _, v := range call.Act.Values {
-		if v.File.Name == "" || slices.Contains(d.Shows, v.Field.Name) {
+		if slices.Contains(d.Shows, v.Field.Name) {
 			continue
 		}
-		documents, err := contents.Describe(ctx, call.Files.Path(v.Field.Name), v.File, d.Room())
-		if err != nil {
-			return fmt.Errorf("%s: %w", payload.Quote(v.File.Name), err)
+		for i, path := range call.Files.Paths(v.Field.Name) {
+			documents, err := contents.Describe(ctx, path, v.Files[i], d.Room())
+			if err != nil {
+				return fmt.Errorf("%s: %w", payload.Quote(v.Files[i].Name), err)
+			}
+			d.Documents = append(d.Documents, documents...)
 		}
-		d.Documents = append(d.Documents, documents...)
 	}
 	return nil
 }

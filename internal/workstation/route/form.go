@@ -22,7 +22,7 @@ type fieldDefinition struct {
 	Description string // for delegates; not in the hash
 
 	Name, Label, Type, Pattern string
-	Optional                   bool
+	Optional, Multiple         bool
 	Choices                    []string
 	Min, Max                   any
 }
@@ -102,7 +102,7 @@ func (c *Common) form(name string, src source) (form payload.Form, err error) {
 func (d fieldDefinition) field(form payload.Form) (field payload.Field, key string, err error) {
 	field = payload.Field{
 		Name: strings.ToLower(strings.TrimSpace(d.Name)), Label: payload.TidyCaption(d.Label),
-		Optional: d.Optional, Choices: d.Choices, Pattern: d.Pattern,
+		Optional: d.Optional, Multiple: d.Multiple, Choices: d.Choices, Pattern: d.Pattern,
 	}
 	if field.Name == IdempotencyKeyName {
 		return field, "name", fmt.Errorf("%s is the gate's own value: choose another name", IdempotencyKeyName)

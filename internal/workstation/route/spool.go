@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
@@ -27,7 +29,7 @@ func OpenSpool(dir string) (*Spool, error) {
 }
 
 // Files are the staged copies for one act. The zero value is none.
-type Files struct{ byField map[string]stagedFile }
+type Files struct{ byField map[string][]stagedFile }
 
 type stagedFile struct {
 	payload.FileInfo
@@ -39,7 +41,7 @@ func (s stagedFile) path() string { return filepath.Join(s.dir, s.Name) }
 // Stage copies from into files in constant memory, and returns the argument
 // that stands for the copy in [payload.Form.Compose].
 func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Reader) (payload.Arg, error) {
-	if _, twice := files.byField[field.Name]; twice {
+	if _, twice := files.byField[field.Name]; twice && !field.Multiple {
 		return payload.Arg{}, fmt.Errorf("%s is given twice", field.Name)
 	}
 	if err := payload.CheckFileName(name); err != nil {
@@ -55,9 +57,9 @@ func (s *Spool) Stage(files *Files, field payload.Field, name string, from io.Re
 		return payload.Arg{}, fmt.Errorf("copying %s: %w", payload.Quote(name), err)
 	}
 	if files.byField == nil {
-		files.byField = map[string]stagedFile{}
+		files.byField = map[string][]stagedFile{}
 	}
-	files.byField[field.Name] = staged
+	files.byField[field.Name] = append(files.byField[field.Name], staged)
 	return payload.Arg{Name: field.Name, File: &staged.FileInfo}, nil
 }
 
@@ -139,25 +141,36 @@ func (s *Scratch) Write(p []byte) (int, error) {
 // Close removes the file.
 func (s *Scratch) Close() error { return errors.Join(s.file.Close(), os.Remove(s.Name())) }
 
-// Path returns where the copy for a field is, or "" if there is none.
+// Paths returns where the copies for a field are, in the order of its [payload.Value.Files].
+func (f Files) Paths(field string) (paths []string) {
+	for _, staged := range f.byField[field] {
+		paths = append(paths, staged.path())
+	}
+	return paths
+}
+
+// Path is Paths for a field that takes one file. It returns "" if there is none.
 func (f Files) Path(field string) string {
-	if staged, ok := f.byField[field]; ok {
-		return staged.path()
+	if paths := f.Paths(field); len(paths) == 1 {
+		return paths[0]
 	}
 	return ""
 }
 
 // Close removes the copies. It may be called more than once.
 func (f Files) Close() {
-	for _, staged := range f.byField {
+	for _, staged := range f.all() {
 		os.RemoveAll(staged.dir)
 	}
 }
 
+func (f Files) all() []stagedFile { return slices.Concat(slices.Collect(maps.Values(f.byField))...) }
+
 // match checks that each file the owner approved is one the gate holds.
 func (f Files) match(act payload.Act) error {
 	for _, v := range act.Values {
-		if v.Field.Type == payload.File && v.File != f.byField[v.Field.Name].FileInfo {
+		same := func(approved payload.FileInfo, staged stagedFile) bool { return approved == staged.FileInfo }
+		if !slices.EqualFunc(v.Files, f.byField[v.Field.Name], same) {
 			return fmt.Errorf("the gate holds no copy of the file approved as %s: ask again", v.Field.Name)
 		}
 	}

@@ -45,7 +45,7 @@ func (l loader) command(words []string) (*command, *argumentError) {
 		return nil, &argumentError{0, err}
 	}
 	reader := commandReader{loader: l, expects: aProgram}
-	c := &command{path: path, args: words[1:]}
+	c := &command{path: path, args: words[1:], repeatFor: map[string]string{}}
 	for i, word := range words {
 		if err := unexpanded(word, l.file.Secrets); err != nil && !reader.expectsCode() {
 			c.slips = append(c.slips, argumentError{i, err})
@@ -56,7 +56,8 @@ func (l loader) command(words []string) (*command, *argumentError) {
 		case strings.ContainsRune(word, 0):
 			err = errors.New("an argument cannot hold a NUL character")
 		case len(fields) > 0:
-			err = cmp.Or(reader.field(word, fields), c.readSplices(reader.previous, word, l.file.Form))
+			err = cmp.Or(reader.field(word, fields), c.readSplices(reader.previous, word, l.file.Form),
+				c.noteRepeats(word, fields))
 		default:
 			err = reader.literal(word)
 		}

@@ -31,11 +31,22 @@ func (p *program) Rehearse(act payload.Act) (string, error) {
 	values := map[string]string{route.IdempotencyKeyName: "KEY"}
 	for _, v := range act.Values {
 		values[v.Field.Name] = v.Text
-		if v.File.Name != "" {
-			values[v.Field.Name] = filepath.Join("COPY", v.File.Name)
+		if v.Field.Type == payload.File {
+			values[v.Field.Name] = forEachFile(v, func(f payload.FileInfo) string {
+				return filepath.Join("COPY", f.Name)
+			})
 		}
 	}
 	return fmt.Sprintf("The gate would run:\n    %q", p.act.expand(values)), nil
+}
+
+// forEachFile gives a line for each of a value's files.
+func forEachFile(v payload.Value, line func(payload.FileInfo) string) string {
+	var lines []string
+	for _, file := range v.Files {
+		lines = append(lines, line(file))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (p *program) Expect() { child.Warm() }
@@ -87,8 +98,8 @@ func (p *program) variables(call route.Call) (values, env map[string]string) {
 	for _, v := range call.Act.Values {
 		name, text := fieldPrefix+strings.ToUpper(v.Field.Name), v.Text
 		if v.Field.Type == payload.File && text != "" {
-			env[name+"_SHA256"] = fmt.Sprintf("%x", v.File.SHA256)
-			text = call.Files.Path(v.Field.Name)
+			env[name+"_SHA256"] = forEachFile(v, func(f payload.FileInfo) string { return fmt.Sprintf("%x", f.SHA256) })
+			text = strings.Join(call.Files.Paths(v.Field.Name), "\n")
 		}
 		values[v.Field.Name], env[name] = text, text
 	}

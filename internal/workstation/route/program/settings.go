@@ -67,8 +67,8 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 	if s.Stdin != "" {
 		var ok bool
 		p.act.stdin, ok = file.Form.Field(s.Stdin)
-		if !ok || len(s.Line) > 0 {
-			return nil, file.At("stdin", errors.New("stdin must name a field, in a route without a batch"))
+		if !ok || len(s.Line) > 0 || p.act.stdin.Multiple {
+			return nil, file.At("stdin", errors.New("stdin must name a field of one value, in a route without a batch"))
 		}
 	}
 	if err := load.pinAll(s.Pin); err != nil {
