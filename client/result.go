@@ -47,6 +47,20 @@ const (
 	RepeatID     = outcome.RepeatID     // ask again later, under the same ID
 	RepeatCall   = outcome.RepeatCall   // make this look-up again later
 	AskProvider  = outcome.AskProvider  // a person must find out
+	SendRest     = outcome.SendRest     // ask for the same or a corrected batch, under a new ID
+)
+
+// LineResult is what became of one line of a batch whose route makes one call a line.
+type LineResult = outcome.Line
+
+// Lines are all the lines of such a batch, in order.
+type Lines = outcome.Lines
+
+// The states of a line.
+const (
+	LinePaid    = outcome.LinePaid
+	LineNotPaid = outcome.LineNotPaid // certainly
+	LineUnknown = outcome.LineUnknown // reconcile the request
 )
 
 // Result is the gate's answer.
@@ -61,6 +75,8 @@ type Result struct {
 	ExitCode int    `json:"exitCode,omitzero"`
 	Output   []byte `json:"output,omitzero"`
 	Errors   []byte `json:"errors,omitzero"`
+	// Lines are there if the route makes one call a line. A partly paid batch is Unknown.
+	Lines Lines `json:"lines,omitempty"`
 
 	// Remedy, if it is set, comes before what the state suggests. Reason words it too.
 	Remedy Remedy `json:"remedy,omitzero"`
@@ -133,6 +149,7 @@ type Report struct {
 	Remedy       Remedy `json:"remedy,omitzero"`
 	Found        State  `json:"found,omitzero"`
 	Replay       bool   `json:"replay,omitzero"`
+	Lines        Lines  `json:"lines,omitempty"`
 }
 
 // Report returns the result for JSON that people and models read.
@@ -148,6 +165,7 @@ func (r Result) Report() Report {
 		Remedy:  r.Remedy,
 		Found:   r.Found,
 		Replay:  r.Replay,
+		Lines:   r.Lines,
 	}
 	if r.State == Allow || r.ExitCode > 0 {
 		report.ExitCode = &r.ExitCode

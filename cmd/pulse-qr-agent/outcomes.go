@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -85,7 +87,7 @@ func (f outcomeFlags) print(result client.Result) (_ client.Result, printed bool
 	if f.JSON {
 		err = printJSONLine(result.Report())
 	} else {
-		err = printOutput(os.Stdout, result.Output)
+		err = errors.Join(printOutput(os.Stdout, result.Output), printLines(result.Lines))
 		_ = printOutput(os.Stderr, result.Errors)
 	}
 	result.Reason = payload.EscapeMessage(result.Reason)
@@ -100,6 +102,17 @@ func (f outcomeFlags) print(result client.Result) (_ client.Result, printed bool
 		fmt.Fprintln(os.Stderr, result.Reason) // a replay, or what a look-up found
 	}
 	return result, err == nil
+}
+
+// printLines writes a row for each line of a batch: its number, state, values and reason.
+func printLines(lines client.Lines) error {
+	var rows []byte
+	for _, line := range lines {
+		given := slices.DeleteFunc(slices.Clone(line.Values), func(value string) bool { return value == "" })
+		values := payload.Escape(strings.Join(given, ", "))
+		rows = fmt.Appendf(rows, "%d\t%-8s\t%s\t%s\n", line.Number, line.State, values, payload.Escape(line.Reason))
+	}
+	return printOutput(os.Stdout, rows)
 }
 
 // printOutput passes a program's output on as it is, but keeps it from driving a terminal.

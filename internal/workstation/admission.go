@@ -54,7 +54,7 @@ func (u *unlocked) admit(r *request, unreadable error) (first *request) {
 	if repeated {
 		return first
 	}
-	if unreadable == nil && u.guardRepeat(r) {
+	if unreadable == nil && (u.guardRepeat(r) || u.planLines(r)) {
 		return nil
 	}
 	err = unreadable

@@ -52,10 +52,11 @@ func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 	input := u.inputOf(r)
 	input.State = r.documents.state.State
 	bundle := gate.Bundle{Challenge: r.challenge, Request: r.signed, Permit: approval.Permit, Revokes: approval.Revokes}
+	batch := u.lineJournalOf(r, &input)
 
 	u.jobs.running.Go(func() {
 		var job route.Job
-		refusal := executor.Execute(r.challenge.TicketHash, bundle, r.payload, func(act *gate.Capability) error {
+		start := func(act *gate.Capability) error {
 			prepared, err := r.route.Prepare(input)
 			if err != nil {
 				return err
@@ -67,14 +68,17 @@ func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 				}
 				return job.Dispatch()
 			})
+		}
+		refusal := batch.around(func() error {
+			return executor.Execute(bundle.Challenge.TicketHash, bundle, r.payload, start)
 		})
 		if job != nil {
 			defer job.Close()
 		}
 		u.jobs.onLoop(func() { u.afterGate(r, refusal) })
 		if refusal == nil {
-			result := job.Wait(u.jobs.patience)
-			u.jobs.onLoop(func() { u.finish(r, replyFrom(result)) })
+			reply := batch.reply(replyFrom(job.Wait(u.jobs.patience)))
+			u.jobs.onLoop(func() { u.finish(r, reply) })
 		}
 	})
 }

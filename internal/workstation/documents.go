@@ -34,6 +34,7 @@ func (u *unlocked) makeDocuments(ctx context.Context, r *request) {
 	input := u.inputOf(r)
 	input.Attachment, input.Spool = r.Attachment, r.spool
 	description, err := r.route.Describe(ctx, input)
+	description.Facts = append(r.lines.Facts(), description.Facts...)
 	made, packErr := pack(description)
 	u.jobs.onLoop(func() {
 		if u.queue.active[r.key] != r {

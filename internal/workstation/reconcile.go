@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -33,6 +35,7 @@ type inquiry struct {
 
 	route *route.Route // nil if the inquiry was answered without a look-up
 	input route.Input
+	lines outcome.Lines // of a batch with one call a line
 }
 
 func (w *Workstation) reconcile(ctx context.Context, q *inquiry) (reply Reply, err error) {
@@ -52,12 +55,42 @@ func (w *Workstation) reconcile(ctx context.Context, q *inquiry) (reply Reply, e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(u.jobs.patience, cancel)()
-	result, err := q.route.Reconcile(ctx, q.input)
+	if len(q.lines) > 0 {
+		reply = u.reconcileLines(ctx, q)
+	} else {
+		reply = lookUp(ctx, q.route, q.input)
+	}
+	u.jobs.onLoop(func() { reply = u.closeInquiry(q, reply) })
+	return reply, nil
+}
+
+func lookUp(ctx context.Context, asked *route.Route, input route.Input) Reply {
+	result, err := asked.Reconcile(ctx, input)
 	if err != nil {
 		result = route.Result{Outcome: outcome.Unknown, Reason: "the look-up could not be made: " + err.Error()}
 	}
-	u.jobs.onLoop(func() { reply = u.closeInquiry(q, replyFrom(result)) })
-	return reply, nil
+	return replyFrom(result)
+}
+
+// ageOf is the least time since an act was sent. One that was answered is no longer in flight, however young.
+func (u *unlocked) ageOf(ended Reply, entry audit.Entry) time.Duration {
+	if ended.Outcome != outcome.Unknown {
+		return math.MaxInt64
+	}
+	var sentBy time.Time
+	if records, _ := u.journal.Records(ended.Receipt, ended.Receipt); len(records) > 0 {
+		sentBy = records[0].Receipt.IssuedAt.Time()
+	}
+	if entry.Act != nil {
+		lapsed := (entry.Act.ConsumedAt + pulse.Window).Time()
+		if sentBy.IsZero() || lapsed.Before(sentBy) {
+			sentBy = lapsed
+		}
+	}
+	if sentBy.IsZero() {
+		return 0
+	}
+	return u.config.now().Time().Sub(sentBy)
 }
 
 // openInquiry sets q's route, or else returns the answer.
@@ -70,12 +103,15 @@ func (u *unlocked) openInquiry(q *inquiry) (Reply, error) {
 		return Reply{}, fmt.Errorf("that request ended %s and was never dispatched, so there is nothing to look up",
 			ended.Outcome)
 	}
+	q.lines = ended.Lines
 	asked, err := u.routeToAsk(q, entry)
 	if err == nil {
 		q.route, q.input = asked, u.keys.routeInput([]byte(entry.Payload), u.journal.RequestKey(q.delegate, q.id))
+		q.input.Age = u.ageOf(ended, entry)
 		return Reply{}, nil
 	}
 	reply, step := ReplyTo(err), outcome.AskProvider
+	reply.Lines = ended.Lines
 	reply.ID, reply.Reason = entry.ID, "the act was not looked up: "+reply.Reason
 	if reply.Outcome == outcome.Busy || errors.Is(err, u.health.fault) {
 		step = outcome.RepeatCall
@@ -119,7 +155,7 @@ func (u *unlocked) routeToAsk(q *inquiry, entry audit.Entry) (*route.Route, erro
 		}
 	}
 	asked, err := u.catalog.Find(entry.Route)
-	if err == nil && !asked.CanReconcile() {
+	if err == nil && !asked.CanReconcile() && !q.lines.Certain() {
 		err = route.ErrNoReconcile
 	}
 	if err != nil {
@@ -165,6 +201,9 @@ func (u *unlocked) closeInquiry(q *inquiry, reply Reply) Reply {
 	reply.ID = q.id
 	reply.Found, err = u.journal.NoteFinding(key, reply.Outcome, q.signed(reply.Reason))
 	reply.Receipt, reply.Unconfirmed = reply.Found.Receipt, err == nil && reply.Found.Conclusive()
+	if isPartlyPaid(reply) {
+		return offerTheRest(reply)
+	}
 	if !reply.Found.Conclusive() {
 		return reply.With(outcome.Remedy{Do: outcome.RepeatCall, ID: q.id})
 	}
@@ -175,8 +214,10 @@ func (u *unlocked) closeInquiry(q *inquiry, reply Reply) Reply {
 func (w *Workstation) Finding(act audit.Entry) (words string) {
 	_ = w.loop.Read(func() error {
 		if u := w.unlocked; u != nil {
-			found, _ := u.journal.Finding(u.journal.RequestKey(act.DelegateKey, act.ID))
-			words = findingWords[found.Outcome]
+			key := u.journal.RequestKey(act.DelegateKey, act.ID)
+			found, _ := u.journal.Finding(key)
+			lines, _ := u.journal.Batches.Of(key)
+			words = wordsFor(found.Outcome, lines)
 		}
 		return nil
 	})

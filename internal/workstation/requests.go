@@ -13,6 +13,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/lines"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -79,6 +80,7 @@ type request struct {
 	act     payload.Act
 	files   route.Files
 	spool   *route.Spool
+	lines   *lines.Plan // nil unless each line of its batch is a call
 
 	documents  documents
 	describing bool // its documents are still to be made

@@ -61,7 +61,7 @@ func unreadableOutcome(id string, why error) Reply {
 func explained(reply Reply) Reply {
 	reply.Unconfirmed = journal.AwaitsDelivery(reply.Outcome) && reply.Known() != outcome.Unknown
 	if reply.Found.Outcome != "" {
-		found := fmt.Sprintf("%s (log entry %d)", findingWords[reply.Found.Outcome], reply.Found.Receipt)
+		found := fmt.Sprintf("%s (log entry %d)", wordsFor(reply.Found.Outcome, reply.Lines), reply.Found.Receipt)
 		if reply.Reason != "" {
 			found += ". Before that: " + reply.Reason
 		}
@@ -70,10 +70,20 @@ func explained(reply Reply) Reply {
 	switch {
 	case reply.Outcome == outcome.Failed && reply.Found.Outcome == outcome.Allow:
 		reply.Outcome = outcome.Unknown // a script that reads only FAILED would pay again
+	case isPartlyPaid(reply):
+		return offerTheRest(reply)
 	case reply.Known() == outcome.Unknown:
 		return reply.With(outcome.Remedy{Do: outcome.ReconcileAct, ID: reply.ID})
 	}
 	return reply
+}
+
+// wordsFor says what the look-ups of an act found.
+func wordsFor(found outcome.Outcome, lines outcome.Lines) string {
+	if found != "" && len(lines) > 0 {
+		return "after reconcile, " + lines.Summary()
+	}
+	return findingWords[found]
 }
 
 var findingWords = map[outcome.Outcome]string{

@@ -15,6 +15,7 @@ const (
 	RepeatID     Step = "same-id"   // ask again later, under the same id
 	RepeatCall   Step = "same-call" // make this look-up again later
 	AskProvider  Step = "provider"  // a person must find out
+	SendRest     Step = "rest"      // ask for the same or a corrected batch, under a new id
 )
 
 // Remedy is a step, and the request to take it for. An answer that has one never means "nothing ran".
@@ -36,6 +37,9 @@ func (r Remedy) After(reason string) string {
 		return reason + "; this says nothing of the act, so do not ask anew, but look it up again later"
 	case AskProvider:
 		return reason + "; do not ask anew until the operator or the provider has said whether the act took effect"
+	case SendRest:
+		return reason + "; to pay the rest, ask for the same or a corrected batch under a new id: " +
+			"its paid lines will not be sent again"
 	}
 	return reason
 }

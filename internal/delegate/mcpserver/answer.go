@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sort"
 	"unicode/utf8"
 
@@ -59,6 +60,8 @@ var remedies = map[outcome.Step]string{
 		"When it is mended, ask again under the same request-id, %s.",
 	client.RepeatCall: "This does not say whether the act took effect. Do NOT ask for it again. " +
 		"Tell the user the reason, and later make this same call for id %s.",
+	client.SendRest: "Request %s paid only some lines. Tell the user which. To pay the rest, " +
+		"ask for the same or a corrected batch under a new id: its paid lines will not be sent again.",
 	client.AskProvider: "It may have taken effect. Do NOT ask again. " +
 		"Tell the user that the operator or the provider must check request %s.",
 }
@@ -77,11 +80,13 @@ func nextStep(result client.Result) string {
 
 // outcomeReport leads with what must survive a client that cuts an answer short.
 type outcomeReport struct {
-	State      client.State `json:"state"`
-	ID         string       `json:"id,omitempty"`
-	Next       string       `json:"next,omitempty"`
-	NextOffset int          `json:"nextOffset,omitzero"`
-	More       string       `json:"more,omitempty"`
+	State client.State `json:"state"`
+	ID    string       `json:"id,omitempty"`
+	Next  string       `json:"next,omitempty"`
+	// LinesInShort always covers every line of a batch. The report lists those that fit, the unpaid ones first.
+	LinesInShort string `json:"linesInShort,omitempty"`
+	NextOffset   int    `json:"nextOffset,omitzero"`
+	More         string `json:"more,omitempty"`
 	client.Report
 }
 
@@ -99,8 +104,10 @@ func answerFrom(result client.Result, tool string, offset int) *mcp.CallToolResu
 		part.Output, part.Errors = between(result.Output, offset, end), between(result.Errors, offset, end)
 		part.Remedy.ID = clip(part.Remedy.ID, longestID)
 		part.Reason = clip(result.Reason, max(size, shortestReason))
+		part.Lines = someLines(result.Lines, size)
 		report := outcomeReport{
-			State: result.State, ID: clip(result.ID, longestID), Next: nextStep(result), Report: part.Report(),
+			LinesInShort: result.Lines.Summary(),
+			State:        result.State, ID: clip(result.ID, longestID), Next: nextStep(result), Report: part.Report(),
 		}
 		if total := max(len(result.Output), len(result.Errors)); end < total {
 			report.NextOffset = end
@@ -109,6 +116,22 @@ func answerFrom(result client.Result, tool string, offset int) *mcp.CallToolResu
 		}
 		return toolResult(report, result.State != client.Allow)
 	})
+}
+
+// someLines returns about size bytes of lines, in order.
+func someLines(all client.Lines, size int) client.Lines {
+	const lineSize = 100
+	var unpaid, paid client.Lines
+	for _, line := range all {
+		if line.State == client.LinePaid {
+			paid = append(paid, line)
+		} else {
+			unpaid = append(unpaid, line)
+		}
+	}
+	some := slices.Concat(unpaid, paid)[:min(len(all), size/lineSize)]
+	slices.SortFunc(some, func(a, b client.LineResult) int { return a.Number - b.Number })
+	return some
 }
 
 // largestThatFits returns the answer for the largest size, from 1 to most, that is within maxAnswer.

@@ -39,7 +39,7 @@ func (c *caller) reply(r workstation.Reply, err error) {
 func ResultOf(r workstation.Reply) client.Result {
 	return client.Result{
 		State: r.Outcome, Reason: r.Reason, ID: r.ID, Receipt: r.Receipt,
-		ExitCode: r.ExitCode, Output: r.Output, Errors: r.Errors,
+		ExitCode: r.ExitCode, Output: r.Output, Errors: r.Errors, Lines: r.Lines,
 		Found: r.Found.Outcome, Remedy: r.Remedy, Replay: r.Replay, Unconfirmed: r.Unconfirmed,
 	}
 }

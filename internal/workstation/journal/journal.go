@@ -13,11 +13,15 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/lines"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // Log reads the signed log, which needs no key.
 type Log struct {
+	// Batches has the lines of batches that are sent as one call a line. It may be used concurrently.
+	Batches *lines.Book
+
 	db   storage.Database
 	last *audit.Record
 	// unwritten is here so that it outlasts a lock.
@@ -26,7 +30,7 @@ type Log struct {
 
 // OpenLog fails if the log's last entry cannot be read.
 func OpenLog(db storage.Database) (*Log, error) {
-	log := &Log{db: db}
+	log := &Log{db: db, Batches: lines.NewBook(db)}
 	end, err := audit.End(db)
 	if err != nil || end.ChainLength == 0 {
 		return log, err

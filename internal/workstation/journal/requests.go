@@ -31,6 +31,7 @@ type Reply struct {
 	// The rest is worked out for each answer.
 	Found  Finding        `json:"-"`
 	Remedy outcome.Remedy `json:"-"`
+	Lines  outcome.Lines  `json:"-"`
 	// Replay says that this is the outcome of an earlier request under the same id.
 	Replay bool `json:"-"`
 	// Unconfirmed asks the delegate to say when it has handed this on.
@@ -164,11 +165,28 @@ func (j *Journal) finishInterrupted(row storage.Request, restored bool) (err err
 		e.reply = Reply{Outcome: outcome.Withdrawn,
 			Reason: "the workstation was interrupted before any approval, so nothing ran; ask again under a new id"}
 	}
+	if e.reply.Outcome == outcome.Unknown {
+		e.reply.Lines, err = j.Batches.Interrupted(row.Key, restored, j.Now())
+		if err != nil {
+			return err
+		}
+	}
+	if len(e.reply.Lines) > 0 {
+		e.reply.Reason = e.reply.Lines.Summary() + "; " + e.reply.Reason
+	}
 	return j.finish(e)
 }
 
 // Ended returns the reply and the log entry of a request that is no longer under way.
 func (j *Journal) Ended(key string) (reply Reply, entry audit.Entry, err error) {
+	reply, entry, err = j.stored(key)
+	if err == nil && reply.Outcome.Dispatched() {
+		reply.Lines, err = j.Batches.Of(key)
+	}
+	return reply, entry, err
+}
+
+func (j *Journal) stored(key string) (reply Reply, entry audit.Entry, err error) {
 	if j.findUnwritten(key) != nil {
 		_ = j.Flush() // memory answers if that fails
 	}
@@ -189,7 +207,7 @@ func (j *Journal) Ended(key string) (reply Reply, entry audit.Entry, err error) 
 		if err := j.finishInterrupted(*row, false); err != nil {
 			return reply, entry, err
 		}
-		return j.Ended(key)
+		return j.stored(key)
 	}
 	records, err := j.Records(row.Sequence, row.Sequence)
 	if err != nil || len(records) == 0 {

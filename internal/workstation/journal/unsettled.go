@@ -81,17 +81,33 @@ func (j *Journal) setUnsettled(entry audit.Entry, known outcome.Outcome) error {
 	return nil
 }
 
-// Deliver settles a request, if what its delegate has seen is all that is known and is not UNKNOWN.
+// Deliver settles a request, if what its delegate has seen is all that is known and leaves no doubt.
 func (j *Journal) Deliver(key string, seen outcome.Outcome) error {
 	reply, entry, err := j.Ended(key)
-	if err != nil || seen != reply.Known() || seen == outcome.Unknown {
+	if err != nil || seen != reply.Known() || seen == outcome.Unknown && !reply.Lines.Certain() {
 		return err
 	}
 	if waiting := j.findUnwritten(key); waiting != nil {
 		waiting.unsettled = false
 		return nil
 	}
+	if len(reply.Lines) > 0 && seen == outcome.Allow {
+		if err := j.closeRun(entry.Route, key); err != nil {
+			return err
+		}
+	}
 	return j.setUnsettled(entry, "")
+}
+
+// closeRun settles a batch's earlier tries, once it has been paid in full.
+func (j *Journal) closeRun(routeName, last string) error {
+	closed, err := j.Batches.Delivered(routeName, last)
+	for _, key := range closed {
+		if _, entry, err := j.stored(key); err == nil {
+			_ = j.setUnsettled(entry, "") // without it, the gate is only more careful
+		}
+	}
+	return err
 }
 
 // listOldUnknowns lists the UNKNOWN acts of a database that kept no such lists. It reads the log once.

@@ -17,6 +17,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/httpcall"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/program"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
@@ -25,6 +26,7 @@ import (
 // formats lists the kinds that a route file can have. A file that names none is read as the first.
 var formats = []route.Format{
 	program.Format,
+	httpcall.Format,
 }
 
 // Every kind has defined its task by now, and whatever can run a route imports this package.

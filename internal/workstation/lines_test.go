@@ -1,0 +1,181 @@
+package workstation_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver/servertest"
+	"github.com/pulse-qr/pulse-qr/test/bank"
+)
+
+// payroll is a gate whose route pays a batch at a stand-in bank, one call a line.
+type payroll struct {
+	*servertest.Gate
+	t     *testing.T
+	bank  *bank.Bank
+	facts string // what the phone last showed besides the lines
+}
+
+func newPayroll(t *testing.T) *payroll {
+	t.Parallel()
+	p := &payroll{t: t, bank: bank.StartPlain(t)}
+	p.Gate = servertest.Start(t, map[string]string{"wages.toml": fmt.Sprintf(`currency = "EUR"
+line = [{ name = "to" }, { name = "amount", type = "money" }]
+[http]
+url = "%s/payments"
+bearer = "TOKEN"
+json = { to = "{to}", amount = "{amount}" }
+reconcile_url = "%[1]s/payments/{idempotency_key}"
+retry_days = 1`, p.bank.URL)})
+	p.AllowSameUser()
+	return p
+}
+
+// ask takes lines such as "Ann Bob:2", where the amount is 1 unless given.
+func (p *payroll) ask(id, lines string) func() client.Result {
+	file := "to,amount\n"
+	for _, line := range strings.Fields(lines) {
+		to, amount, _ := strings.Cut(line+":1", ":")
+		file += to + "," + amount[:1] + ".00\n"
+	}
+	request := client.Request{Route: "wages", ID: id, CSV: strings.NewReader(file)}
+	return servertest.Go(func() client.Result {
+		result, _ := p.Client.Request(p.t.Context(), request)
+		return result
+	})
+}
+
+func (p *payroll) pay(id, lines string) client.Result {
+	result := p.ask(id, lines)
+	p.facts = fmt.Sprint(p.Answer(true).List.Facts)
+	return result()
+}
+
+func (p *payroll) reconcile(id string) client.Result {
+	result, _ := p.Client.Reconcile(p.t.Context(), id)
+	return result
+}
+
+func (p *payroll) want(got client.Result, state client.State, words, ledger string) {
+	p.t.Helper()
+	if got.State != state || !strings.Contains(got.Reason, words) || p.bank.Paid() != ledger {
+		p.t.Fatalf("want %s, %q and the ledger %q; got %q and %+v", state, words, ledger, p.bank.Paid(), got)
+	}
+}
+
+func (p *payroll) wantShown(words string) {
+	p.t.Helper()
+	if !strings.Contains(p.facts, words) {
+		p.t.Fatalf("the phone showed %s, without %q", p.facts, words)
+	}
+}
+
+func TestARetryPaysOnlyTheRestAndThenTheBatchCanBePaidAgain(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	first := p.pay("may", "Ann Bob Cy Cy")
+	p.want(first, client.Unknown, "paid: lines 1, 3-4; not paid: line 2", "Ann Cy Cy")
+	p.wantShown("POST to 127.0.0.1")
+	if first.Remedy.Do != client.SendRest || first.Lines[3].Key != p.bank.Ledger()[2].Key ||
+		first.Lines[2].Key == first.Lines[3].Key {
+		t.Errorf("%+v", first)
+	}
+	p.want(p.ask("may", "Ann Bob Cy Cy")(), client.Unknown, "replay", "Ann Cy Cy")
+	p.want(p.pay("", "Ann Bob Cy Cy"), client.Failed, "not sent again: lines 1, 3-4; not paid: line 2", "Ann Cy Cy")
+	p.want(p.ask("less", "Cy Ann")(), client.Refused, "already paid", "Ann Cy Cy")
+
+	p.bank.Script("Bob", "")
+	p.want(p.pay("rest", "Bob"), client.Allow, "paid: line 1", "Ann Cy Cy Bob")
+	p.want(p.pay("", "Ann Bob Cy Cy"), client.Allow, "paid: lines 1-4", "Ann Cy Cy Bob Ann Bob Cy Cy")
+}
+
+func TestACorrectedBatchFinishesTheRun(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.pay("may", "Ann Bob:2 Cy")
+	corrected := p.pay("may-2", "Cy Rob:2 Ann")
+	p.want(corrected, client.Allow, "paid: line 2; paid earlier and not sent again: lines 1, 3", "Ann Cy Rob")
+	p.wantShown("2 of 3, for 2.00 EUR: lines 1, 3")
+	if corrected.Lines[0].PaidBy != "may" {
+		t.Errorf("%+v", corrected.Lines)
+	}
+	p.want(p.pay("june", "Cy Rob:2 Ann"), client.Allow, "paid: lines 1-3", "Ann Cy Rob Cy Rob Ann")
+}
+
+func TestARunStaysOpenWhileAnythingIsOwed(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.bank.Script("Di", "422")
+	p.pay("may", "Ann Bob:2 Di:3")
+	p.want(p.pay("one", "Rob:2"), client.Allow, "", "Ann Rob")
+	p.bank.Script("Di", "")
+	p.want(p.pay("all", "Ann Rob:2 Di:3"), client.Allow, "paid: line 3;", "Ann Rob Di")
+}
+
+func TestAChangedCopyOfAPaidLineIsShownAsAnAlarm(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.pay("may", "Ann Bob:2")
+	result := p.ask("may-2", "Ann:5 Bob:2")
+	p.facts = fmt.Sprint(p.Answer(false).List.Facts)
+	p.want(result(), client.Denied, "", "Ann")
+	p.wantShown("may have paid the same people line 1 true")
+}
+
+func TestAnAbandonedRunEndsWithItsWindow(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.pay("may", "Ann Bob")
+	p.Advance(25 * time.Hour)
+	p.Check(p.Workstation.Propose("local", "wages"))
+	p.Check(p.Grant(nil))
+	p.bank.Script("Bob", "")
+	p.want(p.pay("june", "Ann Bob"), client.Allow, "paid: lines 1-2", "Ann Ann Bob")
+	p.wantShown("may have paid the same people line 1 true")
+}
+
+func TestUnknownLinesAreReconciledOneByOne(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "book hangup")
+	p.bank.Script("Cy", "503")
+	p.want(p.pay("may", "Ann Bob Cy Di"), client.Unknown, "paid: lines 1, 4; unknown: lines 2-3", "Ann Bob Di")
+	p.want(p.ask("may-2", "Cy Ed")(), client.Refused, "pulse-qr-agent reconcile may", "Ann Bob Di")
+	p.want(p.reconcile("may"), client.Unknown, "unknown: line 3; for line 3, the provider has not", "Ann Bob Di")
+	p.Advance(2 * time.Minute)
+	p.want(p.reconcile("may"), client.Unknown, "paid: lines 1-2, 4; not paid: line 3; to pay the rest", "Ann Bob Di")
+	p.bank.Script("Cy", "")
+	p.want(p.pay("may-2", "Ann Bob Cy Di"), client.Allow, "paid: line 3;", "Ann Bob Di Cy")
+}
+
+func TestABatchThatWasPaidButNeverDeliveredIsNotPaidAgain(t *testing.T) {
+	p := newPayroll(t)
+	p.Client.ConfirmsLater = true
+	p.pay("may", "Ann Bob")
+	p.want(p.ask("may-2", "Ann Bob")(), client.Refused, "pulse-qr-agent result may", "Ann Bob")
+	p.Client.ConfirmsLater = false
+	_, err := p.Client.Result(t.Context(), "may")
+	p.Check(err)
+	p.want(p.pay("june", "Ann Bob"), client.Allow, "", "Ann Bob Ann Bob")
+}
+
+func TestABatchEndsWhenTheProviderIsDownOrTheGateStops(t *testing.T) {
+	p := newPayroll(t)
+	for _, payee := range []string{"A", "B", "C"} {
+		p.bank.Script(payee, "500")
+	}
+	p.want(p.pay("down", "A B C D"), client.Unknown, "not paid: line 4; unknown: lines 1-3; the batch was stopped", "")
+
+	p.bank.Script("Ann", "stall book 200")
+	result := p.ask("may", "Ann:2 Bob:2")
+	p.Answer(true)
+	p.want(p.ask("twin", "Bob:2")(), client.Refused, "has not ended", "")
+	for len(p.bank.Requests()) < 4 {
+		time.Sleep(time.Millisecond)
+	}
+	p.Check(p.Workstation.Stop())
+	p.bank.Release()
+	p.want(result(), client.Unknown, "stopped before line 2: the operator stopped the gate", "Ann")
+}
