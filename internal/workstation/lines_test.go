@@ -109,10 +109,10 @@ func TestARunStaysOpenWhileAnythingIsOwed(t *testing.T) {
 	p := newPayroll(t)
 	p.bank.Script("Bob", "422")
 	p.bank.Script("Di", "422")
-	p.pay("may", "Ann Bob:2 Di:3")
+	p.pay("may", "Ann Bob:2 Di:7")
 	p.want(p.pay("one", "Rob:2"), client.Allow, "", "Ann Rob")
 	p.bank.Script("Di", "")
-	p.want(p.pay("all", "Ann Rob:2 Di:3"), client.Allow, "paid: line 3;", "Ann Rob Di")
+	p.want(p.pay("all", "Ann Rob:2 Di:7"), client.Allow, "paid: line 3;", "Ann Rob Di")
 }
 
 func TestAChangedCopyOfAPaidLineIsShownAsAnAlarm(t *testing.T) {

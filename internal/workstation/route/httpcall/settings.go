@@ -154,8 +154,8 @@ func (t table) loadBody(file *route.File, k *kind) (err error) {
 	if t.File != "" {
 		field, _ := file.Form.Field(t.File)
 		key, given, k.fileField = "http.file", given+1, field.Name
-		if field.Type != payload.File || field.Optional {
-			err = errors.New("file must name a field of type file that is not optional")
+		if field.Type != payload.File || field.Optional || field.Multiple {
+			err = errors.New("file must name a field of type file, neither optional nor multiple")
 		}
 	}
 	if given > 1 {
