@@ -21,7 +21,7 @@ import (
 func TestBuiltins(t *testing.T) {
 	signer := Must(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, 32))))
 	routes, problems := catalog.New(filepath.Join(t.TempDir(), "missing"), signer.PublicKey()).All()
-	if len(routes) != 3 || problems != nil {
+	if len(routes) != 4 || problems != nil {
 		t.Fatal(routes, problems)
 	}
 	for _, r := range routes {
