@@ -68,7 +68,7 @@ func main() {
 	parser := kong.Parse(&all,
 		kong.Name("pulse-qr-agent"),
 		kong.Description("Acts only on what the owner approves on their phone."),
-		kong.Vars{"version": launch.Version()},
+		kong.Vars{"version": launch.Version(), "templates": templateNames()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	parser.FatalIfErrorf(coredump.Forbid())
 	parser.FatalIfErrorf(parser.Run(&all.Home))

@@ -35,34 +35,75 @@ func (h *home) routeFile(route string) string {
 
 type routeNewCommand struct {
 	Route    string `arg:"" help:"The new route's name, or the path of a .toml file."`
-	Template string `short:"t" default:"command" enum:"command,payment,payouts,deploy,message" help:"One of: ${enum}."`
+	Template string `short:"t" default:"command" enum:"${templates}" help:"One of: ${enum}."`
+	serverFlags
+}
+
+// templateNames lists the templates, with commas between them.
+func templateNames() string {
+	files, _ := assets.Routes.ReadDir("routes") // it is built in
+	var names []string
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
+	}
+	return strings.Join(names, ",")
 }
 
 func (c routeNewCommand) Run(h *home) error {
 	path := h.routeFile(c.Route)
-	if _, err := catalog.NameOf(path); err != nil {
-		return err
-	}
-	template, err := assets.Routes.ReadFile("routes/" + c.Template + ".toml")
+	name, err := catalog.NameOf(path)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	switch {
+	case c.MCP != "":
+		err = c.writeToolRoutes(name, path)
+	case c.Tools != nil || c.Secret != nil || c.Env != nil:
+		err = errors.New("--tools, --secret and --env go with --mcp")
+	default:
+		err = c.writeTemplate(path)
+	}
+	if err == nil {
+		fmt.Println("Then ask the owner for a ticket that covers it: pulse-qr-agent ticket DELEGATE")
+	}
+	return err
+}
+
+func (c routeNewCommand) writeTemplate(path string) error {
+	template, err := assets.Routes.ReadFile("routes/" + c.Template + ".toml")
+	if err == nil {
+		err = writeRoute(path, template, c.Replace)
+	}
+	if err == nil {
+		fmt.Println("Edit it, and check it with: pulse-qr-agent route check", c.Route)
+	}
+	return err
+}
+
+func writeRoute(path string, text []byte, replace bool) error {
+	mode := os.O_EXCL
+	if replace {
+		mode = os.O_TRUNC
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is already there: edit it, or choose another name", path)
+		return routeExists(path)
 	} else if err != nil {
 		return err
 	}
-	_, err = file.Write(template)
+	_, err = file.Write(text)
 	err = errors.Join(err, file.Close())
 	if err == nil {
-		fmt.Printf("Wrote %s\nEdit it, and check it with: pulse-qr-agent route check %s\n"+
-			"Then ask the owner for a ticket that covers it: pulse-qr-agent ticket DELEGATE\n", path, c.Route)
+		fmt.Println("Wrote", path)
 	}
 	return err
+}
+
+func routeExists(path string) error {
+	return fmt.Errorf("%s is already there: edit it, choose another name, or give --replace", path)
 }
 
 type routeCheckCommand struct {

@@ -18,6 +18,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/httpcall"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mail"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mcptool"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/migration"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/program"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
@@ -27,6 +30,9 @@ import (
 var formats = []route.Format{
 	program.Format,
 	httpcall.Format,
+	mail.Format,
+	mcptool.Format,
+	migration.Format,
 }
 
 // Every kind has defined its task by now, and whatever can run a route imports this package.
