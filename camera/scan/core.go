@@ -58,6 +58,7 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 	b.left = clamp(h.x-window/2, 0, p.width-window)
 	seed, reach := uint32(1)<<(h.x-b.left), uint(h.ring*3/2+1)&15
 	tooWide, tallest := ^(seed<<1<<reach - max(seed>>reach, 1)), h.ring*5/2+2
+	lightRing := seed<<(h.ring&15) | seed>>(h.ring&15)
 	top, bottom := h.y+1, h.y
 	for _, step := range [2]int{-1, 1} {
 		run, y := seed, h.y
@@ -67,12 +68,13 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 		for ; uint(y) < uint(p.height); y += step {
 			dark := darkBits((*[window]byte)(p.pix[y*p.stride+b.left:]), invert, threshold*eachByte)
 			run = grow(run, dark)
-			if run == 0 {
+			bridged := run&lightRing == lightRing
+			if run == 0 || bridged && y != h.y && b.hairline(p, y, step, invert, threshold) {
 				break
 			}
 			b.rows[uint(y)%rowsKept] = run & dark
 			top, bottom = min(top, y), max(bottom, y+1)
-			if run&tooWide != 0 || bottom-top > tallest {
+			if bridged || run&tooWide != 0 || bottom-top > tallest {
 				return false
 			}
 		}
@@ -81,6 +83,16 @@ func (b *blob) trace(p *plane, h rowHit, margin int) bool {
 		}
 	}
 	return b.measure(top, bottom, h.ring)
+}
+
+// hairline reports whether a row has nothing dark beyond it, where the core is. A terminal with extra line height
+// draws such a line along a core's edge, which joins it to the outer ring.
+func (b *blob) hairline(p *plane, y, step int, invert, threshold uint64) bool {
+	if uint(y+step) >= uint(p.height) {
+		return false
+	}
+	beyond := darkBits((*[window]byte)(p.pix[(y+step)*p.stride+b.left:]), invert, threshold*eachByte)
+	return beyond&b.rows[uint(y-step)%rowsKept] == 0
 }
 
 // measure sets the box, and reports whether the rows in it make a core's shape.

@@ -29,6 +29,10 @@ func (c *corners) flaw() (mean float32) {
 	return mean
 }
 
+func (c *corners) leak() float32 {
+	return (c.finders[topLeft].leak + c.finders[topRight].leak + c.finders[bottomLeft].leak) / 3
+}
+
 // pitch is the size of the smallest modules, in pixels.
 func (c *corners) pitch() float32 {
 	return min(c.finders[topLeft].pitch(), c.finders[topRight].pitch(), c.finders[bottomLeft].pitch())
@@ -77,4 +81,30 @@ func (c *corners) roughVersion() float32 {
 	f := &c.finders
 	right, down := modulesBetween(&f[topLeft], &f[topRight]), modulesBetween(&f[topLeft], &f[bottomLeft])
 	return ((right+down)/2 - 10) / 4
+}
+
+// lookAlike reports whether poor finders also lack the format word that lies beside true ones.
+func (c *corners) lookAlike(p *plane) bool {
+	if c.flaw() < plainFinder {
+		return false
+	}
+	needed := 0.68 - c.leak()
+	if c.guessed != noGuess {
+		needed += 0.1 // fewer modules match more easily
+	}
+	return needed > symbol.FormatMatch(func(x, y int) int32 {
+		corner := topLeft
+		if x > 8 {
+			corner = topRight
+		} else if y > 8 {
+			corner = bottomLeft
+		}
+		if corner == c.guessed {
+			return 0
+		}
+		f, from := &c.finders[corner], point{float32(x), float32(y)}.minus(centreOf(corner, 1))
+		dark, light := f.levels()
+		gray := p.gray(f.at(from.x, from.y).times(p.scale))
+		return int32(f.ink * (dark + light - 2*gray) / f.contrast * symbol.Sure)
+	})
 }

@@ -20,17 +20,18 @@ func separable(across, down float32) kernel {
 //
 // Every slice is a grid as symbol.Layout describes it, with zeros in its margins.
 type deblurrer struct {
-	layout  *symbol.Layout
-	kernel  kernel
-	samples []int32 // darkness, in grayUnits
-	seen    []int32 // the samples with the light taken out, from 0 to full
-	ink     []int32 // the present guess, from 0 to full
-	votes   []int32 // the same for the decoder: centred on zero, and not limited
-	model   []int32 // what the guess would look like
-	inside  []int32 // 1 at every module
-	a, b    []int32
-	sums    [5]tileSums
-	counts  []float32 // of the modules around each tile
+	layout   *symbol.Layout
+	kernel   kernel
+	samples  []int32 // darkness, in grayUnits
+	seen     []int32 // the samples with the light taken out, from 0 to full
+	ink      []int32 // the present guess, from 0 to full
+	votes    []int32 // the same for the decoder: centred on zero, and not limited
+	model    []int32 // what the guess would look like
+	inside   []int32 // 1 at every module
+	a, b     []int32
+	sums     [5]tileSums
+	modelled bool      // the grids that skim does not need are ready
+	counts   []float32 // of the modules around each tile
 }
 
 func (d *deblurrer) resize(layout *symbol.Layout) {
@@ -38,17 +39,26 @@ func (d *deblurrer) resize(layout *symbol.Layout) {
 		return
 	}
 	d.layout = layout
-	for _, grid := range [...]*[]int32{&d.samples, &d.seen, &d.ink, &d.votes, &d.model, &d.inside, &d.a, &d.b} {
-		*grid = resized(*grid, layout.Stride*layout.Stride)
+	d.modelled = false
+	d.blank(&d.samples, &d.seen, &d.votes)
+	d.markModules(d.samples)
+	d.counts = append(d.counts[:0], d.sums[0].add(d.samples, layout.Stride).spread(1, 1)...)
+}
+
+func (d *deblurrer) blank(grids ...*[]int32) {
+	for _, grid := range grids {
+		*grid = resized(*grid, d.layout.Stride*d.layout.Stride)
 		clear(*grid)
 	}
-	for y := range layout.Size {
-		row := d.row(d.inside, y)
+}
+
+func (d *deblurrer) markModules(grid []int32) {
+	for y := range d.layout.Size {
+		row := d.row(grid, y)
 		for x := range row {
 			row[x] = 1
 		}
 	}
-	d.counts = append(d.counts[:0], d.sums[0].add(d.inside, layout.Stride).spread(1, 1)...)
 }
 
 func (d *deblurrer) row(grid []int32, y int) []int32 {
@@ -57,6 +67,11 @@ func (d *deblurrer) row(grid []int32, y int) []int32 {
 
 // begin makes a first guess, knowing only that about half of any patch of a code is dark.
 func (d *deblurrer) begin() {
+	if !d.modelled {
+		d.modelled = true
+		d.blank(&d.ink, &d.model, &d.inside, &d.a, &d.b)
+		d.markModules(d.inside)
+	}
 	stride := d.layout.Stride
 	means := d.means()
 	gains := d.sums[2].gather(d.samples, d.samples, stride).spread(1, 1)

@@ -43,14 +43,14 @@ func (s *Scanner) discover() {
 	s.readStrays()
 	whole := s.frame.level(0)
 	emptyAndSmall := func() bool { return len(s.codes) == 0 && whole.width*whole.height < smallPicture }
+	if emptyAndSmall() {
+		// A generated picture can have one pixel a module. Every third row meets each core.
+		s.searcher.search(whole, sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13})
+		s.readTrios(worstTrio)
+	}
 	best := s.bestFinders(1)
 	if emptyAndSmall() || len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre) {
 		s.sweep(dense)
-	}
-	if emptyAndSmall() {
-		// A generated picture can have one pixel a module.
-		s.searcher.search(whole, sweep{step: 1, reach: 1, margin: 6, narrowest: 7})
-		s.readTrios(worstTrio)
 	}
 	s.readPairs(true)
 }
@@ -59,7 +59,9 @@ func (s *Scanner) discover() {
 func (s *Scanner) sweep(step int) {
 	for level := s.frame.depth - 1; level >= 0; level-- {
 		p := s.frame.level(level)
-		s.searcher.search(p, sweep{top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 11})
+		s.searcher.search(p, sweep{
+			top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 11, widest: widestFinder,
+		})
 		s.readTrios(fineTrio)
 	}
 	s.readTrios(worstTrio)
@@ -89,9 +91,20 @@ func (s *Scanner) readStrays() {
 func (s *Scanner) bestFinders(n int) []finder {
 	choosy := s.satisfied()
 	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed || choosy && f.flaw > 0.5 })
-	slices.SortFunc(found, func(a, b finder) int { return cmp.Compare(a.flaw-2*a.leak, b.flaw-2*b.leak) })
+	slices.SortFunc(found, func(a, b finder) int { return cmp.Compare(a.sharpFlaw(), b.sharpFlaw()) })
 	s.searcher.found = found
 	return found[:min(len(found), n)]
+}
+
+// likelyFinders returns every good finder, and makes up a short list with poor ones.
+// A texture can hold hundreds of those, and grouping takes time by the pair.
+func (s *Scanner) likelyFinders() []finder {
+	const shortList, good = 12, 0.4
+	found := s.bestFinders(maxFinders)
+	for len(found) > shortList && found[len(found)-1].sharpFlaw() > good {
+		found = found[:len(found)-1]
+	}
+	return found
 }
 
 func (s *Scanner) inCode(at point) bool {
@@ -102,7 +115,7 @@ func (s *Scanner) readTrios(worstCost float32) {
 	if s.patience <= 0 {
 		return
 	}
-	found := s.searcher.found
+	found := s.likelyFinders()
 	trios := s.grouper.findTrios(&s.frame, found)
 	// Finders of neighbouring codes can line up like one code's, but have no timing pattern between
 	// them.
@@ -140,6 +153,9 @@ func (s *Scanner) readPairs(thirdHidden bool) {
 			for _, c := range s.guesses {
 				if s.patience <= 0 || a.claimed || b.claimed || s.inCode(a.centre) && s.inCode(b.centre) {
 					break
+				}
+				if !s.frame.near(c.finders[c.guessed].axes) {
+					continue
 				}
 				if thirdHidden {
 					s.attempt(c)

@@ -15,6 +15,9 @@ type finder struct {
 // plainFinder is a flaw that hardly anything but a true finder gets below.
 const plainFinder = 0.35
 
+// sharpFlaw is the flaw less what blur explains.
+func (f *finder) sharpFlaw() float32 { return f.flaw - 2*f.leak }
+
 // levels returns the gray of the pattern's darker and lighter parts.
 func (f *finder) levels() (dark, light float32) {
 	if f.ink < 0 {

@@ -17,16 +17,14 @@ type anchor struct{ module, pixel point }
 func (l *locator) place(m *mesh, p *plane, c *corners, layout *symbol.Layout) {
 	equations := c.equations(layout.Version)
 	l.anchors = l.anchors[:0]
-	var leak float32
 	for corner, f := range c.finders {
 		if corner != c.guessed {
 			l.anchors = append(l.anchors, anchor{centreOf(corner, layout.Version), f.centre})
 		}
-		leak += f.leak / 3
 	}
 	s := surface{middle: float32(layout.Size-1) / 2}
 	s.fit(&equations, l.anchors)
-	t := newTemplate(alignmentRings, leak, c.finders[topLeft].ink)
+	t := newTemplate(alignmentRings, c.leak(), c.finders[topLeft].ink)
 	last := len(layout.Alignment) - 1
 	for diagonal := 1; diagonal <= 2*last; diagonal++ {
 		before := len(l.anchors)

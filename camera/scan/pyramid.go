@@ -49,6 +49,12 @@ func (p *pyramid) level(n int) *plane {
 	return &p.planes[n]
 }
 
+// near reports whether a place is in the frame, or within a few modules of it.
+func (p *pyramid) near(a axes) bool {
+	margin, whole := 10*a.pitch(), &p.planes[0]
+	return min(a.centre.x, a.centre.y, float32(whole.width)-a.centre.x, float32(whole.height)-a.centre.y) > -margin
+}
+
 // forPitch returns the smallest plane in which such modules are still distinct.
 func (p *pyramid) forPitch(pitch float32) *plane {
 	n := 0
@@ -115,8 +121,8 @@ func halve8(a, b uint64) uint32 {
 	const even = 0x00ff00ff00ff00ff
 	columns := a | b - (a^b)>>1&lowBits
 	pairs := (columns&even + columns>>8&even) >> 1 & even
-	pairs = (pairs | pairs>>8) & 0x0000ffff0000ffff
-	return uint32(pairs | pairs>>16)
+	// Each product copies every byte upwards, which closes the gaps between them.
+	return uint32(pairs * 0x101 & 0x00ffff0000ffff00 * 0x10001 >> 24)
 }
 
 // load8 reads eight pixels as one word.

@@ -92,7 +92,7 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 	}
 
 	// Then allow for a curled or creased code, if there is other evidence that it is a code.
-	if !evident && c.flaw() > 0.5 {
+	if !evident && c.flaw()-c.leak() > plainFinder {
 		return
 	}
 	r.mesh.drape(p, &c.corners)

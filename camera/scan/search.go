@@ -17,11 +17,14 @@ type searcher struct {
 // maxFinders bounds the work on a frame that is tiled with look-alikes.
 const maxFinders = 600
 
+// widestFinder is the most pixels that 8 modules may span, for the core to fit in a window.
+const widestFinder = 38
+
 // sweep is one pass down a plane.
 type sweep struct {
-	top, step     int   // rows
-	reach, margin int   // see edgeFinder
-	narrowest     int32 // the least width of 8 modules, in pixels
+	top, step         int   // rows
+	reach, margin     int   // see edgeFinder
+	narrowest, widest int32 // the width of 8 modules, in pixels
 }
 
 // search adds the finders whose modules are up to about 5 of the plane's pixels.
@@ -29,14 +32,14 @@ func (s *searcher) search(p *plane, how sweep) {
 	s.examined = resized(s.examined, p.width)
 	clear(s.examined)
 	for y := how.top; y+1 < p.height && len(s.found) < maxFinders; y += how.step {
-		hits := 0
+		work := 0
 		for _, part := range s.openSpans(p, y) {
 			if part.to-part.from >= narrowestSpan {
-				hits += s.searchRow(p, y, part, how)
+				work += s.searchRow(p, y, part, how)
 			}
 		}
-		if how.step > dense {
-			y += min(hits/8, how.step) // thin out in a busy texture, which would cost the most
+		if how.step == sparse {
+			y += min(work/8, how.step) // thin out in a busy texture, which would cost the most
 		}
 	}
 }
@@ -78,34 +81,32 @@ func without(spans []span, cut span) []span {
 	return spans
 }
 
-// searchRow examines each place in part of a row that looks like a cut through a finder, and counts them.
-func (s *searcher) searchRow(p *plane, y int, part span, how sweep) (hits int) {
+// searchRow examines each place in part of a row that looks like a cut through a finder.
+func (s *searcher) searchRow(p *plane, y int, part span, how sweep) (work int) {
 	edges := s.find(p.row(y)[part.from:part.to], p.row(y + how.reach/2)[part.from:part.to], how.reach, how.margin)
 	for i := 0; i+5 < len(edges); i++ {
 		e := (*[6]int32)(edges[i:])
-		if !finderRuns(e, how.narrowest) {
+		if !finderRuns(e, how.narrowest, how.widest) {
 			continue
 		}
 		hit := rowHit{x: part.from + int(e[1]+e[2]+e[3]+e[4]-1)/4, y: y, ring: int(e[3]+e[4]-e[1]-e[2]+2) / 4}
 		if i%2 == 0 {
 			hit.invert = 0xff
 		}
-		s.examine(p, hit, how.margin)
-		hits++
+		work += s.examine(p, hit, how.margin)
 	}
-	return hits
+	return work
 }
 
 // finderRuns reports whether five runs are roughly 1:1:3:1:1. It compares like
 // edges, which bloom moves alike. One outer run may be long: a code with no
 // border merges with what is around it.
-func finderRuns(e *[6]int32, narrowest int32) bool {
+func finderRuns(e *[6]int32, narrowest, widest int32) bool {
 	left, right := e[3]-e[1], e[4]-e[2] // 4 modules each
 	span := left + right
 	first, last := e[2]-e[0], e[5]-e[3] // 2 modules each
 	core := e[3] - e[2]
 	outer := 8 * min(first, last)
-	const widest = 38 // the core must fit in a window
 	// Each term is negative if its test fails: one branch is much cheaper than many.
 	size := (span - narrowest) | (widest - span)
 	symmetry := (span + 6 - 8*(left-right)) | (span + 6 + 8*(left-right))
@@ -115,17 +116,18 @@ func finderRuns(e *[6]int32, narrowest int32) bool {
 }
 
 // examine takes a hit through the stricter tests, and keeps it if it is a new finder.
-func (s *searcher) examine(p *plane, hit rowHit, margin int) {
+// It returns the work that was wasted, which is 1 for a hit that fails the first test.
+func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 	core := &s.core
 	if s.examined[hit.x] > int32(hit.y) || !core.trace(p, hit, margin) {
-		return
+		return 1
 	}
 	for x := core.box.Min.X; x < core.box.Max.X; x++ {
 		s.examined[x] = int32(core.box.Max.Y)
 	}
 	guess := core.axes()
 	if s.known(guess.scaled(1 / p.scale)) {
-		return
+		return 0
 	}
 	f := finder{ink: 1}
 	if hit.invert != 0 {
@@ -133,12 +135,16 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) {
 	}
 	guess, ok := sized(p, squaredUp(p, guess, f.ink), f.ink)
 	if !ok {
-		return
+		return 3
 	}
 	f.axes = guess.scaled(1 / p.scale)
 	if f.fit(s.frame) && !s.known(f.axes) {
 		s.found = append(s.found, f)
+		if f.flaw < plainFinder {
+			return 0
+		}
 	}
+	return 6
 }
 
 // known reports whether a finder of about this size has been found here. A

@@ -26,8 +26,11 @@ func (c candidate) evident() bool { return c.evidence > 0.7 || c.significance() 
 // unmistakable is evidence that no other version could have.
 const unmistakable = 0.85
 
-// versions returns the versions near the rough one, likeliest first.
+// versions returns the versions near the rough one, likeliest first, or none if it is no code.
 func (l *locator) versions(p *plane, c *corners) []candidate {
+	if c.lookAlike(p) {
+		return nil
+	}
 	rough := c.roughVersion()
 	doubt := 0.9 + rough/8
 	low, high := max(1, int(rough-doubt+1)), min(symbol.MaxVersion, int(rough+doubt))

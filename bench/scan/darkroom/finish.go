@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/jpeg"
+	"math"
 	"math/bits"
 )
 
@@ -16,13 +17,13 @@ type finish struct {
 	quality    int       // of the JPEG, or 0 for none
 }
 
-// randomFinish blurs by up to about a third of a module.
-func randomFinish(random dice, pitch float64) finish {
+// randomFinish blurs by up to a share of a module.
+func randomFinish(random dice, pitch, blurriest float64) finish {
 	f := finish{
 		ink: 10 + random.IntN(60), paper: 160 + random.IntN(90), falloff: random.between(0, 0.35),
-		grain: random.between(1.5, 8), quality: oneOf(random, 0, 60, 75, 85, 92),
+		grain: math.Pow(8, random.Float64()), quality: oneOf(random, 0, 60, 75, 85, 92),
 	}
-	spread := min(pitch*random.between(0.12, 0.36), 1.8)
+	spread := min(pitch*random.between(0.12, blurriest), 2.2)
 	for variance := spread * spread; variance > 0; variance -= 2.0 / 3 {
 		f.softness = append(f.softness, min(variance/2, 1.0/3))
 	}

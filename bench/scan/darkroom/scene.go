@@ -36,9 +36,9 @@ func Single(seed uint64) *Scene {
 		image.Pt(720, 1280), image.Pt(1920, 1080))
 	l := randomLayout(random, 1, 1, 2+random.IntN(19))
 	roomiest := 0.68 * float64(min(size.X, size.Y)) / float64(l.size().X)
-	pitch := min(2.4*math.Pow(4, random.Float64()), roomiest)
+	pitch := min(2*math.Pow(5, random.Float64()), roomiest)
 	turn := oneOf(random, random.between(-0.25, 0.25), random.between(-math.Pi, math.Pi))
-	return newScene(random, size, l, pitch, turn, 0.07)
+	return newScene(random, size, l, randomFinish(random, pitch, 0.55), pose{pitch, turn, 0.07})
 }
 
 // Wall is 2 to 28 codes in rows and columns, which fill a 1080p frame at 2.4 to 6 pixels a module.
@@ -50,18 +50,25 @@ func Wall(seed uint64) *Scene {
 	modules := room / oneOf(random, random.between(2.4, 3.6), random.between(2.4, 6))
 	l := randomLayout(random, grid.X, grid.Y, min(int(modules-23)/4, 40))
 	pitch := min(1660/float64(l.size().X), 900/float64(l.size().Y))
-	return newScene(random, image.Pt(1920, 1080), l, pitch, random.between(-0.04, 0.04), 0.025)
+	held := pose{pitch, random.between(-0.04, 0.04), 0.025}
+	return newScene(random, image.Pt(1920, 1080), l, randomFinish(random, pitch, 0.36), held)
 }
 
-// newScene pins the sheet, with each corner astray by up to a share of its shorter side.
-func newScene(random dice, size image.Point, l layout, pitch, turn, astray float64) *Scene {
-	s := &Scene{random: random, backdrop: backdrop(random, size), layout: l, finish: randomFinish(random, pitch)}
-	width, height := pitch*float64(l.size().X), pitch*float64(l.size().Y)
-	stray := func() float64 { return min(width, height) * random.between(-astray, astray) }
+// pose is how the sheet is held.
+type pose struct {
+	pitch  float64 // pixels a module
+	turn   float64 // radians
+	astray float64 // how far each corner may be from a rectangle's, as a share of the shorter side
+}
+
+func newScene(random dice, size image.Point, l layout, f finish, p pose) *Scene {
+	s := &Scene{random: random, backdrop: backdrop(random, size), layout: l, finish: f}
+	width, height := p.pitch*float64(l.size().X), p.pitch*float64(l.size().Y)
+	stray := func() float64 { return min(width, height) * random.between(-p.astray, p.astray) }
 	var reachX, reachY float64
 	for i, unit := range [4]complex128{-1 - 1i, 1 - 1i, 1 + 1i, -1 + 1i} {
 		corner := complex(real(unit)*width/2+stray(), imag(unit)*height/2+stray())
-		s.corners[i] = corner * complex(math.Cos(turn), math.Sin(turn))
+		s.corners[i] = corner * complex(math.Cos(p.turn), math.Sin(p.turn))
 		reachX, reachY = max(reachX, math.Abs(real(s.corners[i]))), max(reachY, math.Abs(imag(s.corners[i])))
 	}
 	place := func(side int, reach float64) float64 {
