@@ -1,59 +1,113 @@
 package scan
 
+import "slices"
+
 // lightRing is a few places on a finder's light ring, in modules.
 var lightRing = [...]point{
 	{2.2, 0}, {-2.2, 0}, {0, 2.2}, {0, -2.2}, {2, 2}, {-2, -2},
 	{2, -2}, {-2, 2}, {2.2, 1}, {-2.2, -1}, {1, -2.2}, {-1, 2.2},
 }
 
-// searchAlong looks down a finder's axes for others like it. Knowing their
-// size and shade, it finds ones too blurred for a sweep.
+// How far a finder's axes may point astray, in modules aside for each module along.
+const (
+	narrowFan = 0.04
+	wideFan   = 0.11
+)
+
+// chase looks down each timing line that leaves a finder, for the finder at its other end.
+func (s *searcher) chase(f finder, m *matcher) {
+	p := s.frame.forPitch(f.pitch())
+	for range 4 {
+		f.axes = f.turned(1)
+		a := f.scaled(p.scale)
+		if max(timingFrom(p, a, 3, f.ink), timingFrom(p, a, -3, f.ink)) > plainTiming && !s.knowsAcross(&f) {
+			s.searchAcross(f, m, wideFan)
+		}
+	}
+}
+
+// knowsAcross reports whether a plain finder has been found across from one.
+func (s *searcher) knowsAcross(f *finder) bool {
+	return slices.ContainsFunc(s.found, func(other finder) bool {
+		to := f.modulesTo(other.centre)
+		return other.flaw < plainFinder && to.x > nearestFinder && abs(to.y) < wideFan*to.x
+	})
+}
+
+// searchAlong looks down all of a finder's axes, as blur can hide its timing lines.
 func (s *searcher) searchAlong(f finder, m *matcher) {
 	for range 4 {
 		f.axes = f.turned(1)
-		tries := 8
-		s.walk(f, nearestFinder, farthestFinder, func(at point) bool {
-			guess := f
-			guess.centre = at
-			if s.known(guess.axes) {
-				return true
-			}
-			if found, ok := m.seekFinder(s.frame, guess, 2); ok && !s.known(found.axes) {
-				s.found = append(s.found, found)
-			}
-			tries--
-			return tries > 0
-		})
+		s.searchAcross(f, m, narrowFan)
 	}
+}
+
+// searchAcross looks across from a finder for others like it, as far as the first plain one.
+// Knowing their size and shade, it finds ones too blurred for a sweep.
+func (s *searcher) searchAcross(f finder, m *matcher, fan float32) {
+	tries := 8
+	s.walk(f, nearestFinder, farthestFinder, fan, func(at point) bool {
+		guess := f
+		guess.centre = at
+		if old := s.known(guess.axes); old != nil {
+			return old.flaw > plainFinder
+		}
+		tries--
+		found, ok := m.confirmFinder(s.frame, guess)
+		if ok && s.known(found.axes) == nil {
+			s.found = append(s.found, found)
+		}
+		return tries > 0 && (!ok || found.flaw > plainFinder)
+	})
 }
 
 // walk goes across from a finder, between two distances in modules. It visits
 // each place that is shaded like the finder, for as long as visit returns true.
-func (s *searcher) walk(f finder, from, to float32, visit func(at point) bool) {
+func (s *searcher) walk(f finder, from, to, fan float32, visit func(at point) bool) {
 	p := s.frame.forPitch(f.pitch())
 	a := f.scaled(p.scale)
 	own, _ := p.nearest(a.centre)
+	// Shades are compared as if the code were not inverted. Blur may have taken most of the contrast.
+	var invert byte
+	if f.ink < 0 {
+		invert, own = 0xff, 255-own
+	}
+	lightestCore, leastRise := int(own+0.3*f.contrast), int(0.27*f.contrast)
+	var ring [len(lightRing)]fixedPoint
+	for i, on := range lightRing {
+		ring[i] = a.step(on.x, on.y).fixed()
+	}
+	gray := func(at fixedPoint) int {
+		x, y := at.x>>fixedBits, at.y>>fixedBits
+		if uint(x) >= uint(p.width) || uint(y) >= uint(p.height) {
+			return -1
+		}
+		return int(p.pix[y*p.stride+x] ^ invert)
+	}
+	down := a.down.fixed()
 	for distance, inside := from, true; inside && distance < to; distance++ {
 		inside = false
-		spread := int(1.5 + 0.04*distance) // the axes are a degree or two out
+		spread := int(1.5 + fan*distance)
+		at := a.at(distance, -float32(spread)-1).fixed()
+	places:
 		for aside := -spread; aside <= spread; aside++ {
-			a := axes{a.at(distance, float32(aside)), a.across, a.down}
-			core, ok := p.nearest(a.centre)
-			inside = inside || ok
-			if ok && f.ink*(core-own) <= 0.3*f.contrast && f.ringedLike(p, a, core) &&
-				!visit(a.centre.times(1/p.scale)) {
+			at = at.plus(down)
+			core := gray(at)
+			inside = inside || core >= 0
+			// Each term is negative if its test fails: one branch is much cheaper than many.
+			least := core + leastRise
+			if core|(lightestCore-core)|(gray(at.plus(ring[0]))-least)|(gray(at.plus(ring[1]))-least)|
+				(gray(at.plus(ring[2]))-least) < 0 {
+				continue
+			}
+			for _, step := range ring[3:] {
+				if gray(at.plus(step)) < least {
+					continue places
+				}
+			}
+			if !visit(f.at(distance, float32(aside))) {
 				return
 			}
 		}
 	}
-}
-
-// ringedLike reports whether a core is as clearly ringed with light as a blurred copy of f would be.
-func (f *finder) ringedLike(p *plane, a axes, core float32) bool {
-	for _, on := range lightRing {
-		if ring, ok := p.nearest(a.at(on.x, on.y)); !ok || f.ink*(ring-core) < 0.27*f.contrast {
-			return false
-		}
-	}
-	return true
 }

@@ -17,8 +17,9 @@ const (
 // Rows from one searched row to the next. A sparse sweep misses some small
 // finders, but one is enough to lead to the others.
 const (
-	sparse = 5
-	dense  = 2
+	sparsest = 8 // once a wanted code is read
+	sparse   = 5
+	dense    = 2
 )
 
 // Costs of a trio: one this good is read at once, and one this poor never.
@@ -28,8 +29,11 @@ const (
 	worstPair = 1.5
 )
 
-// someTiming is how plainly a trio's timing lines must show for it to be read at once.
-const someTiming = 0.3
+// How well a timing line must show: for a trio to be read at once, and for it to be chased.
+const (
+	someTiming  = 0.3
+	plainTiming = 0.55
+)
 
 // smallPicture is the area, in pixels, below which the hardest search is still cheap.
 const smallPicture = 400 * 400
@@ -45,27 +49,54 @@ func (s *Scanner) discover() {
 	emptyAndSmall := func() bool { return len(s.codes) == 0 && whole.width*whole.height < smallPicture }
 	if emptyAndSmall() {
 		// A generated picture can have one pixel a module. Every third row meets each core.
-		s.searcher.search(whole, sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13})
+		s.searcher.search(whole, sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13}, s.readSighted)
 		s.readTrios(worstTrio)
 	}
-	best := s.bestFinders(1)
-	if emptyAndSmall() || len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre) {
+	if emptyAndSmall() || s.hasPlainStray() {
 		s.sweep(dense)
 	}
 	s.readPairs(true)
 }
 
+func (s *Scanner) hasPlainStray() bool {
+	best := s.bestFinders(1)
+	return len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre)
+}
+
 // sweep reads big codes first, so that the finer planes can skip them.
 func (s *Scanner) sweep(step int) {
 	for level := s.frame.depth - 1; level >= 0; level-- {
+		if s.satisfied() && !s.hasPlainStray() {
+			if step == dense {
+				return
+			}
+			step = sparsest
+		}
 		p := s.frame.level(level)
-		s.searcher.search(p, sweep{
+		how := sweep{
 			top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 11, widest: widestFinder,
-		})
+		}
+		s.searcher.search(p, how, s.readSighted)
 		s.readTrios(fineTrio)
 	}
 	s.readTrios(worstTrio)
 	s.readPairs(false)
+}
+
+// readSighted goes from each new plain finder to the rest of its code, without waiting for the
+// sweep. A code's own modules are what costs a sweep the most, and it can then skip them.
+func (s *Scanner) readSighted() {
+	const plain, mostChased = 0.25, 4
+	before := len(s.searcher.found)
+	for i := 0; i < min(len(s.searcher.found), before+mostChased); i++ {
+		if f := &s.searcher.found[i]; !f.chased && !f.claimed && f.sharpFlaw() < plain {
+			f.chased = true
+			s.searcher.chase(*f, &s.reader.matcher)
+		}
+	}
+	if len(s.searcher.found) > before {
+		s.readTrios(fineTrio)
+	}
 }
 
 // readStrays looks harder for the partners of the best finders that are in no code.

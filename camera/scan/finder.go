@@ -9,6 +9,7 @@ type finder struct {
 	contrast float32 // in gray levels
 	leak     float32 // the share of a module's light that blur moves into each neighbour
 	flaw     float32 // 0 for a perfect pattern, 1 for the worst accepted
+	chased   bool    // its timing lines have been followed
 	claimed  bool    // part of a code that has been found
 }
 

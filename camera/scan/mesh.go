@@ -44,8 +44,6 @@ func (m *mesh) outline() quad {
 		m.axesAt(far, far).at(0.5, 0.5), m.axesAt(0, far).at(-0.5, 0.5)}
 }
 
-type fixedPoint struct{ x, y int }
-
 // sample fills a grid with each module's darkness in grayUnits, for either colour of ink.
 func (m *mesh) sample(grid []int32, p *plane, ink float32) {
 	m.fixed = resized(m.fixed, len(m.nodes))

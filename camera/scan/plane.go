@@ -17,6 +17,12 @@ const fixedBits = 12
 
 func toFixed(x float32) int { return int(x * (1 << fixedBits)) }
 
+type fixedPoint struct{ x, y int }
+
+func (a point) fixed() fixedPoint { return fixedPoint{toFixed(a.x), toFixed(a.y)} }
+
+func (a fixedPoint) plus(b fixedPoint) fixedPoint { return fixedPoint{a.x + b.x, a.y + b.y} }
+
 // gray interpolates at a point in the plane's own pixels. The edge repeats outwards.
 func (p *plane) gray(at point) float32 {
 	return float32(p.grayFixed(toFixed(at.x-0.5), toFixed(at.y-0.5))) * (1.0 / grayUnit)

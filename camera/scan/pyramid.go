@@ -81,7 +81,11 @@ func (p *pyramid) halve(level int) {
 		} else {
 			copy(row, out.row(y-1))
 		}
-		for _, run := range p.runs[y/side] {
+		runs := p.busy.runs[y/side]
+		if level == 1 && y%2 == 1 { // large modules can do with half the rows
+			runs = p.textured.runs[y/side]
+		}
+		for _, run := range runs {
 			from, to := run.from>>level, run.to>>level
 			halveRow(row[from:to], upper[2*from:], lower[2*from:])
 		}

@@ -28,18 +28,22 @@ type sweep struct {
 }
 
 // search adds the finders whose modules are up to about 5 of the plane's pixels.
-func (s *searcher) search(p *plane, how sweep) {
+// It calls sighted after each row that has added one.
+func (s *searcher) search(p *plane, how sweep, sighted func()) {
 	s.examined = resized(s.examined, p.width)
 	clear(s.examined)
 	for y := how.top; y+1 < p.height && len(s.found) < maxFinders; y += how.step {
-		work := 0
-		for _, part := range s.openSpans(p, y) {
+		work, before := 0, len(s.found)
+		for _, part := range s.openSpans(p, y, how) {
 			if part.to-part.from >= narrowestSpan {
 				work += s.searchRow(p, y, part, how)
 			}
 		}
-		if how.step == sparse {
-			y += min(work/8, how.step) // thin out in a busy texture, which would cost the most
+		if len(s.found) > before {
+			sighted()
+		}
+		if how.step >= sparse {
+			y += min(work/8, sparse) // thin out in a busy texture, which would cost the most
 		}
 	}
 }
@@ -48,12 +52,16 @@ func (s *searcher) search(p *plane, how sweep) {
 const narrowestSpan = 12
 
 // openSpans returns the parts of a row that are neither plain nor in a code that has been read.
-func (s *searcher) openSpans(p *plane, y int) []span {
+func (s *searcher) openSpans(p *plane, y int, how sweep) []span {
 	s.spans = s.spans[:0]
 	if p.scale < 0.5 { // a finder here may be larger than a plain cell
 		s.spans = append(s.spans, span{0, p.width})
 	} else {
-		for _, run := range s.frame.runs[int(float32(y)/p.scale)/cell] {
+		worthy := &s.frame.textured
+		if how.step == dense {
+			worthy = &s.frame.busy
+		}
+		for _, run := range worthy.runs[int(float32(y)/p.scale)/cell] {
 			s.spans = append(s.spans, span{int(float32(run.from) * p.scale), int(float32(run.to) * p.scale)})
 		}
 	}
@@ -126,7 +134,7 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 		s.examined[x] = int32(core.box.Max.Y)
 	}
 	guess := core.axes()
-	if s.known(guess.scaled(1 / p.scale)) {
+	if s.known(guess.scaled(1/p.scale)) != nil {
 		return 0
 	}
 	f := finder{ink: 1}
@@ -138,7 +146,7 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 		return 3
 	}
 	f.axes = guess.scaled(1 / p.scale)
-	if f.fit(s.frame) && !s.known(f.axes) {
+	if f.fit(s.frame) && s.known(f.axes) == nil {
 		s.found = append(s.found, f)
 		if f.flaw < plainFinder {
 			return 0
@@ -147,19 +155,19 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 	return 6
 }
 
-// known reports whether a finder of about this size has been found here. A
+// known returns the finder of about this size that has been found here, if any. A
 // look-alike of another size must not hide a true one.
-func (s *searcher) known(a axes) bool {
+func (s *searcher) known(a axes) *finder {
 	area := a.across.cross(a.down)
 	for i := range s.found {
 		f := &s.found[i]
 		own := f.across.cross(f.down)
 		if a.centre.minus(f.centre).squaredLength() < 2*own &&
 			(f.flaw < plainFinder || area < 1.7*own && own < 1.7*area) {
-			return true
+			return f
 		}
 	}
-	return false
+	return nil
 }
 
 // exclude claims the finders in a code that has been found, and keeps later searches out of it.

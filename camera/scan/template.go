@@ -19,9 +19,15 @@ func newTemplate(rings []float32, leak, ink float32) (t template) {
 	var light [len(t.weights)]float32
 	var mean float32
 	for i := range side * side {
-		for j := range 9 {
-			x, y := i%side-t.radius+j%3-1, i/side-t.radius+j/3-1
-			light[i] += spread[j%3] * spread[j/3] * rings[max(x, -x, y, -y)]
+		x, y := i%side-t.radius, i/side-t.radius
+		if twin := (t.radius-max(y, -y))*side + t.radius - max(x, -x); twin < i { // the quarters are alike
+			light[i] = light[twin]
+		} else {
+			for dy, down := range spread {
+				for dx, across := range spread {
+					light[i] += across * down * rings[max(x+dx-1, 1-x-dx, y+dy-1, 1-y-dy)]
+				}
+			}
 		}
 		mean += light[i] / float32(side*side)
 	}
@@ -110,4 +116,13 @@ func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, b
 	}
 	guess.flaw = 4 * (1 - correlation)
 	return guess, correlation > 0.75
+}
+
+// confirmFinder is seekFinder for a guess that is within about half a module.
+func (m *matcher) confirmFinder(frame *pyramid, guess finder) (finder, bool) {
+	guess.chased = false
+	if fitted := guess; fitted.fit(frame) && fitted.flaw < plainFinder {
+		return fitted, true
+	}
+	return m.seekFinder(frame, guess, 2)
 }

@@ -32,13 +32,13 @@ func (s *Scanner) readNeighbours(c code) {
 	for _, side := range sides {
 		own := c.finders[side.own]
 		own.axes = own.turned(side.turn)
-		s.searcher.walk(own, nearestNeighbour, farthestNeighbour, func(at point) bool {
+		s.searcher.walk(own, nearestNeighbour, farthestNeighbour, narrowFan, func(at point) bool {
 			if s.inCode(at) {
 				return false
 			}
 			guess := c.finders[side.own]
 			guess.centre = at
-			facing, ok := s.reader.seekFinder(&s.frame, guess, 2)
+			facing, ok := s.reader.confirmFinder(&s.frame, guess)
 			if ok {
 				s.readNear(c.movedTo(side.facing, facing.centre), true)
 			}
