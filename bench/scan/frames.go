@@ -117,6 +117,9 @@ func shoots(newScene func(uint64) *darkroom.Scene, seed uint64, scenes, frames i
 	}
 }
 
+// errata corrects the text file of qrcode-2/13. Given that picture in black and white, zxing-cpp agrees.
+var errata = strings.NewReplacer("USGS aerial photograph of", "USGS aerial photography of")
+
 // loadPhotos reads every PNG under a folder. One without a NAME.txt holds no code.
 func loadPhotos(folder string) (photos []sample, err error) {
 	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
@@ -131,7 +134,7 @@ func loadPhotos(folder string) (photos []sample, err error) {
 		frame, err := camera.ReadPicture(path)
 		photo := sample{frame: frame, first: true}
 		if len(text) > 0 {
-			photo.texts = []string{tidy(string(text))}
+			photo.texts = []string{errata.Replace(tidy(string(text)))}
 		}
 		photos = append(photos, photo)
 		return err

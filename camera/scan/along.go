@@ -2,12 +2,6 @@ package scan
 
 import "slices"
 
-// lightRing is a few places on a finder's light ring, in modules.
-var lightRing = [...]point{
-	{2.2, 0}, {-2.2, 0}, {0, 2.2}, {0, -2.2}, {2, 2}, {-2, -2},
-	{2, -2}, {-2, 2}, {2.2, 1}, {-2.2, -1}, {1, -2.2}, {-1, 2.2},
-}
-
 // How far a finder's axes may point astray, in modules aside for each module along.
 const (
 	narrowFan = 0.04
@@ -66,46 +60,16 @@ func (s *searcher) searchAcross(f finder, m *matcher, fan float32) {
 func (s *searcher) walk(f finder, from, to, fan float32, visit func(at point) bool) {
 	p := s.frame.forPitch(f.pitch())
 	a := f.scaled(p.scale)
-	own, _ := p.nearest(a.centre)
-	// Shades are compared as if the code were not inverted. Blur may have taken most of the contrast.
-	var invert byte
-	if f.ink < 0 {
-		invert, own = 0xff, 255-own
-	}
-	lightestCore, leastRise := int(own+0.3*f.contrast), int(0.27*f.contrast)
-	var ring [len(lightRing)]fixedPoint
-	for i, on := range lightRing {
-		ring[i] = a.step(on.x, on.y).fixed()
-	}
-	gray := func(at fixedPoint) int {
-		x, y := at.x>>fixedBits, at.y>>fixedBits
-		if uint(x) >= uint(p.width) || uint(y) >= uint(p.height) {
-			return -1
-		}
-		return int(p.pix[y*p.stride+x] ^ invert)
-	}
+	look := newSketch(p, &f)
 	down := a.down.fixed()
 	for distance, inside := from, true; inside && distance < to; distance++ {
 		inside = false
 		spread := int(1.5 + fan*distance)
-		at := a.at(distance, -float32(spread)-1).fixed()
-	places:
-		for aside := -spread; aside <= spread; aside++ {
-			at = at.plus(down)
-			core := gray(at)
+		at := a.at(distance, -float32(spread)).fixed()
+		for aside := -spread; aside <= spread; aside, at = aside+1, at.plus(down) {
+			core := look.gray(at)
 			inside = inside || core >= 0
-			// Each term is negative if its test fails: one branch is much cheaper than many.
-			least := core + leastRise
-			if core|(lightestCore-core)|(gray(at.plus(ring[0]))-least)|(gray(at.plus(ring[1]))-least)|
-				(gray(at.plus(ring[2]))-least) < 0 {
-				continue
-			}
-			for _, step := range ring[3:] {
-				if gray(at.plus(step)) < least {
-					continue places
-				}
-			}
-			if !visit(f.at(distance, float32(aside))) {
+			if look.coreAt(at, core) && look.ringAt(at, core) && !visit(f.at(distance, float32(aside))) {
 				return
 			}
 		}

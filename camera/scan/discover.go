@@ -35,9 +35,6 @@ const (
 	plainTiming = 0.55
 )
 
-// smallPicture is the area, in pixels, below which the hardest search is still cheap.
-const smallPicture = 400 * 400
-
 // discover searches the whole frame for codes that are not being followed.
 // Each step after the first runs only on a sign that a code was missed.
 func (s *Scanner) discover() {
@@ -45,11 +42,11 @@ func (s *Scanner) discover() {
 	s.frame.widen()
 	s.sweep(sparse)
 	s.readStrays()
-	whole := s.frame.level(0)
-	emptyAndSmall := func() bool { return len(s.codes) == 0 && whole.width*whole.height < smallPicture }
+	emptyAndSmall := func() bool { return len(s.codes) == 0 && s.frame.small() }
 	if emptyAndSmall() {
 		// A generated picture can have one pixel a module. Every third row meets each core.
-		s.searcher.search(whole, sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13}, s.readSighted)
+		how := sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13}
+		s.searcher.search(s.frame.level(0), how, func() bool { return true })
 		s.readTrios(worstTrio)
 	}
 	if emptyAndSmall() || s.hasPlainStray() {
@@ -63,20 +60,24 @@ func (s *Scanner) hasPlainStray() bool {
 	return len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre)
 }
 
+// settled reports whether a wanted code has been read, and nothing hints at another.
+func (s *Scanner) settled() bool { return s.satisfied() && !s.hasPlainStray() }
+
 // sweep reads big codes first, so that the finer planes can skip them.
 func (s *Scanner) sweep(step int) {
-	for level := s.frame.depth - 1; level >= 0; level-- {
-		if s.satisfied() && !s.hasPlainStray() {
-			if step == dense {
-				return
-			}
+	goOn := func() bool { return step != dense || !s.settled() }
+	for level := s.frame.depth - 1; level >= 0 && goOn(); level-- {
+		if s.settled() {
 			step = sparsest
 		}
 		p := s.frame.level(level)
 		how := sweep{
 			top: s.searches % step, step: step, reach: 2, margin: noiseMargin(p), narrowest: 11, widest: widestFinder,
 		}
-		s.searcher.search(p, how, s.readSighted)
+		s.searcher.search(p, how, func() bool {
+			s.readSighted()
+			return goOn()
+		})
 		s.readTrios(fineTrio)
 	}
 	s.readTrios(worstTrio)
@@ -87,14 +88,17 @@ func (s *Scanner) sweep(step int) {
 // sweep. A code's own modules are what costs a sweep the most, and it can then skip them.
 func (s *Scanner) readSighted() {
 	const plain, mostChased = 0.25, 4
-	before := len(s.searcher.found)
+	if s.frame.small() {
+		return // the rest of the sweep is as quick
+	}
+	before, chased := len(s.searcher.found), false
 	for i := 0; i < min(len(s.searcher.found), before+mostChased); i++ {
 		if f := &s.searcher.found[i]; !f.chased && !f.claimed && f.sharpFlaw() < plain {
-			f.chased = true
+			f.chased, chased = true, true
 			s.searcher.chase(*f, &s.reader.matcher)
 		}
 	}
-	if len(s.searcher.found) > before {
+	if chased {
 		s.readTrios(fineTrio)
 	}
 }
@@ -130,12 +134,15 @@ func (s *Scanner) bestFinders(n int) []finder {
 // likelyFinders returns every good finder, and makes up a short list with poor ones.
 // A texture can hold hundreds of those, and grouping takes time by the pair.
 func (s *Scanner) likelyFinders() []finder {
-	const shortList, good = 12, 0.4
-	found := s.bestFinders(maxFinders)
-	for len(found) > shortList && found[len(found)-1].sharpFlaw() > good {
-		found = found[:len(found)-1]
+	const shortList, good = 12, 0.45
+	found, listed := s.bestFinders(maxFinders), 0
+	for i := range found {
+		if i < shortList || found[i].flaw < good {
+			found[listed], found[i] = found[i], found[listed]
+			listed++
+		}
 	}
-	return found
+	return found[:listed]
 }
 
 func (s *Scanner) inCode(at point) bool {

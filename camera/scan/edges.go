@@ -107,14 +107,16 @@ func transpose(x uint64) uint64 {
 
 // noiseMargin picks a margin that the plane's noise seldom crosses, in the line's 7-bit levels.
 func noiseMargin(p *plane) int {
-	const side, most = 16, 6
+	const most = 6
+	side := clamp(min(p.width, p.height)/20, 7, 14)
+	gap := (p.width - 5) / side
 	var counts [32]int // of ripples, in half gray levels
 	darkest, lightest, sharpest := 255, 0, 0
 	for j := range side {
 		y := j * (p.height - 2) / side
 		upper, lower := p.row(y), p.row(y+1)
 		for i := range side {
-			x := 2 + i*(p.width-5)/side
+			x := 2 + i*gap
 			sum := func(x int) int { return int(upper[x]) + int(lower[x]) }
 			excess := 2*sum(x) - sum(x-2) - sum(x+2)
 			ripple := max(excess, -excess) / 2

@@ -9,6 +9,7 @@ type finder struct {
 	contrast float32 // in gray levels
 	leak     float32 // the share of a module's light that blur moves into each neighbour
 	flaw     float32 // 0 for a perfect pattern, 1 for the worst accepted
+	unfitted bool    // it only matches a template, and has the shape of another finder
 	chased   bool    // its timing lines have been followed
 	claimed  bool    // part of a code that has been found
 }
@@ -48,7 +49,7 @@ func (f *finder) fit(frame *pyramid) bool {
 			break
 		}
 	}
-	f.axes = a.scaled(1 / p.scale)
+	f.axes, f.unfitted = a.scaled(1/p.scale), false
 	long, area := max(a.across.squaredLength(), a.down.squaredLength()), a.across.cross(a.down)
 	return f.flaw < 1 && area > 0.6 && long < 3.5*area
 }

@@ -47,13 +47,10 @@ func (m *mesh) outline() quad {
 // sample fills a grid with each module's darkness in grayUnits, for either colour of ink.
 func (m *mesh) sample(grid []int32, p *plane, ink float32) {
 	m.fixed = resized(m.fixed, len(m.nodes))
-	inside := true
 	for i, node := range m.nodes {
-		x, y := toFixed(node.x*p.scale-0.5), toFixed(node.y*p.scale-0.5)
-		m.fixed[i] = fixedPoint{x, y}
-		inside = inside && p.holds(x-tile, y-tile) && p.holds(x, y) // steps are rounded down
+		m.fixed[i] = node.times(p.scale).minus(point{0.5, 0.5}).fixed()
 	}
-	var flip int32
+	var flip int32 // turns light into darkness
 	if ink > 0 {
 		flip = 256*grayUnit - 1
 	}
@@ -61,22 +58,23 @@ func (m *mesh) sample(grid []int32, p *plane, ink float32) {
 	for y := range size {
 		above := min(y/tile, m.side-2)
 		upper, lower := m.fixed[above*m.side:][:m.side], m.fixed[(above+1)*m.side:][:m.side]
-		sampleRow(grid[m.layout.At(0, y):][:size], p, upper, lower, y-above*tile, flip, inside)
+		sampleRow(grid[m.layout.At(0, y):][:size], p, upper, lower, y-above*tile, flip)
 	}
 }
 
 // sampleRow samples the modules that lie a number of rows below one row of nodes.
-func sampleRow(row []int32, p *plane, upper, lower []fixedPoint, below int, flip int32, inside bool) {
+func sampleRow(row []int32, p *plane, upper, lower []fixedPoint, below int, flip int32) {
+	const tileBits = 2
 	node := func(i int) (x, y int) {
 		a, b := upper[i], lower[i]
-		return a.x + (b.x-a.x)*below>>2, a.y + (b.y-a.y)*below>>2
+		return a.x + (b.x-a.x)*below>>tileBits, a.y + (b.y-a.y)*below>>tileBits
 	}
 	pix, stride := p.pix, p.stride
 	x, y := node(0)
 	for i := 1; i < len(upper); i++ {
 		nextX, nextY := node(i)
-		dx, dy, out := (nextX-x)>>2, (nextY-y)>>2, (*[tile]int32)(row[(i-1)*tile:])
-		if inside {
+		dx, dy, out := (nextX-x)>>tileBits, (nextY-y)>>tileBits, (*[tile]int32)(row[(i-1)*tile:])
+		if p.holds(x, y) && p.holds(x+3*dx, y+3*dy) {
 			out[0] = blend(pix, stride, x, y) ^ flip
 			out[1] = blend(pix, stride, x+dx, y+dy) ^ flip
 			out[2] = blend(pix, stride, x+2*dx, y+2*dy) ^ flip

@@ -28,15 +28,6 @@ func (p *plane) gray(at point) float32 {
 	return float32(p.grayFixed(toFixed(at.x-0.5), toFixed(at.y-0.5))) * (1.0 / grayUnit)
 }
 
-// nearest returns the pixel at a point, if the point is in the plane.
-func (p *plane) nearest(at point) (float32, bool) {
-	x, y := int(at.x), int(at.y)
-	if uint(x) >= uint(p.width) || uint(y) >= uint(p.height) {
-		return 0, false
-	}
-	return float32(p.pix[y*p.stride+x]), true
-}
-
 // grayUnit is one gray level in the result of grayFixed.
 const grayUnit = 16
 

@@ -36,10 +36,15 @@ func (p *pyramid) focus(c *code) {
 
 // widen makes the smaller planes show the whole frame.
 func (p *pyramid) widen() {
-	if !p.surveyed {
-		p.measure(&p.planes[0])
-		p.built, p.surveyed = 1, true
+	if p.surveyed {
+		return
 	}
+	whole := &p.planes[0]
+	p.cover(whole, span{0, whole.width}, span{0, whole.height})
+	if !p.small() && min(whole.width, whole.height) >= 2*cell {
+		p.measure(whole)
+	}
+	p.built, p.surveyed = 1, true
 }
 
 func (p *pyramid) level(n int) *plane {
@@ -48,6 +53,9 @@ func (p *pyramid) level(n int) *plane {
 	}
 	return &p.planes[n]
 }
+
+// small reports whether even the hardest search of the frame is cheap.
+func (p *pyramid) small() bool { return p.planes[0].width*p.planes[0].height < 400*400 }
 
 // near reports whether a place is in the frame, or within a few modules of it.
 func (p *pyramid) near(a axes) bool {
@@ -72,7 +80,7 @@ func (p *pyramid) halve(level int) {
 	side := cell >> level
 	for y := range height {
 		row, upper, lower := out.row(y), source.row(2*y), source.row(2*y+1)
-		if side < 8 {
+		if side < 8 || p.small() {
 			halveRow(row, upper, lower)
 			continue
 		}
@@ -116,15 +124,16 @@ func halveRow(out, upper, lower []byte) {
 		binary.LittleEndian.PutUint32(out[x:], halve8(load8(upper, 2*x), load8(lower, 2*x)))
 	}
 	for ; x < len(out); x++ {
-		out[x] = byte((int(upper[2*x]) + int(upper[2*x+1]) + int(lower[2*x]) + int(lower[2*x+1]) + 2) / 4)
+		out[x] = upper[2*x]/4 + upper[2*x+1]/4 + lower[2*x]/4 + lower[2*x+1]/4
 	}
 }
 
 // halve8 averages two rows of eight pixels into four.
 func halve8(a, b uint64) uint32 {
 	const even = 0x00ff00ff00ff00ff
-	columns := a | b - (a^b)>>1&lowBits
-	pairs := (columns&even + columns>>8&even) >> 1 & even
+	const sixBits = 0x3f * eachByte
+	columns := a>>2&sixBits + b>>2&sixBits // four quarters fit in a byte
+	pairs := (columns + columns>>8) & even
 	// Each product copies every byte upwards, which closes the gaps between them.
 	return uint32(pairs * 0x101 & 0x00ffff0000ffff00 * 0x10001 >> 24)
 }

@@ -28,8 +28,8 @@ type sweep struct {
 }
 
 // search adds the finders whose modules are up to about 5 of the plane's pixels.
-// It calls sighted after each row that has added one.
-func (s *searcher) search(p *plane, how sweep, sighted func()) {
+// It calls sighted after each row that has added one, and stops if that returns false.
+func (s *searcher) search(p *plane, how sweep, sighted func() bool) {
 	s.examined = resized(s.examined, p.width)
 	clear(s.examined)
 	for y := how.top; y+1 < p.height && len(s.found) < maxFinders; y += how.step {
@@ -39,8 +39,8 @@ func (s *searcher) search(p *plane, how sweep, sighted func()) {
 				work += s.searchRow(p, y, part, how)
 			}
 		}
-		if len(s.found) > before {
-			sighted()
+		if len(s.found) > before && !sighted() {
+			return
 		}
 		if how.step >= sparse {
 			y += min(work/8, sparse) // thin out in a busy texture, which would cost the most
@@ -134,7 +134,7 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 		s.examined[x] = int32(core.box.Max.Y)
 	}
 	guess := core.axes()
-	if s.known(guess.scaled(1/p.scale)) != nil {
+	if old := s.known(guess.scaled(1 / p.scale)); old != nil && !old.unfitted {
 		return 0
 	}
 	f := finder{ink: 1}
@@ -146,13 +146,19 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 		return 3
 	}
 	f.axes = guess.scaled(1 / p.scale)
-	if f.fit(s.frame) && s.known(f.axes) == nil {
-		s.found = append(s.found, f)
-		if f.flaw < plainFinder {
-			return 0
-		}
+	if !f.fit(s.frame) {
+		return 6
 	}
-	return 6
+	switch old := s.known(f.axes); {
+	case old == nil:
+		s.found = append(s.found, f)
+	case old.unfitted && !old.claimed:
+		*old = f
+	}
+	if f.flaw > plainFinder {
+		return 6
+	}
+	return 0
 }
 
 // known returns the finder of about this size that has been found here, if any. A

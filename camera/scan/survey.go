@@ -50,12 +50,8 @@ func (s *survey) cover(frame *plane, across, down span) {
 	}
 }
 
-// measure sorts the cells, erring by a cell towards more care.
+// measure sorts the cells of a covered frame, erring by a cell towards more care.
 func (s *survey) measure(frame *plane) {
-	s.cover(frame, span{0, frame.width}, span{0, frame.height})
-	if frame.width*frame.height < smallPicture || min(frame.width, frame.height) < 2*cell {
-		return
-	}
 	s.sampleShades(frame)
 	limit := s.plainContrast()
 	for y := range s.rows {

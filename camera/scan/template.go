@@ -114,15 +114,27 @@ func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, b
 	if fitted.fit(frame) {
 		return fitted, true
 	}
+	guess.unfitted = true
 	guess.flaw = 4 * (1 - correlation)
 	return guess, correlation > 0.75
 }
 
-// confirmFinder is seekFinder for a guess that is within about half a module.
+// confirmFinder is seekFinder for a guess that is within about a module.
 func (m *matcher) confirmFinder(frame *pyramid, guess finder) (finder, bool) {
 	guess.chased = false
 	if fitted := guess; fitted.fit(frame) && fitted.flaw < plainFinder {
 		return fitted, true
 	}
-	return m.seekFinder(frame, guess, 2)
+	found, ok := m.seekFinder(frame, guess, 3)
+	// Perspective may have made it too large or too small for the fit to settle.
+	for _, scale := range [2]float32{0.86, 1.16} {
+		if !ok || found.sharpFlaw() < plainFinder {
+			break
+		}
+		guess.axes = axes{found.centre, found.across.times(scale), found.down.times(scale)}
+		if other, ok := m.seekFinder(frame, guess, 2); ok && other.flaw < found.flaw {
+			found = other
+		}
+	}
+	return found, ok
 }
