@@ -24,7 +24,7 @@ func (s *searcher) chase(f finder, m *matcher) {
 func (s *searcher) knowsAcross(f *finder) bool {
 	return slices.ContainsFunc(s.found, func(other finder) bool {
 		to := f.modulesTo(other.centre)
-		return other.flaw < plainFinder && to.x > nearestFinder && abs(to.y) < wideFan*to.x
+		return other.plain() && to.x > nearestFinder && abs(to.y) < wideFan*to.x
 	})
 }
 
@@ -44,14 +44,15 @@ func (s *searcher) searchAcross(f finder, m *matcher, fan float32) {
 		guess := f
 		guess.centre = at
 		if old := s.known(guess.axes); old != nil {
-			return old.flaw > plainFinder
+			return !old.plain()
 		}
 		tries--
 		found, ok := m.confirmFinder(s.frame, guess)
 		if ok && s.known(found.axes) == nil {
+			found.tentative = !found.plain()
 			s.found = append(s.found, found)
 		}
-		return tries > 0 && (!ok || found.flaw > plainFinder)
+		return tries > 0 && (!ok || !found.plain())
 	})
 }
 

@@ -29,8 +29,10 @@ const (
 	worstPair = 1.5
 )
 
-// How well a timing line must show: for a trio to be read at once, and for it to be chased.
+// How well timing lines show, from -1 to 1.
 const (
+	anyTiming   = -1
+	faintTiming = 0.1
 	someTiming  = 0.3
 	plainTiming = 0.55
 )
@@ -47,17 +49,20 @@ func (s *Scanner) discover() {
 		// A generated picture can have one pixel a module. Every third row meets each core.
 		how := sweep{step: 3, reach: 1, margin: 6, narrowest: 7, widest: 13}
 		s.searcher.search(s.frame.level(0), how, func() bool { return true })
-		s.readTrios(worstTrio)
+		s.readTrios(worstTrio, faintTiming)
 	}
 	if emptyAndSmall() || s.hasPlainStray() {
 		s.sweep(dense)
 	}
+	s.readTrios(worstTrio, anyTiming)
 	s.readPairs(true)
 }
 
+// hasPlainStray reports whether a finder is left over. Beside a wall, even a blurred one is no chance.
 func (s *Scanner) hasPlainStray() bool {
 	best := s.bestFinders(1)
-	return len(best) > 0 && best[0].flaw < plainFinder && !s.inCode(best[0].centre)
+	return len(best) > 0 && !s.inCode(best[0].centre) &&
+		(best[0].flaw < plainFinder || len(s.codes) > 1 && best[0].plain())
 }
 
 // settled reports whether a wanted code has been read, and nothing hints at another.
@@ -78,9 +83,9 @@ func (s *Scanner) sweep(step int) {
 			s.readSighted()
 			return goOn()
 		})
-		s.readTrios(fineTrio)
+		s.readTrios(fineTrio, someTiming)
 	}
-	s.readTrios(worstTrio)
+	s.readTrios(worstTrio, faintTiming)
 	s.readPairs(false)
 }
 
@@ -99,7 +104,7 @@ func (s *Scanner) readSighted() {
 		}
 	}
 	if chased {
-		s.readTrios(fineTrio)
+		s.readTrios(fineTrio, someTiming)
 	}
 }
 
@@ -115,7 +120,7 @@ func (s *Scanner) readStrays() {
 		before := len(s.searcher.found)
 		s.searcher.searchAlong(stray, &s.reader.matcher)
 		if len(s.searcher.found) > before {
-			s.readTrios(worstTrio)
+			s.readTrios(worstTrio, faintTiming)
 			s.readPairs(false)
 		}
 	}
@@ -125,19 +130,21 @@ func (s *Scanner) readStrays() {
 // claimed ones and, once a wanted code is read, the doubtful ones.
 func (s *Scanner) bestFinders(n int) []finder {
 	choosy := s.satisfied()
-	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool { return f.claimed || choosy && f.flaw > 0.5 })
+	found := slices.DeleteFunc(s.searcher.found, func(f finder) bool {
+		return f.claimed || choosy && f.flaw > 0.5 && !f.plain()
+	})
 	slices.SortFunc(found, func(a, b finder) int { return cmp.Compare(a.sharpFlaw(), b.sharpFlaw()) })
 	s.searcher.found = found
 	return found[:min(len(found), n)]
 }
 
-// likelyFinders returns every good finder, and makes up a short list with poor ones.
+// likelyFinders returns every plain finder, and makes up a short list with poor ones.
 // A texture can hold hundreds of those, and grouping takes time by the pair.
 func (s *Scanner) likelyFinders() []finder {
-	const shortList, good = 12, 0.45
+	const shortList = 12
 	found, listed := s.bestFinders(maxFinders), 0
 	for i := range found {
-		if i < shortList || found[i].flaw < good {
+		if i < shortList || found[i].plain() {
 			found[listed], found[i] = found[i], found[listed]
 			listed++
 		}
@@ -149,7 +156,7 @@ func (s *Scanner) inCode(at point) bool {
 	return slices.ContainsFunc(s.codes, func(c code) bool { return c.outline.contains(at) })
 }
 
-func (s *Scanner) readTrios(worstCost float32) {
+func (s *Scanner) readTrios(worstCost, leastTiming float32) {
 	if s.patience <= 0 {
 		return
 	}
@@ -162,8 +169,7 @@ func (s *Scanner) readTrios(worstCost float32) {
 			if s.patience <= 0 {
 				break
 			}
-			if t.cost > worstCost || worstCost <= fineTrio && t.timing < someTiming ||
-				found[t.corner].claimed || found[t.right.other].claimed || found[t.down.other].claimed {
+			if t.cost > worstCost || t.timing < leastTiming || t.claimed(found) {
 				continue
 			}
 			c := t.corners(found)
@@ -228,7 +234,7 @@ func (s *Scanner) attempt(c corners) {
 		return
 	}
 	s.codes = append(s.codes, result)
-	if c.guessed == noGuess { // it is torn or blurred, and other finders would not help
+	if result.intact { // it is torn or blurred, and other finders would not help
 		s.searcher.exclude(result.outline)
 	}
 }

@@ -3,15 +3,15 @@ package scan
 // finder is a finder pattern: a dark core 3 modules wide, a light ring 2
 // modules from the centre, a dark ring at 3, and light again at 4.
 type finder struct {
-	axes             // in the frame's pixels
-	ink      float32 // 1 for a dark code on light, -1 for an inverted one
-	paper    float32 // gray level, as if the code were not inverted
-	contrast float32 // in gray levels
-	leak     float32 // the share of a module's light that blur moves into each neighbour
-	flaw     float32 // 0 for a perfect pattern, 1 for the worst accepted
-	unfitted bool    // it only matches a template, and has the shape of another finder
-	chased   bool    // its timing lines have been followed
-	claimed  bool    // part of a code that has been found
+	axes              // in the frame's pixels
+	ink       float32 // 1 for a dark code on light, -1 for an inverted one
+	paper     float32 // gray level, as if the code were not inverted
+	contrast  float32 // in gray levels
+	leak      float32 // the share of a module's light that blur moves into each neighbour
+	flaw      float32 // 0 for a perfect pattern, 1 for the worst accepted
+	tentative bool    // a poor match for another finder, which a sweep may improve on
+	chased    bool    // its timing lines have been followed
+	claimed   bool    // part of a code that has been found
 }
 
 // plainFinder is a flaw that hardly anything but a true finder gets below.
@@ -19,6 +19,9 @@ const plainFinder = 0.35
 
 // sharpFlaw is the flaw less what blur explains.
 func (f *finder) sharpFlaw() float32 { return f.flaw - 2*f.leak }
+
+// plain reports whether it is a true finder, if perhaps a blurred one.
+func (f *finder) plain() bool { return f.flaw-1.3*f.leak < plainFinder }
 
 // levels returns the gray of the pattern's darker and lighter parts.
 func (f *finder) levels() (dark, light float32) {
@@ -49,7 +52,7 @@ func (f *finder) fit(frame *pyramid) bool {
 			break
 		}
 	}
-	f.axes, f.unfitted = a.scaled(1/p.scale), false
+	f.axes = a.scaled(1 / p.scale)
 	long, area := max(a.across.squaredLength(), a.down.squaredLength()), a.across.cross(a.down)
 	return f.flaw < 1 && area > 0.6 && long < 3.5*area
 }

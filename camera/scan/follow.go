@@ -11,6 +11,9 @@ func (s *Scanner) follow() {
 	s.reader.hurried = wall
 	var moved point // a wall moves as one
 	for _, last := range s.earlier {
+		if wall && !last.intact {
+			continue // it may be parts of several
+		}
 		c := last.corners
 		for corner := range c.finders {
 			c.finders[corner].centre = c.finders[corner].centre.plus(moved)

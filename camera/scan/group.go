@@ -139,6 +139,10 @@ func (g *grouper) linksFrom(frame *pyramid, finders []finder, from int) []link {
 	})
 }
 
+func (t trio) claimed(finders []finder) bool {
+	return finders[t.corner].claimed || finders[t.right.other].claimed || finders[t.down.other].claimed
+}
+
 func (t trio) corners(finders []finder) corners {
 	c := corners{finders: [3]finder{finders[t.corner], finders[t.right.other], finders[t.down.other]}, guessed: noGuess}
 	c.finders[topLeft].axes = c.finders[topLeft].turned(t.right.turn)

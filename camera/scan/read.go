@@ -9,6 +9,7 @@ type code struct {
 	outline quad
 	text    string // empty if unread
 	certain bool   // its fixed patterns are there, so it is a code even if unread
+	intact  bool   // nearly all of them are, so its finders are not those of several codes
 	washed  bool   // overexposure has thinned its ink
 
 	surrounded bool // its neighbours have been looked for
@@ -59,6 +60,7 @@ func (r *reader) read(frame *pyramid, c corners) code {
 const (
 	worthStudy  = 0.68
 	beyondDoubt = 0.8
+	nearlyAll   = 0.93
 )
 
 func (r *reader) readVersion(p *plane, c *code, evident bool) {
@@ -76,7 +78,8 @@ func (r *reader) readVersion(p *plane, c *code, evident bool) {
 	}
 	flat := r.grid.agreement()
 	if flat >= worthStudy {
-		c.certain = evident && flat >= beyondDoubt && (c.guessed == noGuess || flat > 0.93)
+		c.certain = evident && flat >= beyondDoubt && (c.guessed == noGuess || flat > nearlyAll)
+		c.intact = c.certain && c.guessed == noGuess && flat > nearlyAll
 		washed := plain
 		washed.tone, c.washed = r.grid.measureTone()
 		if r.study(&plain, c) || c.certain && !r.hurried && r.combine(c) {
@@ -158,7 +161,7 @@ func (r *reader) study(from *source, c *code) bool {
 func (r *reader) decode(c *code) bool {
 	text, ok := r.decoder.Decode(r.grid.layout, r.grid.votes)
 	if ok {
-		c.text, c.certain = text, true
+		c.text, c.certain, c.intact = text, true, true
 	}
 	return ok
 }

@@ -134,7 +134,7 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 		s.examined[x] = int32(core.box.Max.Y)
 	}
 	guess := core.axes()
-	if old := s.known(guess.scaled(1 / p.scale)); old != nil && !old.unfitted {
+	if old := s.known(guess.scaled(1 / p.scale)); old != nil && !old.tentative {
 		return 0
 	}
 	f := finder{ink: 1}
@@ -152,10 +152,10 @@ func (s *searcher) examine(p *plane, hit rowHit, margin int) (work int) {
 	switch old := s.known(f.axes); {
 	case old == nil:
 		s.found = append(s.found, f)
-	case old.unfitted && !old.claimed:
+	case old.tentative && !old.claimed && f.flaw < old.flaw:
 		*old = f
 	}
-	if f.flaw > plainFinder {
+	if !f.plain() {
 		return 6
 	}
 	return 0

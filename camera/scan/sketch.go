@@ -19,18 +19,22 @@ var ringPlaces = [...]point{
 }
 
 func newSketch(p *plane, f *finder) sketch {
-	s, a := sketch{plane: p, leastRise: int(0.27 * f.contrast)}, f.scaled(p.scale)
+	s, a := sketch{plane: p}, f.scaled(p.scale)
 	if f.ink < 0 {
 		s.invert = 0xff
 	}
+	// Blur lightens the rim, and leaves of the ring only a ridge.
+	blur := min(f.leak/0.2, 1)
 	own := float32(s.gray(a.centre.fixed()))
-	s.lightestCore, s.lightestRim = int(own+0.3*f.contrast), int(own+0.55*f.contrast)
+	s.lightestCore = int(own + (0.3+0.1*blur)*f.contrast)
+	s.lightestRim = int(own + (0.55+0.3*blur)*f.contrast)
+	s.leastRise = int((0.27 - 0.12*blur) * f.contrast)
 	for i := range s.rim {
 		s.rim[i] = a.turned(i).step(0.55, 0.55).fixed()
 	}
 	for i, on := range ringPlaces {
 		step := a.step(on.x, on.y)
-		s.ring[i] = [2]fixedPoint{step.times(0.77).fixed(), step.times(1.14).fixed()}
+		s.ring[i] = [2]fixedPoint{step.times(0.77 + 0.23*blur).fixed(), step.times(1.14 + 0.06*blur).fixed()}
 	}
 	return s
 }

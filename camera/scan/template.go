@@ -114,21 +114,20 @@ func (m *matcher) seekFinder(frame *pyramid, guess finder, reach int) (finder, b
 	if fitted.fit(frame) {
 		return fitted, true
 	}
-	guess.unfitted = true
 	guess.flaw = 4 * (1 - correlation)
 	return guess, correlation > 0.75
 }
 
 // confirmFinder is seekFinder for a guess that is within about a module.
 func (m *matcher) confirmFinder(frame *pyramid, guess finder) (finder, bool) {
-	guess.chased = false
-	if fitted := guess; fitted.fit(frame) && fitted.flaw < plainFinder {
+	guess.chased, guess.tentative = false, false
+	if fitted := guess; fitted.fit(frame) && fitted.plain() {
 		return fitted, true
 	}
 	found, ok := m.seekFinder(frame, guess, 3)
 	// Perspective may have made it too large or too small for the fit to settle.
 	for _, scale := range [2]float32{0.86, 1.16} {
-		if !ok || found.sharpFlaw() < plainFinder {
+		if !ok || found.plain() {
 			break
 		}
 		guess.axes = axes{found.centre, found.across.times(scale), found.down.times(scale)}

@@ -19,7 +19,7 @@ var sides = [...]struct{ turn, own, facing int }{
 // spread reads the neighbours of every code, and then theirs.
 func (s *Scanner) spread() {
 	for s.patience > 0 {
-		next := slices.IndexFunc(s.codes, func(c code) bool { return !c.surrounded })
+		next := slices.IndexFunc(s.codes, func(c code) bool { return c.intact && !c.surrounded })
 		if next < 0 {
 			return
 		}
@@ -33,7 +33,7 @@ func (s *Scanner) readNeighbours(c code) {
 		own := c.finders[side.own]
 		own.axes = own.turned(side.turn)
 		s.searcher.walk(own, nearestNeighbour, farthestNeighbour, narrowFan, func(at point) bool {
-			if s.inCode(at) {
+			if s.searcher.inReadCode(at) {
 				return false
 			}
 			guess := c.finders[side.own]
