@@ -17,6 +17,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/gitpush"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/httpcall"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mail"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mcptool"
@@ -29,6 +30,7 @@ import (
 // formats lists the kinds that a route file can have. A file that names none is read as the first.
 var formats = []route.Format{
 	program.Format,
+	gitpush.Format,
 	httpcall.Format,
 	mail.Format,
 	mcptool.Format,
@@ -38,7 +40,7 @@ var formats = []route.Format{
 // Every kind has defined its task by now, and whatever can run a route imports this package.
 func init() { child.ServeIfAsked() }
 
-var builtinNames = []string{practice.Name, signing.GitName, signing.FileName}
+var builtinNames = []string{practice.Name, signing.GitName, signing.FileName, signing.RangeName}
 
 // LoadFile loads one route, which is named after its file. A mistake is
 // reported as "path:line: what is wrong".
