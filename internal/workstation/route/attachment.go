@@ -23,7 +23,7 @@ func (r *Route) Survey(ctx context.Context, secret func(string) ([]byte, bool)) 
 	if !ok {
 		return nil, errors.New("that route has no remote to look at, as a [git] route has")
 	}
-	secrets, err := r.secretValues(secret)
+	secrets, err := r.secretValues(r.Secrets, secret)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,8 @@ func (d Description) Close() {
 }
 
 // Describe makes what the owner reads of an act besides its fields: what its kind
-// says, and its files. The caller closes the description, also after an error.
+// says, its preview, and its files. The caller closes the description, also after
+// an error, when its documents tell the operator what went wrong.
 func (r *Route) Describe(ctx context.Context, in Input) (Description, error) {
 	call, err := r.callWithFiles(in)
 	if err != nil {
@@ -49,23 +50,34 @@ func (r *Route) Describe(ctx context.Context, in Input) (Description, error) {
 			return Description{}, err
 		}
 	}
-	err = description.addFiles(ctx, call)
-	return description, err
+	if r.HasPreview() {
+		previewed, err := r.runPreview(ctx, call, in)
+		if err != nil {
+			return Description{Bundle: previewed, State: description.State}, err
+		}
+		description.Add(previewed)
+	}
+	if err := description.addFiles(ctx, call); err != nil {
+		return Description{State: description.State}, err
+	}
+	return description, nil
 }
 
 // Describes reports whether [Route.Describe] can have anything to say.
 func (r *Route) Describes() bool {
 	_, describer := r.Kind.(Describer)
-	return describer || slices.ContainsFunc(r.Form.Fields, func(f payload.Field) bool { return f.Type == payload.File })
+	isFile := func(f payload.Field) bool { return f.Type == payload.File }
+	return describer || r.HasPreview() || slices.ContainsFunc(r.Form.Fields, isFile)
 }
 
 func (d *Description) addFiles(ctx context.Context, call Call) error {
+	var reader contents.Reader
 	for _, v := range call.Act.Values {
 		if slices.Contains(d.Shows, v.Field.Name) {
 			continue
 		}
 		for i, path := range call.Files.Paths(v.Field.Name) {
-			documents, err := contents.Describe(ctx, path, v.Files[i], d.Room())
+			documents, err := reader.Describe(ctx, path, v.Files[i], d.Room())
 			if err != nil {
 				return fmt.Errorf("%s: %w", payload.Quote(v.Files[i].Name), err)
 			}

@@ -26,6 +26,8 @@ type Format struct {
 	// HashesCommon says that the kind itself writes the secrets' names and the
 	// timeout to [File.Digest]. Only programs do, as stored tickets fix their layout.
 	HashesCommon bool
+	// Preview is set by the one format that runs previews, for the files of every format.
+	Preview PreviewLoader
 }
 
 // Settings is a pointer to a struct that embeds [Common] and adds one kind's own settings.
@@ -42,6 +44,10 @@ type Common struct {
 	Description string
 	Secrets     []string
 	Timeout     any
+
+	Preview        []string
+	PreviewSecrets []string `toml:"preview_secrets"`
+	PreviewTimeout any      `toml:"preview_timeout"`
 
 	Amount   string
 	Currency string
@@ -131,7 +137,7 @@ func Read(path, name string, formats []Format) (*Route, error) {
 	for _, field := range slices.Concat(common.Field, common.Line) {
 		r.FieldDescriptions[strings.ToLower(strings.TrimSpace(field.Name))] = strings.TrimSpace(field.Description)
 	}
-	timeout, err := common.timeout()
+	timeout, err := parseTimeout(common.Timeout, defaultTimeout)
 	if err != nil {
 		return nil, src.at("timeout", err)
 	}
@@ -140,11 +146,15 @@ func Read(path, name string, formats []Format) (*Route, error) {
 	if !format.HashesCommon {
 		fmt.Fprintf(digest, "%q %q %d\n", format.Key, r.Secrets, timeout)
 	}
-	r.Kind, err = settings.Build(&File{
+	file := &File{
 		Dir: filepath.Dir(path), Form: &r.Form, Secrets: r.Secrets, Timeout: timeout, Digest: digest,
 		source: src, route: r,
-	})
+	}
+	r.Kind, err = settings.Build(file)
 	if err != nil {
+		return nil, err
+	}
+	if err := common.loadPreview(*file, formats); err != nil {
 		return nil, err
 	}
 	// The kind may have changed the form.
@@ -172,12 +182,12 @@ func formatOf(src source, formats []Format) Format {
 	return formats[0]
 }
 
-func (c *Common) timeout() (time.Duration, error) {
-	if c.Timeout == nil {
-		return defaultTimeout, nil
+func parseTimeout(setting any, byDefault time.Duration) (time.Duration, error) {
+	if setting == nil {
+		return byDefault, nil
 	}
-	typed := strings.ToLower(strings.ReplaceAll(text(c.Timeout), " ", ""))
-	if _, isSeconds := c.Timeout.(int64); isSeconds {
+	typed := strings.ToLower(strings.ReplaceAll(text(setting), " ", ""))
+	if _, isSeconds := setting.(int64); isSeconds {
 		typed += "s"
 	}
 	timeout, err := time.ParseDuration(typed)

@@ -49,6 +49,7 @@ type Call struct {
 	Signer         ssh.Signer
 	IdempotencyKey string
 	Marker         Marker     // for the act's child to hold; none when reconciling
+	OutputLimit    int        // if set, so much output is kept, and a child that writes more is stopped
 	State          any        // that of the act's [Description]; only in Prepare
 	Attachment     Attachment // only in Describe, and nil if the delegate attaches nothing
 	Spool          *Spool     // only in Describe

@@ -60,6 +60,14 @@ func hashFile(path string) (sum [32]byte, err error) {
 		return entry.(hashedFile).sum, nil
 	}
 	stamp := StampOf(path)
+	sum, err = hashAnew(path)
+	if err == nil {
+		hashed.Store(path, hashedFile{stamp, sum})
+	}
+	return sum, err
+}
+
+func hashAnew(path string) (sum [32]byte, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return sum, err
@@ -77,6 +85,5 @@ func hashFile(path string) (sum [32]byte, err error) {
 		return sum, err
 	}
 	hash.Sum(sum[:0])
-	hashed.Store(path, hashedFile{stamp, sum})
 	return sum, nil
 }

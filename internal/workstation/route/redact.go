@@ -12,33 +12,39 @@ const MaxOutput = 256 << 10
 
 // Capture keeps the start of a stream, with its secrets blanked.
 type Capture struct {
-	redactor *redact.Writer
-	kept     bytes.Buffer
-	taken    int
+	redactor     *redact.Writer
+	kept         bytes.Buffer
+	taken, limit int
 }
 
 // NewCapture returns a writer for output that may hold these secrets.
-func NewCapture(secrets map[string]string) *Capture {
-	c := &Capture{}
+func NewCapture(secrets map[string]string) *Capture { return NewCaptureOf(MaxOutput, secrets) }
+
+// NewCaptureOf is NewCapture with another limit than MaxOutput.
+func NewCaptureOf(limit int, secrets map[string]string) *Capture {
+	c := &Capture{limit: limit}
 	c.redactor = redact.NewWriter(&c.kept, secrets)
 	return c
 }
 
 func (c *Capture) Write(p []byte) (int, error) {
-	_, err := c.redactor.Write(p[:min(len(p), max(0, MaxOutput-c.taken))])
-	c.taken = min(c.taken+len(p), MaxOutput+1)
+	_, err := c.redactor.Write(p[:min(len(p), max(0, c.limit-c.taken))])
+	c.taken = min(c.taken+len(p), c.limit+1)
 	return len(p), err
 }
 
-// Redacted ends the stream, and returns its first MaxOutput bytes, with "[secret]" in place of each secret.
+// Overflowed reports whether more was written than is kept.
+func (c *Capture) Overflowed() bool { return c.taken > c.limit }
+
+// Redacted ends the stream, and returns it up to its limit, with "[secret]" in place of each secret.
 func (c *Capture) Redacted() []byte {
 	// At a cut, what the redactor holds back may be the start of a secret.
-	if c.taken <= MaxOutput {
+	if !c.Overflowed() {
 		_ = c.redactor.Close()
 	}
 	kept := c.kept.Bytes()
-	if c.taken > MaxOutput || len(kept) > MaxOutput {
-		return append(kept[:min(len(kept), MaxOutput)], "\n[the rest was cut off]\n"...)
+	if c.Overflowed() || len(kept) > c.limit {
+		return append(kept[:min(len(kept), c.limit)], "\n[the rest was cut off]\n"...)
 	}
 	return kept
 }

@@ -35,8 +35,11 @@ type Route struct {
 	Warnings    []error // mistakes in its file that do not keep it from loading
 	// FieldDescriptions are for delegates too, by field name.
 	FieldDescriptions map[string]string
+	// PreviewSecrets are the only ones that its preview gets.
+	PreviewSecrets []string
 
-	stamp      Stamp // of its file
+	preview    Describer // or nil
+	stamp      Stamp     // of its file
 	text       string
 	pins       []pin
 	conditions []func() error // each checks that something that loading saw on disk still holds
@@ -71,9 +74,14 @@ func (r *Route) Pinned() (paths []string) {
 	return paths
 }
 
+// AllSecrets names those of its acts and of its preview.
+func (r *Route) AllSecrets() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Secrets, r.PreviewSecrets))))
+}
+
 // Ready says why an act could not run now, so that the owner is not asked in vain.
 func (r *Route) Ready(secret func(string) ([]byte, bool)) error {
-	if _, err := r.secretValues(secret); err != nil {
+	if _, err := r.secretValues(r.AllSecrets(), secret); err != nil {
 		return err
 	}
 	return r.checkDisk()
@@ -132,7 +140,7 @@ func (r *Route) call(in Input) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	secrets, err := r.secretValues(in.Secret)
+	secrets, err := r.secretValues(r.Secrets, in.Secret)
 	if err != nil {
 		return Call{}, err
 	}
@@ -161,9 +169,9 @@ func (r *Route) checkDisk() error {
 	return nil
 }
 
-func (r *Route) secretValues(secret func(string) ([]byte, bool)) (map[string]string, error) {
+func (r *Route) secretValues(names []string, secret func(string) ([]byte, bool)) (map[string]string, error) {
 	values := map[string]string{}
-	for _, name := range r.Secrets {
+	for _, name := range names {
 		var value []byte
 		if secret != nil {
 			value, _ = secret(name)

@@ -166,6 +166,14 @@ func (f Files) Close() {
 
 func (f Files) all() []stagedFile { return slices.Concat(slices.Collect(maps.Values(f.byField))...) }
 
+// intact reads every copy again, and reports whether it still has its hash.
+func (f Files) intact() bool {
+	return !slices.ContainsFunc(f.all(), func(staged stagedFile) bool {
+		sum, err := hashAnew(staged.path())
+		return err != nil || sum != staged.SHA256
+	})
+}
+
 // match checks that each file the owner approved is one the gate holds.
 func (f Files) match(act payload.Act) error {
 	for _, v := range act.Values {

@@ -2,6 +2,7 @@ package child
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -41,7 +42,8 @@ func (t Task[S]) Prepare(call route.Call, timeout time.Duration, setup S) (route
 	if err != nil {
 		return nil, errors.New(route.Redact(err.Error(), call.Secrets))
 	}
-	j := &job{child: p, output: route.NewCapture(call.Secrets), errors: route.NewCapture(call.Secrets)}
+	j, limit := &job{child: p, stopsWhenFull: call.OutputLimit > 0}, cmp.Or(call.OutputLimit, route.MaxOutput)
+	j.output, j.errors = route.NewCaptureOf(limit, call.Secrets), route.NewCaptureOf(limit, call.Secrets)
 	j.secrets, j.lines = call.Secrets, call.Lines
 	j.stop = sync.OnceFunc(func() { _ = p.orders.Encode(order{Stop: true}) })
 	return j, nil
@@ -75,6 +77,7 @@ type job struct {
 	lines          route.LineJournal
 	output, errors *route.Capture
 	stop           func()
+	stopsWhenFull  bool
 
 	done   chan struct{} // nil until dispatched, and closed once result is set
 	result route.Result
@@ -106,6 +109,9 @@ func (j *job) follow(group int) {
 		}
 		_, _ = j.output.Write(next.Output)
 		_, _ = j.errors.Write(next.Errors)
+		if j.stopsWhenFull && (j.output.Overflowed() || j.errors.Overflowed()) {
+			j.stop()
+		}
 		if next.Line != nil {
 			j.journalLine(*next.Line)
 		}

@@ -1,69 +1,68 @@
-// Package contents turns the gate's copy of a file into what the owner reads of it.
+// Package contents turns the gate's copy of a file into what the owner reads of it:
+// its text, an archive's entries, and word of whatever is not shown.
 package contents
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"errors"
 	"io"
 	"os"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
-// Describe returns a file's text if it is text of up to room bytes, and otherwise names it as not shown.
-func Describe(_ context.Context, path string, info payload.FileInfo, room int) ([]document.Document, error) {
+// Reader reads the files of one act, which share its limits. The zero Reader is ready.
+type Reader struct {
+	// packed counts the bytes of its files so far, and unpacked those of their entries.
+	packed, unpacked int64
+}
+
+// Describe returns a file's documents, with up to room bytes of text. A file can be
+// several things at once, such as a script and a zip, and then each is described.
+// A damaged archive, or one past a limit, is an error.
+func (r *Reader) Describe(
+	ctx context.Context, path string, info payload.FileInfo, room int,
+) ([]document.Document, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	return r.describe(ctx, file, info, room)
+}
+
+func (r *Reader) describe(
+	ctx context.Context, file io.ReaderAt, info payload.FileInfo, room int,
+) ([]document.Document, error) {
+	r.packed += info.Size
 	whole, err := readText(file, info, room)
-	return []document.Document{whole}, err
-}
-
-func readText(file io.ReaderAt, info payload.FileInfo, room int) (document.Document, error) {
-	unshown := document.Document{Title: info.Name, Size: info.Size, NotShown: document.OverLimit}
-	// UTF-16 takes up to twice the bytes of UTF-8, and two for its mark.
-	if info.Size > 2*int64(room)+2 {
-		return unshown, nil
+	if err != nil {
+		return nil, err
 	}
-	data := make([]byte, info.Size)
-	if _, err := io.ReadFull(io.NewSectionReader(file, 0, info.Size), data); err != nil {
-		return unshown, err
-	}
-	if sha256.Sum256(data) != info.SHA256 {
-		return unshown, errors.New("the gate's copy has changed")
-	}
-	text, isText := decode(data)
-	switch {
-	case !isText:
-		unshown.NotShown = document.Binary
-	case len(text) <= room && !utf8.Valid(data):
-		return document.Document{Title: info.Name + " (UTF-16)", Text: string(text)}, nil
-	case len(text) <= room:
-		return document.Document{Title: info.Name, Text: string(text)}, nil
-	}
-	return unshown, nil
-}
-
-// decode takes UTF-8, or UTF-16 with a mark. A NUL is taken as a sign of something else.
-func decode(data []byte) (text []byte, isText bool) {
-	marks := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}
-	for mark, order := range marks {
-		if !bytes.HasPrefix(data, []byte(mark)) {
-			continue
+	isText, room := whole.NotShown == "", room-len(whole.Text)
+	documents := []document.Document{whole}
+	for _, list := range []lister{listTar, listZip} {
+		l := &listing{ctx: ctx, act: r, names: map[string]string{}}
+		kind, err := list(l, io.NewSectionReader(file, 0, info.Size))
+		if err == nil {
+			err = l.checkLinks()
 		}
-		// The decoder replaces what it cannot read, which would hide those bytes. So the text must give them back.
-		utf16 := unicode.UTF16(order, unicode.IgnoreBOM)
-		text, _ = utf16.NewDecoder().Bytes(data[len(mark):])
-		again, _ := utf16.NewEncoder().Bytes(text)
-		return text, bytes.Equal(again, data[len(mark):]) && !bytes.Contains(text, []byte{0})
+		switch {
+		case kind == "" || isText && err != nil && l.count == 0: // a text may look like an archive's start
+			continue
+		case err != nil:
+			return nil, explain(kind, err)
+		}
+		entries := document.Document{Title: info.Name + ": entries as " + kind, Text: l.text.String()}
+		if len(entries.Text) > room {
+			entries.Text, entries.Size, entries.NotShown = "", int64(l.text.Len()), document.OverLimit
+		}
+		room -= len(entries.Text)
+		archive := document.Document{Title: info.Name, Size: info.Size, NotShown: l.warning(kind)}
+		if !isText && len(documents) == 1 {
+			documents = nil // the archive's own reason says more
+		}
+		documents = append(documents, archive, entries)
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), utf8.Valid(data) && !bytes.Contains(data, []byte{0})
+	return documents, nil
 }

@@ -43,7 +43,7 @@ func (m *migration) script(ctx context.Context, call route.Call) (string, error)
 	if m.field.Type != payload.File {
 		return value.Text, nil
 	}
-	shown, err := contents.Describe(ctx, call.Files.Path(m.field.Name), value.File, document.MaxBytes)
+	shown, err := new(contents.Reader).Describe(ctx, call.Files.Path(m.field.Name), value.File, document.MaxBytes)
 	if err != nil {
 		return "", err
 	}

@@ -24,6 +24,8 @@ type launch struct {
 	// Standard input is the file, if there is one, and else the text.
 	InputFile, InputText string
 	Exits                exits
+	// LeavesNothing is for a preview, whose success lets no process outlive the timeout.
+	LeavesNothing bool
 }
 
 // exits says which exit codes other than 0 are failures, rather than unknown.
@@ -60,7 +62,7 @@ func (p *program) launchOf(command *command, call route.Call) (launch, error) {
 type run struct {
 	session *child.Session
 	cmd     *exec.Cmd
-	exits   exits
+	launch  launch
 }
 
 func prepare(_ context.Context, session *child.Session, l launch) (child.Act, error) {
@@ -79,7 +81,7 @@ func prepare(_ context.Context, session *child.Session, l launch) (child.Act, er
 	case l.InputText != "":
 		cmd.Stdin = strings.NewReader(l.InputText)
 	}
-	return &run{session, cmd, l.Exits}, nil
+	return &run{session, cmd, l}, nil
 }
 
 func (r *run) Start() error {
@@ -93,12 +95,13 @@ func (r *run) Wait(ctx context.Context) route.Result {
 	_ = r.cmd.Wait() // ProcessState says all that matters
 	result := route.Result{Outcome: outcome.Unknown, ExitCode: r.cmd.ProcessState.ExitCode()}
 	switch {
+	case result.ExitCode == 0 && r.launch.LeavesNothing:
 	case result.ExitCode == 0:
 		result.Outcome = outcome.Allow
 	case ctx.Err() != nil:
 		result.ExitCode = -1
 		result.Reason = fmt.Sprint("the program was stopped because ", context.Cause(ctx), child.Unsure)
-	case r.exits.isFailure(result.ExitCode):
+	case r.launch.Exits.isFailure(result.ExitCode):
 		result.Outcome = outcome.Failed
 		result.Reason = fmt.Sprint("the program ended with ", r.cmd.ProcessState)
 	default:

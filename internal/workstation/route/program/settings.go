@@ -15,7 +15,9 @@ import (
 )
 
 // Format reads the route files that have program = "...".
-var Format = route.Format{Key: "program", New: func() route.Settings { return &settings{} }, HashesCommon: true}
+var Format = route.Format{
+	Key: "program", New: func() route.Settings { return &settings{} }, HashesCommon: true, Preview: loadPreview,
+}
 
 type settings struct {
 	route.Common
@@ -126,14 +128,18 @@ func (s *settings) environment(file *route.File) (map[string]string, error) {
 		}
 		env[name] = s.Env[name]
 	}
-	for i, name := range s.Secrets {
+	return env, checkSecretNames(file, "secrets", s.Secrets, env)
+}
+
+func checkSecretNames(file *route.File, key string, names []string, env map[string]string) error {
+	for i, name := range names {
 		err := checkVariable(name)
 		if _, taken := env[name]; taken {
 			err = fmt.Errorf("%s is already in the environment: give the secret another name", name)
 		}
 		if err != nil {
-			return nil, file.At(fmt.Sprint("secrets.", i), err)
+			return file.At(fmt.Sprint(key, ".", i), err)
 		}
 	}
-	return env, nil
+	return nil
 }
