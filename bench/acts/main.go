@@ -22,6 +22,7 @@ type commands struct {
 	Dir string `default:"dist" type:"path" help:"Where state is kept while it is measured. It should be on a real disk."`
 
 	Dispatch dispatchCommand `cmd:"" help:"From approval bytes to the start of dispatch."`
+	HTTP     httpCommand     `cmd:"" name:"http" help:"From approval bytes to a provider's first byte."`
 	History  historyCommand  `cmd:"" help:"What a long history costs a request, and log verify."`
 }
 
