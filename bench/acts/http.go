@@ -54,7 +54,7 @@ func (c *httpCommand) Run(r *run) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("From an approval's text to its request's head at an HTTPS server on loopback, median of %d acts\n", c.Acts)
+	fmt.Printf("From an approval's text to an HTTPS server on loopback, median of %d acts\n", c.Acts)
 	for _, route := range []string{"payment", "batch"} {
 		var times []time.Duration
 		for range c.Acts {

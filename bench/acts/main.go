@@ -19,7 +19,7 @@ import (
 )
 
 type commands struct {
-	Dir string `default:"dist" type:"path" help:"Where state is kept while it is measured. It should be on a real disk."`
+	Dir string `default:"dist" type:"path" help:"Where state is kept meanwhile. It should be on a real disk."`
 
 	Dispatch dispatchCommand `cmd:"" help:"From approval bytes to the start of dispatch."`
 	HTTP     httpCommand     `cmd:"" name:"http" help:"From approval bytes to a provider's first byte."`

@@ -36,18 +36,12 @@ func (h *home) routeFile(route string) string {
 type routeNewCommand struct {
 	Route    string `arg:"" help:"The new route's name, or the path of a .toml file."`
 	Template string `short:"t" default:"command" enum:"${templates}" help:"One of: ${enum}."`
+	URL      string `help:"The provider's address, in place of the template's."`
 	serverFlags
 }
 
 // templateNames lists the templates, with commas between them.
-func templateNames() string {
-	files, _ := assets.Routes.ReadDir("routes") // it is built in
-	var names []string
-	for _, file := range files {
-		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
-	}
-	return strings.Join(names, ",")
-}
+func templateNames() string { return strings.Join(assets.TemplateNames(), ",") }
 
 func (c routeNewCommand) Run(h *home) error {
 	path := h.routeFile(c.Route)
@@ -73,14 +67,24 @@ func (c routeNewCommand) Run(h *home) error {
 }
 
 func (c routeNewCommand) writeTemplate(path string) error {
-	template, err := assets.Routes.ReadFile("routes/" + c.Template + ".toml")
+	template, err := assets.Template(c.Template, c.URL)
 	if err == nil {
 		err = writeRoute(path, template, c.Replace)
 	}
-	if err == nil {
-		fmt.Println("Edit it, and check it with: pulse-qr-agent route check", c.Route)
+	if err != nil {
+		return err
 	}
-	return err
+	written, err := catalog.LoadFile(path)
+	if err != nil && c.URL != "" {
+		return err
+	}
+	fmt.Println("Edit it, and check it with: pulse-qr-agent route check", c.Route)
+	if err == nil {
+		for _, name := range written.Secrets {
+			fmt.Println("Set its secret with: pulse-qr-agent secret set", name)
+		}
+	}
+	return nil
 }
 
 func writeRoute(path string, text []byte, replace bool) error {

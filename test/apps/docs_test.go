@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/test/apps"
+	"github.com/pulse-qr/pulse-qr/test/bank"
 )
 
 const root = "../.."
@@ -82,7 +83,11 @@ const oneUser = "#!/bin/sh\nwhile [ $# -gt 0 ] && [ \"$1\" != -- ]; do shift; do
 
 func TestTheDocsCommandsRun(t *testing.T) {
 	t.Parallel()
-	d, docs := apps.Ready(t, bin), pages(t)
+	d, docs, provider := apps.NewDesk(t, bin), pages(t), bank.StartPlain(t)
+	d.Isolated = false // the provider is on this machine's loopback
+	d.StartAgent()
+	d.StartPhone()
+	d.Pair()
 	go sayYes(t, d)
 	d.Must("same-user", "allow")
 	d.Write("may.csv", "to,amount\nAlice,1\n")
@@ -100,18 +105,18 @@ func TestTheDocsCommandsRun(t *testing.T) {
 				script = append(script, "pulse-qr-agent delegate remove $(pulse-qr-agent delegate list | cut -f1)")
 			}
 			if !elsewhere.MatchString(line) {
-				script = append(script, line)
+				script = append(script, strings.ReplaceAll(line, "https://api.example.org", provider.URL))
 			}
 		}
 		shell := d.Command("pulse-qr-agent")
 		shell.Path, shell.Args = "/bin/sh", []string{page, "-c", strings.Join(script, "\n")}
 		process := apps.Start(t, shell)
-		_, _ = process.Input.Write([]byte("a secret's value\n"))
+		_, _ = process.Input.Write([]byte(bank.Token + "\n"))
 		process.Input.Close()
 		return process.Exits(0)
 	}
 	expect(t, run("README.md", blocks(docs["README.md"], "sh")...),
-		"Simulated payment", `Good "git" signature`, "2 of them approved acts")
+		"Simulated payment", `Good "git" signature`, "Acme, 12.50", "3 of them approved acts")
 
 	mcp := d.Start("mcp")
 	for _, line := range blocks(docs["README.md"], "json") {
@@ -120,6 +125,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	mcp.Says("ALLOW")
 	mcp.Input.Close()
 	mcp.Exits(0)
+	expect(t, provider.Paid(), "Acme Alice Bob")
 
 	for _, page := range []string{"docs/delegates.md", "docs/routes.md", "docs/audit.md", "docs/recovery.md"} {
 		run(page, blocks(docs[page], "sh")...)

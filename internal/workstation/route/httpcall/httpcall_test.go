@@ -218,7 +218,8 @@ func TestSecretsAreBlankedInAnswers(t *testing.T) {
 	if strings.Count(got, "[secret]") != 3 || strings.Contains(got, "Xy7") || strings.Contains(got, bank.Token) {
 		t.Error(got)
 	}
-	if user, password, _ := (&http.Request{Header: b.Requests()[0].Header}).BasicAuth(); user+password != "me"+bank.Token {
+	user, password, _ := (&http.Request{Header: b.Requests()[0].Header}).BasicAuth()
+	if user+password != "me"+bank.Token {
 		t.Error(user, password)
 	}
 	in.State = Must(r.Describe(t.Context(), in)).State
