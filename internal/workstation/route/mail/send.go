@@ -124,18 +124,15 @@ func (d *delivery) Start() error {
 func (d *delivery) Wait(ctx context.Context) route.Result {
 	defer d.conn.Close()
 	defer provider.Interrupt(ctx, d.conn)()
-	ended := func(how outcome.Outcome, reason ...any) route.Result {
-		return route.Result{Outcome: how, ExitCode: -1, Reason: fmt.Sprint(reason...)}
-	}
 	end, err := d.sendAllButEnd()
 	if err != nil {
-		return ended(outcome.Failed, "no mail was sent to anyone: ", cmp.Or(context.Cause(ctx), err))
+		return child.Ended(outcome.Failed, "no mail was sent to anyone: ", cmp.Or(context.Cause(ctx), err))
 	}
 	err = end.Close()
 	if answer, ok := errors.AsType[*textproto.Error](err); ok && answer.Code >= 400 && answer.Code < 600 {
-		return ended(outcome.Failed, "the server refused the message: ", err)
+		return child.Ended(outcome.Failed, "the server refused the message: ", err)
 	} else if err != nil {
-		return ended(outcome.Unknown, "the server did not answer the end of message ", d.message.ID,
+		return child.Ended(outcome.Unknown, "the server did not answer the end of message ", d.message.ID,
 			" (", cmp.Or(context.Cause(ctx), err), ")", child.Unsure)
 	}
 	fmt.Fprintf(d.output, "The server accepted message %s for %s.\n",

@@ -65,11 +65,8 @@ type answer struct {
 
 func (c *toolCall) Wait(ctx context.Context) route.Result {
 	defer c.endServer()
-	ended := func(how outcome.Outcome, reason ...any) route.Result {
-		return route.Result{Outcome: how, ExitCode: -1, Reason: fmt.Sprint(reason...)}
-	}
 	if err := c.checkTool(ctx); err != nil {
-		return ended(outcome.Failed, "the tool was not called: ", err)
+		return child.Ended(outcome.Failed, "the tool was not called: ", err)
 	}
 	var got answer
 	params := map[string]any{"name": c.Tool, "arguments": jsontext.Value(c.Arguments)}
@@ -77,15 +74,15 @@ func (c *toolCall) Wait(ctx context.Context) route.Result {
 	refused, isRefusal := errors.AsType[*refusal](err)
 	switch {
 	case isRefusal && slices.Contains([]int{invalidRequest, methodNotFound, invalidParams}, refused.Code):
-		return ended(outcome.Failed, err)
+		return child.Ended(outcome.Failed, err)
 	case err != nil:
-		return ended(outcome.Unknown, "the call was sent, but ", err, child.Unsure)
+		return child.Ended(outcome.Unknown, "the call was sent, but ", err, child.Unsure)
 	case got.Content == nil && got.Structured == nil:
-		return ended(outcome.Unknown, "the server's answer holds no result", child.Unsure)
+		return child.Ended(outcome.Unknown, "the server's answer holds no result", child.Unsure)
 	}
 	fmt.Fprint(c.session.Output, got.text())
 	if got.IsError {
-		return ended(outcome.Failed, "the tool reported an error, which does not show that it had no effect")
+		return child.Ended(outcome.Failed, "the tool reported an error, which does not show that it had no effect")
 	}
 	return route.Result{Outcome: outcome.Allow}
 }

@@ -3,11 +3,13 @@
 package mcptool_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -85,6 +87,23 @@ func TestOutcomesClaimOnlyWhatIsKnown(t *testing.T) {
 		if got := Run(t, r, call(r, `{"text":""}`)); got.Outcome != want || strings.Count(heard(), "tools/call") != 1 {
 			t.Errorf("%s: %+v", onCall, got)
 		}
+	}
+}
+
+func TestACallThatIsGivenUpIsUnknownAndItsServerEnds(t *testing.T) {
+	r, heard := guard(t, schema, "sleep 600")
+	job := Must(r.Prepare(call(r, `{"text":""}`)))
+	defer job.Close()
+	if err := job.Dispatch(); err != nil {
+		t.Fatal(err)
+	}
+	for !strings.Contains(heard(), "tools/call") {
+		time.Sleep(time.Millisecond)
+	}
+	givenUp, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	if got := job.Wait(givenUp); got.Outcome != outcome.Unknown || r.MayStillRun("key-1") {
+		t.Errorf("%+v", got)
 	}
 }
 

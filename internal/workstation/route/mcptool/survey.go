@@ -46,8 +46,9 @@ func NewServer(name, commandLine string, secrets []string, env map[string]string
 	}
 	words[0], err = filepath.Abs(found)
 	for i, word := range words[1:] {
-		// A bare word may be a subcommand, whatever files are here.
-		if _, missing := os.Stat(word); missing == nil && strings.ContainsAny(word, `./\`) && err == nil {
+		// Other bare words may be subcommands or modules, whatever files are here.
+		mayBePath := strings.ContainsAny(word, `./\`) || i+2 == len(words)
+		if _, missing := os.Stat(word); missing == nil && mayBePath && words[i] != "-m" && err == nil {
 			words[i+1], err = filepath.Abs(word)
 		}
 	}

@@ -72,20 +72,17 @@ func (w *work) Wait(ctx context.Context) route.Result {
 		return w.lookUp(ctx)
 	}
 	if err := w.runUncommitted(ctx); err != nil {
-		return ended(outcome.Failed, "nothing of the script was committed: ", cmp.Or(context.Cause(ctx), err))
+		return child.Ended(outcome.Failed, "nothing of the script was committed: ", cmp.Or(context.Cause(ctx), err))
 	}
 	err := w.db.commit(ctx)
 	if _, isCertain := errors.AsType[refusedCommit](err); isCertain {
-		return ended(outcome.Failed, "the database refused COMMIT, so nothing of the script was committed: ", err)
+		return child.Ended(outcome.Failed, "the database refused COMMIT, so nothing was committed: ", err)
 	} else if err != nil {
-		return ended(outcome.Unknown, "COMMIT was not confirmed (", cmp.Or(context.Cause(ctx), err), ")", child.Unsure)
+		return child.Ended(outcome.Unknown, "COMMIT was not confirmed (", cmp.Or(context.Cause(ctx), err), ")",
+			child.Unsure)
 	}
 	fmt.Fprintln(w.output, "The script was committed.")
 	return route.Result{Outcome: outcome.Allow}
-}
-
-func ended(how outcome.Outcome, reason ...any) route.Result {
-	return route.Result{Outcome: how, ExitCode: -1, Reason: fmt.Sprint(reason...)}
 }
 
 func (t target) createLedger() string {
@@ -133,15 +130,15 @@ func (w *work) lookUp(ctx context.Context) route.Result {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := w.db.begin(ctx); err != nil {
-		return ended(outcome.Unknown, "an act's transaction may still be open, so reconcile later: ", err)
+		return child.Ended(outcome.Unknown, "an act's transaction may still be open, so reconcile later: ", err)
 	}
 	found, err := w.db.query(ctx,
 		fmt.Sprintf("SELECT count(*) FROM %s WHERE idempotency_key = %s", w.Target.Ledger, literal(w.Key)))
 	switch {
 	case err != nil:
-		return ended(outcome.Unknown, "cannot read the ledger ", w.Target.Ledger, ": ", err)
+		return child.Ended(outcome.Unknown, "cannot read the ledger ", w.Target.Ledger, ": ", err)
 	case found == "0":
-		return ended(outcome.Failed, "the act is not in the database's ledger, so its script was not committed")
+		return child.Ended(outcome.Failed, "the act is not in the database's ledger, so it was not committed")
 	}
 	return route.Result{Outcome: outcome.Allow, Reason: "the act is in the database's ledger, so it was committed"}
 }
