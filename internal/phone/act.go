@@ -41,13 +41,14 @@ type act struct {
 	id        pulse.Hash   // the hash of the first challenge under which the phone saw it
 	endsAt    pulse.Millis // the request's deadline, by the workstation's unsigned word
 	documents documents
+	showing   showing
 	decision  Decision
 	form      payload.Form
 	parsed    payload.Act
 	earlier   *Decision
 
 	stage    Stage
-	read     bool // the owner has had all of it in view
+	read     bool // the owner has had all of its overview in view
 	reserved bool // the ticket's budget and uses already count it
 	denied   bool // the owner denied it; this outlasts the stage Denied
 	lapsed   bool // an approval ran out unanswered
@@ -182,7 +183,7 @@ func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
 // ErrUnread is Approve's answer until MarkRead, and Grant's until MarkTermsRead.
 var ErrUnread = errors.New("read this to its end before you agree to it")
 
-// MarkRead records that the whole act, to its last line, has been on the screen.
+// MarkRead records that the act's overview, to its last line, has been on the screen.
 // It does nothing unless id is the act on show, with all its documents in.
 func (p *Phone) MarkRead(id pulse.Hash) {
 	p.event(func() {

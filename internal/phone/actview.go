@@ -7,13 +7,15 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // ActView is an act for the owner to read. The fields above Stage never change for one ID.
 type ActView struct {
-	// ID is what MarkRead, Acknowledge, Approve and Deny need. It stays the same under a fresh challenge.
+	// ID is what each of the owner's steps needs. It stays the same under a fresh challenge.
 	ID                    pulse.Hash
 	Workstation, Delegate string
 	Form                  payload.Form
@@ -31,6 +33,13 @@ type ActView struct {
 	// Documents is nil until every listed text is in and checked. Arrived of Expected bytes are in meanwhile.
 	Documents         *document.Bundle
 	Arrived, Expected int
+	// Transfer words that progress. It is nil once the transfer is over.
+	Transfer *Transfer
+	// Overview is what to show. It is replaced once, when the documents arrive. Warnings stand in for its own.
+	Overview *overview.Overview
+	Warnings []overview.Warning
+	// Origin says who asks, where, and on which route.
+	Origin string
 	// Unacknowledged holds until Acknowledge if part of the act is not shown, and Approve refuses meanwhile.
 	Unacknowledged bool
 	// Unread holds until MarkRead, and Approve refuses meanwhile.
@@ -63,6 +72,12 @@ type ActView struct {
 	Ending Ending
 }
 
+// Transfer is how far an act's documents have come.
+type Transfer struct {
+	Words   string
+	Percent int
+}
+
 func (a *act) describe(p *Phone, v *View) {
 	held := a.ticket.holding
 	view := ActView{
@@ -77,6 +92,14 @@ func (a *act) describe(p *Phone, v *View) {
 	if transfer := p.inbox.Transfer(); view.Documents == nil {
 		view.Arrived, view.Expected = transfer.Have, transfer.Need
 	}
+	if view.Documents == nil && a.documents.fault == nil {
+		view.Transfer = &Transfer{
+			Words:   "Receiving " + reading.Size(view.List.TextBytes()) + " of documents. Keep the monitor in view.",
+			Percent: 100 * view.Arrived / max(view.Expected, 1),
+		}
+	}
+	view.Overview, view.Warnings = a.showing.overview, a.warnings()
+	view.Origin = view.Delegate + " · " + a.form.Route + " · " + view.Workstation
 	view.MayRepeat = a.repeatWarning()
 	if a.lacksRoom() {
 		view.Held = a.ticket.describeHeld()

@@ -9,7 +9,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -34,6 +36,12 @@ type Decision struct {
 	Challenge  pulse.Hash `json:"challenge,omitzero"`
 	Ticket     pulse.Hash `json:"ticket,omitzero"`
 	MinorUnits int64      `json:"minorUnits,omitzero"`
+	// TakenBack says that a denial followed the approval.
+	TakenBack bool          `json:"takenBack,omitzero"`
+	Lead      overview.Lead `json:"lead,omitzero"`
+	// Described has the gate's facts, and the documents' names.
+	Described []payload.Line `json:"described,omitempty"`
+	Opened    reading.Extent `json:"opened,omitzero"`
 }
 
 // Verdict is the decision in one word: the receipt's outcome, or else the owner's answer.
@@ -54,9 +62,16 @@ func (d Decision) Ending() Ending {
 	return ending
 }
 
-// Summary is one line for a list: the amount or the route, and the start of the first other field.
+// Summary is one line for a list: the lead or, where that says
+// little, the amount or the route and the start of the first other field.
 func (d Decision) Summary() string {
 	const mostBytes = 80
+	if d.Lead.Object != "" {
+		return d.Lead.String()
+	}
+	if d.Lead.Main != "" && len(d.Described) > 0 {
+		return d.Lead.Main
+	}
 	summary := cmp.Or(d.Amount, d.Route)
 	for _, line := range d.Lines {
 		if line.Text != d.Amount {
@@ -79,6 +94,8 @@ func (d Decision) Date() string {
 
 func (p *Phone) recordDecision(a *act, approved bool) (err error) {
 	a.decision.At, a.decision.Approved = pulse.MillisOf(p.config.Clock()), approved || a.reserved
+	a.decision.TakenBack = !approved && a.reserved
+	a.noteShowing()
 	if err := p.saveDecision(a.hash, a.challenge.PayloadHash, a.decision); err != nil {
 		return err
 	}

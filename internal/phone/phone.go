@@ -89,6 +89,7 @@ type session struct {
 	camera    string
 	stations  []*station
 	decisions int64
+	payees    *payeeIndex // nil until an act needs it
 	// unsettled are the challenges of the latest decisions whose outcomes are not known.
 	unsettled []pulse.Hash
 	retryAt   time.Duration // for unsavedRevokes
@@ -167,6 +168,7 @@ func (p *Phone) afterEvent() time.Duration {
 	if a, ok := p.task.(*act); ok {
 		p.showNotice(p.takeFreshChallenge(a))
 		p.collectDocuments(&a.documents)
+		p.makeOverview(a)
 		p.renewAct(a)
 	}
 	wait := p.screen.advance(p.config.Uptime())

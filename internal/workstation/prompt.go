@@ -3,6 +3,7 @@ package workstation
 import (
 	"slices"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 )
 
@@ -150,14 +151,12 @@ func (v View) Prompt() Prompt {
 func (v View) actPrompt() Prompt {
 	act := v.Act
 	prompt := Prompt{
-		Topic: TopicAct, Status: "Waiting for the owner", Title: act.Delegate + " is asking",
-		Text: "Scan and answer on the phone, then show it to the camera.",
+		Topic: TopicAct, Status: "Waiting for the owner",
+		Title: overview.LeadOf(act.Form, act.Act, act.List).String(),
+		Text:  "Scan and answer on the phone, then show it to the camera.",
 	}
 	if v.Stage == Dispatching {
 		prompt.Status = "Approval read"
-	}
-	if act.Form.HasAmount() {
-		prompt.Title = act.Delegate + " asks for " + act.Form.FormatAmount(act.Act.Amount)
 	}
 	return prompt
 }

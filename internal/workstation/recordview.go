@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -92,15 +94,30 @@ func DescribeRecord(r audit.Record) RecordView {
 	return words
 }
 
-// LoggedAct parses a logged act by its route as that is now. It fails if the two no longer agree.
-func (v View) LoggedAct(e audit.Entry) (act payload.Act, ok bool) {
-	for _, r := range v.Routes {
-		if r.Form.Route == e.Route {
-			act, err := r.Form.Parse([]byte(e.Payload))
-			return act, err == nil && (!r.Form.HasAmount() || r.Form.FormatAmount(act.Amount) == e.Amount)
+// Overview is what the owner is shown first of the act, but for its documents' texts and the phone's own history.
+func (a *ActView) Overview() *overview.Overview {
+	return overview.Of(overview.Source{Form: a.Form, Act: a.Act, List: a.List})
+}
+
+// LoggedOverview shows a logged act, with its documents. It lacks the act's fields unless they are
+// parsed, which needs a route that still agrees with them. After an error it lacks only the texts.
+func (w *Workstation) LoggedOverview(e audit.Entry) (o *overview.Overview, parsed bool, err error) {
+	source := overview.Source{Form: payload.Form{Route: payload.Escape(e.Route)}}
+	for _, r := range w.Views.Get().Routes {
+		if r.Form.Route != e.Route {
+			continue
+		}
+		act, err := r.Form.Parse([]byte(e.Payload))
+		if err == nil && (!r.Form.HasAmount() || r.Form.FormatAmount(act.Amount) == e.Amount) {
+			source.Form, source.Act, parsed = r.Form, act, true
 		}
 	}
-	return payload.Act{}, false
+	if e.Documents != nil {
+		var bundle document.Bundle
+		bundle, err = w.Documents(e)
+		source.List, source.Documents = *e.Documents, &bundle
+	}
+	return overview.Of(source), parsed, err
 }
 
 // Dotted joins the parts that are not empty, as in "local · pay".

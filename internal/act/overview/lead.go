@@ -17,6 +17,8 @@ type Lead struct {
 	// Link is a word of ours that leads to Object, which may come from a delegate. Either may be empty.
 	Link   string `json:"link,omitzero"`
 	Object string `json:"object,omitzero"`
+	// FixedWidth says that Object is an account number.
+	FixedWidth bool `json:"fixedWidth,omitzero"`
 }
 
 func (l Lead) String() string {
@@ -51,7 +53,7 @@ func leadOf(form payload.Form, act payload.Act, list document.List) (lead Lead, 
 	case payee.Name != "" && (lead.IsAmount || payeeLabels[0].MatchString(roles.name)):
 		line := payload.Line{Label: roles.name, Text: payee.Name}
 		grouped, fixedWidth := line.Grouped()
-		lead.Link, lead.Object = "to", shortened(grouped)
+		lead.Link, lead.Object, lead.FixedWidth = "to", shortened(grouped), fixedWidth
 		if lead.Object == payee.Name && !fixedWidth {
 			said = append(said, line)
 		}
@@ -62,13 +64,22 @@ func leadOf(form payload.Form, act payload.Act, list document.List) (lead Lead, 
 		}
 		said = append(said, act.Lines[len(act.Lines)-batchLines(form):]...)
 	case !lead.IsAmount:
-		for _, value := range act.Values {
-			if value.File.Name != "" && lead.Object == "" {
-				lead.Object = shortened(payload.Escape(value.File.Name))
-			}
+		if names := fileNames(act); len(names) == 1 {
+			lead.Object = shortened(payload.Escape(names[0]))
+		} else if len(names) > 1 {
+			lead.Object = reading.Count(len(names), "file")
 		}
 	}
 	return lead, said
+}
+
+func fileNames(act payload.Act) (names []string) {
+	for _, value := range act.Values {
+		for _, file := range value.Files {
+			names = append(names, file.Name)
+		}
+	}
+	return names
 }
 
 // batchLines is how many of an act's last lines are about its batch: the count, and perhaps the total.

@@ -41,6 +41,18 @@ type Warning struct {
 	Alarm bool
 }
 
+// SplitAlarms returns the alarms and then the other warnings. What is not shown goes between them.
+func SplitAlarms(warnings []Warning) (alarms, others []Warning) {
+	for _, warning := range warnings {
+		if warning.Alarm {
+			alarms = append(alarms, warning)
+		} else {
+			others = append(others, warning)
+		}
+	}
+	return alarms, others
+}
+
 // Finding is a title, and a few lines of a batch under it.
 type Finding struct {
 	Title string
@@ -123,9 +135,9 @@ func (o *Overview) warnOfHidden(s Source) {
 	for _, fact := range s.List.Facts {
 		hidden.Add(fact.Text)
 	}
+	counted := fileNames(s.Act)
 	for _, entry := range s.List.Entries {
-		// A file field's name has been counted.
-		if !slices.ContainsFunc(s.Act.Values, func(v payload.Value) bool { return v.File.Name == entry.Title }) {
+		if !slices.Contains(counted, entry.Title) {
 			hidden.Add(entry.Title)
 		}
 	}
@@ -154,9 +166,13 @@ func (o *Overview) listContents() {
 	}
 }
 
+func notShown(entry document.Entry) string {
+	return payload.Escape(entry.Title) + ": " + reading.Missing(entry.Size, entry.NotShown)
+}
+
 func (o *Overview) listNotShown(entries []document.Entry) {
 	for _, entry := range entries[:min(len(entries), mostNotShown)] {
-		o.NotShown = append(o.NotShown, payload.Escape(entry.Title)+": "+reading.Missing(entry.Size, entry.NotShown))
+		o.NotShown = append(o.NotShown, notShown(entry))
 	}
 	if len(entries) <= mostNotShown {
 		return

@@ -128,7 +128,9 @@ type Payees struct {
 	all   []Payee
 	keys  map[Payee]bool
 	names map[string]bool
-	looks lookalikes
+	// looks has the first shaped of all. It is filled only when a new name needs it.
+	looks  lookalikes
+	shaped int
 }
 
 // Add puts payees in the set.
@@ -141,9 +143,6 @@ func (s *Payees) Add(payees ...Payee) {
 		if s.keys[key] {
 			continue
 		}
-		if !s.names[key.Name] {
-			s.looks.add(p.Name)
-		}
 		s.all, s.keys[key], s.names[key.Name] = append(s.all, p), true, true
 	}
 }
@@ -153,6 +152,13 @@ func (s *Payees) All() []Payee { return s.all }
 
 func (s *Payees) has(key Payee) bool {
 	return s != nil && (s.keys[key] || key.Account == "" && s.names[key.Name] || s.Earlier.has(key))
+}
+
+func (s *Payees) lookalike(name string) string {
+	for ; s.shaped < len(s.all); s.shaped++ {
+		s.looks.add(s.all[s.shaped].Name)
+	}
+	return s.looks.find(name)
 }
 
 // doubt is what is wrong with a payee, the gravest last.
@@ -177,7 +183,7 @@ func (s *Payees) judge(p Payee) (isNew bool, kind doubt, why string) {
 		kind, reasons = mixedScripts, append(reasons, "mixes "+scripts+" letters")
 	}
 	for set := s; isNew && set != nil && kind != lookalike; set = set.Earlier {
-		if known := set.looks.find(p.Name); known != "" {
+		if known := set.lookalike(p.Name); known != "" {
 			kind = lookalike
 			reasons = append(reasons, "looks like “"+shortened(known)+"”, whom you approved, but is not the same")
 		}

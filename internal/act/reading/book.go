@@ -44,6 +44,15 @@ type Entry struct {
 	NotShown      bool
 }
 
+// ShortTitle keeps the end of a long path, which says most, for a row that cannot wrap.
+func (e Entry) ShortTitle() string {
+	const most = 32
+	if chars := []rune(e.Title); len(chars) > most && strings.Contains(e.Title, "/") {
+		return "…" + string(chars[len(chars)-most+1:])
+	}
+	return e.Title
+}
+
 // part is the table or one document. Its heading takes one place, and each byte of its text another.
 type part struct {
 	heading Entry

@@ -3,6 +3,7 @@ package reading
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,16 +38,39 @@ func (k Kind) IsContent() bool { return k < Heading }
 // Span is from one place up to another.
 type Span struct{ From, To Place }
 
-// Line is one line to draw, or a piece of a very long one. Its text is safe to show, and may hold tabs.
+// Line is one line to draw, or a piece of a very long one. Its text is safe to show.
 type Line struct {
 	Span
 	Kind Kind
 	// Gutter is the line's number, padded to the same length throughout a document.
 	Gutter string
 	Text   string
-	Marks  []Mark // by their ends
+	Marks  []Mark
 	// Continued says that this goes on from the line before.
 	Continued bool
+}
+
+// Part is the piece of a line from one byte of its text up to another, as a wrapped row shows it.
+func (l Line) Part(from, to int) Line {
+	part := Line{Span: l.Span, Kind: l.Kind, Gutter: l.Gutter, Text: l.Text[from:to], Continued: l.Continued}
+	if from > 0 {
+		part.Gutter, part.Continued = strings.Repeat(" ", len(l.Gutter)), true
+	}
+	// The places are only in proportion, since the text has been spelt out.
+	if length := Place(len(l.Text)); length > 0 {
+		part.From, part.To = l.From+(l.To-l.From)*Place(from)/length, l.From+(l.To-l.From)*Place(to)/length
+	}
+	for _, mark := range l.Marks {
+		if mark.From < to && from < mark.To {
+			part.Marks = append(part.Marks, Mark{max(mark.From, from) - from, min(mark.To, to) - from, mark.Found})
+		}
+	}
+	return part
+}
+
+// HasMatch reports whether what a search found is in this line.
+func (l Line) HasMatch() bool {
+	return slices.ContainsFunc(l.Marks, func(m Mark) bool { return m.Found })
 }
 
 // Mark is a stretch of a line's text, in bytes, that stands out.
@@ -57,12 +81,12 @@ type Mark struct {
 }
 
 // Lines returns the lines of a block. found is marked, unless it is empty.
-func (b *Book) Lines(index int, found Span) []Line { return b.blocks[index].show(found, true) }
+func (b *Book) Lines(index int, found Span) []Line { return b.blocks[index].show(found, false) }
 
-// ExactLines is Lines for a program to read: no account number is put in groups.
-func (b *Book) ExactLines(index int) []Line { return b.blocks[index].show(Span{}, false) }
+// ExactLines is Lines for a program to read: tabs stay, and no account number is put in groups.
+func (b *Book) ExactLines(index int) []Line { return b.blocks[index].show(Span{}, true) }
 
-func (b block) show(found Span, grouped bool) (lines []Line) {
+func (b block) show(found Span, exact bool) (lines []Line) {
 	p := b.part
 	if b.heading {
 		span, kind := Span{p.heading.Place, p.heading.Place + 1}, Detail
@@ -89,10 +113,10 @@ func (b block) show(found Span, grouped bool) (lines []Line) {
 			text = strings.TrimSuffix(text, "\r")
 		}
 		if p.table != nil {
-			lines = append(lines, p.table.show(line, at.number-1, found, grouped)...)
+			lines = append(lines, p.table.show(line, at.number-1, found, exact)...)
 			continue
 		}
-		line.spell(text, int(found.From-line.From), int(found.To-line.From))
+		line.spell(text, exact, int(found.From-line.From), int(found.To-line.From))
 		lines = append(lines, line)
 	}
 	return lines
@@ -103,7 +127,7 @@ func (b block) show(found Span, grouped bool) (lines []Line) {
 const escapeStart = `\u{`
 
 // spell sets the line's text and marks. What was found is given as offsets in raw.
-func (l *Line) spell(raw string, foundFrom, foundTo int) {
+func (l *Line) spell(raw string, keepTabs bool, foundFrom, foundTo int) {
 	var out strings.Builder
 	copied, match := 0, Mark{From: -1, Found: true}
 	foundFrom, foundTo = max(foundFrom, 0), min(foundTo, len(raw))
@@ -118,14 +142,19 @@ func (l *Line) spell(raw string, foundFrom, foundTo int) {
 		out.WriteString(raw[copied:end])
 	}
 	for at, char := range payload.WrittenOut(raw) {
-		if char == '\t' || char == '\\' && !strings.HasPrefix(raw[at:], escapeStart) {
+		if char == '\t' && keepTabs || char == '\\' && !strings.HasPrefix(raw[at:], escapeStart) {
 			continue
 		}
 		copyTo(at)
 		_, size := utf8.DecodeRuneInString(raw[at:])
 		from := out.Len()
+		copied = at + size
+		if char == '\t' {
+			out.WriteString("    ")
+			continue
+		}
 		fmt.Fprintf(&out, escapeStart+"%X}", char)
-		l.Marks, copied = append(l.Marks, Mark{From: from, To: out.Len()}), at+size
+		l.Marks = append(l.Marks, Mark{From: from, To: out.Len()})
 	}
 	copyTo(len(raw))
 	l.Text = out.String()

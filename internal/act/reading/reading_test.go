@@ -25,13 +25,20 @@ func allLines(b *reading.Book, found reading.Span) (lines []reading.Line) {
 	return lines
 }
 
+func exactLines(b *reading.Book) (lines []reading.Line) {
+	for i := range b.Blocks() {
+		lines = append(lines, b.ExactLines(i)...)
+	}
+	return lines
+}
+
 // checkWhole reads a text back from its lines, which shows that nothing is lost and no two texts look alike.
 func checkWhole(t *testing.T, text string) {
 	escapes := regexp.MustCompile(`\\u\{([0-9A-F]+)\}`)
 	b := bookOf(document.Diff, text)
 	var read strings.Builder
 	next := reading.Place(1)
-	for i, line := range allLines(b, reading.Span{})[2:] {
+	for i, line := range exactLines(b)[2:] {
 		if i > 0 && !line.Continued {
 			read.WriteByte('\n')
 		}
@@ -120,7 +127,7 @@ func TestADiffHasItsFilesColoursAndNumbers(t *testing.T) {
 func TestHiddenCharactersAreCountedButNotHowAFileWasSaved(t *testing.T) {
 	b := bookOf(document.Plain, "\uFEFFone\t\\n\r\nt\u202Ewo\u200B\r\n")
 	lines := allLines(b, reading.Span{})
-	if b.Hidden != (reading.Hidden{Count: 2, Reordering: 1}) || lines[2].Text != "one\t\\n" ||
+	if b.Hidden != (reading.Hidden{Count: 2, Reordering: 1}) || lines[2].Text != "one    \\n" ||
 		lines[3].Text != `t\u{202E}wo\u{200B}` || !strings.Contains(lines[1].Text, "CR LF, byte order mark") {
 		t.Errorf("%+v in %+v", b.Hidden, lines)
 	}

@@ -65,7 +65,7 @@ func (t *Table) cells(row int) []payload.Line {
 }
 
 // show finishes a row's line, and adds its warning. It marks each cell that a search touched, whole.
-func (t *Table) show(line Line, row int, found Span, grouped bool) []Line {
+func (t *Table) show(line Line, row int, found Span, exact bool) []Line {
 	line.Kind = Row
 	if t.New[row] {
 		line.Gutter += "*"
@@ -80,7 +80,7 @@ func (t *Table) show(line Line, row int, found Span, grouped bool) []Line {
 			line.Text = strings.Repeat(" ", t.amountWidth-len(cell.Text))
 		}
 		text, end := cell.Text, at+Place(len(cell.Text))
-		if grouped {
+		if !exact {
 			text, _ = cell.Grouped()
 		}
 		if found.From < end && at < found.To {

@@ -20,7 +20,7 @@ func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
 	})
 	window.Sees("the money, are simulated", "Paired, with a practice ticket", "The lease is SILENT")
 	window.Tap("Ask for a payment")
-	window.Sees("local asks for 12.50 USD", "Slide to approve")
+	window.Sees("12.50 USD to", "local asks for pay", "Slide to approve")
 	window.Tap("Forge")
 	window.Sees("FORGED This approval is not the paired phone's")
 }

@@ -1,10 +1,12 @@
 package phoneui
 
 import (
-	"fyne.io/fyne/v2"
+	"strings"
+
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
@@ -38,9 +40,11 @@ func verdictTone(d phone.Decision) widgets.Tone {
 }
 
 func (u *ui) decision(d phone.Decision) *screen {
-	ending := d.Ending()
+	ending, o := d.Ending(), d.Overview()
 	rows := append(parties(d.Workstation, d.Delegate), fixedFact("Route", d.Route), fixedFact("Decided", d.Date()))
-	head := []fyne.CanvasObject{headline(ending.Title, d.Amount, d.Practice, badge(verdictTone(d), d.Verdict())),
-		widgets.Body(ending.Text), facts(rows...)}
-	return u.page("Decision", widgets.NewReader(margin, widgets.Column(widgets.Gap, head...), d.Lines, d.Batch))
+	head := widgets.Column(widgets.Gap, widgets.Lead(o.Lead),
+		widgets.Row(8, badge(verdictTone(d), d.Verdict()), badge(widgets.Muted, when(d.Practice, "PRACTICE"))),
+		widgets.Body(strings.TrimSpace(ending.Title+". "+ending.Text+" "+d.OpenedWords())), facts(rows...))
+	head.Objects = append(head.Objects, u.contents(o, func(reading.Span) {})...)
+	return u.page("Decision", widgets.NewReader(margin, head, o.Fields))
 }

@@ -65,6 +65,8 @@ func (u *ui) TypedKey(key *fyne.KeyEvent) {
 	default:
 		if s.reader != nil {
 			scrollByKey(s.reader, key.Name)
+		} else if s.key != nil {
+			s.key(key.Name)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func frame(top, body fyne.CanvasObject, actions ...fyne.CanvasObject) *screen {
 }
 
 func scrolling(parts ...fyne.CanvasObject) *widgets.Reader {
-	return widgets.NewReader(margin, widgets.Column(widgets.Gap, parts...), nil, nil)
+	return widgets.NewReader(margin, widgets.Column(widgets.Gap, parts...), nil)
 }
 
 // page is a screen that open leads to.

@@ -49,6 +49,7 @@ type screen struct {
 
 	// These are for the keyboard. enter is never an approval.
 	back, enter func()
+	key         func(fyne.KeyName) // for any that is not one of those
 	reader      *widgets.Reader
 	slider      *slider
 	first       fyne.Focusable
@@ -234,11 +235,12 @@ func (u *ui) cameForward() {
 	}
 }
 
-// keepScreenOn keeps the phone awake while a code shows, or it watches from its stand.
+// keepScreenOn keeps the phone awake while a code shows, documents arrive, or it watches from its stand.
 func (u *ui) keepScreenOn() {
 	on := false
 	for v := range u.phone.Views.Watch(u.ctx) {
-		if wanted := v.ShowsCode() || v.CameraOn && inStand(v); wanted != on {
+		receiving := v.Act != nil && v.Act.Stage == phone.Reviewing && v.Act.Transfer != nil
+		if wanted := v.ShowsCode() || receiving || v.CameraOn && inStand(v); wanted != on {
 			on = wanted
 			if err := mobileos.ShowingCode(on); err != nil {
 				fyne.Do(func() { u.report(err) })

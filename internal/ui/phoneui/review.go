@@ -2,6 +2,7 @@ package phoneui
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -9,7 +10,9 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
@@ -18,49 +21,85 @@ import (
 // hurry is when a countdown starts to warn.
 const hurry = 10 * time.Second
 
-// review is the approval screen.
+// review is the approval screen: the act's overview, which leads into its reader.
 func (u *ui) review() *screen {
 	act := u.view.Act
-	left, budget := widgets.Strong("").Unwrapped(), widgets.Body("")
-	lapsed, problem := widgets.NewBanner(), widgets.NewBanner()
-	seenBefore, held := widgets.NewBanner(), widgets.NewBanner()
-	mode := modeBadge(act.Heartbeat)
-	head := widgets.Column(widgets.Gap,
-		headline(act.Title, act.Amount, act.Form.Practice, mode), lapsed,
-		banner(widgets.Bad, act.MayRepeat), seenBefore,
-		facts(append(parties(act.Workstation, act.Delegate), fixedFact("Route", act.Form.Route),
-			fact(act.RemainderLabel, budget))...), held)
-	reader := widgets.NewReader(margin, head, act.Act.Lines, act.Act.Batch)
+	left, budget := widgets.Strong("").Unwrapped(), widgets.Caption("")
+	lapsed, problem, held := widgets.NewBanner(), widgets.NewBanner(), widgets.NewBanner()
+	warnings, details, mode := widgets.NewSlot(), widgets.NewSlot(), modeBadge(act.Heartbeat)
+	acknowledge := u.acknowledgement(act)
+	origin := widgets.Column(widgets.Tight,
+		widgets.Column(0, smallPrint(act.Overview.Lead, act.Title, act.Origin), budget),
+		widgets.Row(8, mode, badge(widgets.Muted, when(act.Form.Practice, "PRACTICE"))))
+	head := widgets.Column(8, widgets.Lead(act.Overview.Lead), lapsed, warnings, origin, held, details)
+	reader := widgets.NewReader(margin, head, act.Overview.FieldsBesideLead())
+
 	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
 	sign.onRead = func() {
 		if shown := u.view.Act; shown != nil && shown.Unread {
 			u.phone.MarkRead(act.ID)
 		}
 	}
+	sign.explainWith(u.secondary("First tick the box above", func() { u.reveal(acknowledge.Container) }))
+	transfer := newArriving()
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
 
 	clockIcon := widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), widgets.ColorMuted))
 	clock := inset(0, 0, widgets.Gap, widgets.Row(widgets.Tight, clockIcon, left))
-	s := frame(header(u.closer(), "Approve this?", clock), reader, problem, strap, sign.Container, deny)
-	s.back, s.slider = u.dismiss, sign.slider
+	s := frame(header(u.closer(), "Approve this?", clock), reader,
+		problem, strap, transfer.Container, sign.Container, deny)
+	s.back, s.slider, s.see = u.dismiss, sign.slider, transfer.see
 	s.update = func(v phone.View) {
 		act := v.Act
 		widgets.Show(clock, act.Left > 0)
 		left.Toned(either(act.Left <= hurry, widgets.Warn, widgets.Plain)).Set(widgets.Countdown(act.Left))
-		budget.Set(act.Remainder)
-		seenBefore.Set(widgets.Warn, act.SeenBefore)
+		budget.Set(act.RemainderLabel + ": " + act.Remainder)
 		held.Set(widgets.Muted, act.Held)
 		lapsed.Set(widgets.Accent, act.Caution)
+		refill(warnings, act.Warnings, 8, func() []fyne.CanvasObject {
+			alarms, others := overview.SplitAlarms(act.Warnings)
+			return slices.Concat(widgets.Warnings(alarms),
+				widgets.NotShown(act.Overview.NotShown, acknowledge.Container), widgets.Warnings(others))
+		})
+		arrived := act.Documents != nil
+		refill(details, arrived, 8, func() []fyne.CanvasObject {
+			parts := widgets.Findings(act.Overview.Findings)
+			if !arrived {
+				return parts
+			}
+			opened := func(shown reading.Span) { u.phone.MarkOpened(act.ID, shown) }
+			return append(parts, u.contents(act.Overview, opened)...)
+		})
 		if act.Heartbeat {
 			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn),
 				either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
 		}
-		problem.Set(widgets.Warn, u.obstacle(act.Problem))
+		transfer.set(act.Transfer)
+		problem.Set(widgets.Warn, when(act.Transfer == nil || u.sight.Err != nil, u.obstacle(act.Problem)))
 		strap.set(when(act.Heartbeat && !act.HeartbeatPasses, strapStep(v)))
-		sign.allow(act.Approvable)
+		sign.await(!arrived)
+		sign.blocked = act.Unacknowledged
+		sign.allow(act.Approvable && !act.Unacknowledged)
 	}
 	return s
+}
+
+// acknowledgement is the box to tick under what is not shown. It stays ticked.
+func (u *ui) acknowledgement(act *phone.ActView) *choice {
+	off, on := theme.CheckButtonIcon(), theme.CheckButtonCheckedIcon()
+	return u.choice(off, on, widgets.Strong(overview.Acknowledgement), !act.Unacknowledged, func(c *choice) {
+		if time.Since(u.shownAt) >= strayTap {
+			c.set(true)
+			u.phone.Acknowledge(act.ID)
+			u.redraw()
+		}
+	})
+}
+
+// smallPrint says who asks and where, under the route's title unless that is the lead.
+func smallPrint(lead overview.Lead, title, origin string) *widgets.Text {
+	return widgets.Caption(widgets.Legible(when(lead.Main != title && title != "", title+"\n") + origin))
 }
 
 func (u *ui) closer() *button { return u.quiet("", u.dismiss).with(theme.CancelIcon()) }
@@ -75,18 +114,6 @@ func (u *ui) obstacle(problem string) string {
 
 func strapStep(v phone.View) string {
 	return either(v.Strap.State == heartrate.Idle, "Connect your strap", "Check your strap")
-}
-
-// headline leads with the amount, if there is one.
-func headline(title, amount string, practice bool, badges ...fyne.CanvasObject) fyne.CanvasObject {
-	column := widgets.Column(widgets.Tight, widgets.Title(widgets.Legible(title)))
-	if amount != "" {
-		column.Objects = []fyne.CanvasObject{widgets.Body(widgets.Legible(title)).Toned(widgets.Muted),
-			widgets.Hero(amount)}
-	}
-	column.Objects = append(column.Objects,
-		widgets.Row(8, append(badges, badge(widgets.Muted, when(practice, "PRACTICE")))...))
-	return column
 }
 
 func parties(workstation, delegate string) []fyne.CanvasObject {

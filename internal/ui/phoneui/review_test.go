@@ -139,7 +139,7 @@ func askBatch(h *hand, lines int) {
 	h.Submit(rig.NewAskWith(h.Delegate, "big", args))
 	_, err := h.Review()
 	h.ok(err)
-	h.sees("Total of the batch")
+	h.sees("Largest")
 }
 
 func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
@@ -184,10 +184,11 @@ func TestALongTextIsShownWholeBeforeItCanBeApproved(t *testing.T) {
 func TestABatchDrawsOnlyWhatIsInView(t *testing.T) {
 	h := withRoute(t, longBatch)
 	askBatch(h, payload.MaxLines)
-	h.tap("To the end")
-	h.sees("Supplier 1000 Ltd")
-	if drawn := len(widgetstest.All[*canvas.Text](h.ui)); drawn > 100 || h.ui.shown.slider.Disabled() {
-		t.Errorf("%d texts, or no slider at the end", drawn)
+	h.tap("The batch's 1,000 lines")
+	h.press(fyne.KeyEnd)
+	h.sees("7.25 EUR Supplier 1000 Ltd")
+	if drawn := len(widgetstest.All[*canvas.Text](h.ui)); drawn > 100 {
+		t.Errorf("%d texts are drawn", drawn)
 	}
 }
 

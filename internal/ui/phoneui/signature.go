@@ -21,6 +21,11 @@ type signature struct {
 	readOn, toEnd  *button
 	reader         *widgets.Reader
 	read, possible bool
+	// incomplete means that there is more to come, so that no end counts yet.
+	incomplete bool
+	// why, if set, takes the slider's place while it is blocked.
+	why     *button
+	blocked bool
 	// onRead, if set, is called at each update once the end has been in view.
 	onRead func()
 }
@@ -36,6 +41,20 @@ func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) 
 	return s
 }
 
+func (s *signature) explainWith(why *button) {
+	s.why = why
+	s.Objects = append(s.Objects, why)
+}
+
+// await keeps the signature away while the text is incomplete. The whole is then read from its top.
+func (s *signature) await(incomplete bool) {
+	widgets.Show(s.Container, !incomplete)
+	if s.incomplete && !incomplete {
+		scrollByKey(s.reader, fyne.KeyHome)
+	}
+	s.incomplete = incomplete
+}
+
 func (s *signature) allow(possible bool) {
 	s.possible = possible
 	s.update()
@@ -44,7 +63,7 @@ func (s *signature) allow(possible bool) {
 func (s *signature) update() {
 	below, known := s.reader.Below()
 	// The reader's own margin holds nothing to read.
-	s.read = s.read || known && below <= margin
+	s.read = s.read || known && below <= margin && !s.incomplete
 	if s.read && s.onRead != nil {
 		s.onRead()
 	}
@@ -54,6 +73,9 @@ func (s *signature) update() {
 	}
 	s.readOn.set(when(!s.read, more))
 	s.toEnd.set(when(!s.read && known && screens > manyScreens, "To the end"))
-	widgets.Show(s.slider, s.read)
+	if s.why != nil {
+		widgets.Show(s.why, s.read && s.blocked)
+	}
+	widgets.Show(s.slider, s.read && !s.blocked)
 	widgets.Enable(s.slider, s.read && s.possible)
 }

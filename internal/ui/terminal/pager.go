@@ -2,35 +2,56 @@ package terminal
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"sort"
 	"strings"
 	"unicode"
 
+	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 )
 
 const (
 	leastColumns, leastRows = 20, 5
 	// hangingIndent is deeper than a label or a text's bar, so that no wrapped row can pass for either.
 	hangingIndent = "      "
+	alarmPrefix   = "!! "
 )
 
-// reading is text that must have been on the screen, all of it, before a word is obeyed.
-type reading struct {
+// mustRead is text that must have been on the screen, all of it, before a word is obeyed.
+type mustRead struct {
 	id    any
 	word  string
 	lines []string
+	// book follows the text, and may be skipped. opened is told what of it comes on the screen.
+	book   *reading.Book
+	opened func(reading.Span)
 }
 
 // MustRead has the body so far shown a screen at a time, and word refused until all of it has been seen.
 // Reading starts again when the id or that text changes. Lines added later stay in view below it.
 // To a pipe or file the body is written whole, which counts as seen.
-func (p *Page) MustRead(id any, word string) { p.reading = reading{id, word, slices.Clip(p.Body)} }
+func (p *Page) MustRead(id any, word string) {
+	p.reading = mustRead{id: id, word: word, lines: slices.Clip(p.Body)}
+}
+
+// MayRead follows MustRead with a book, which may be nil. To a pipe or file it is written whole, once.
+func (p *Page) MayRead(book *reading.Book, opened func(reading.Span)) {
+	p.reading.book, p.reading.opened = book, opened
+}
+
+// IsPaged reports whether the output is a terminal, where long texts come a screen at a time.
+func IsPaged() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
 
 // pager keeps the place in a reading. Places are byte offsets, so they outlast a resize.
 type pager struct {
-	reading
+	mustRead
+	rest    bookPager
+	told    reading.Span // what opened was told last
 	columns int
 	rows    []row // the text, wrapped for columns
 
@@ -42,14 +63,32 @@ type pager struct {
 
 // row is one line of the screen, and where in the text it ends.
 type row struct {
-	text string
-	end  int
+	text  string
+	end   int
+	style string
 }
 
 // follow keeps the place only if r is what was being read.
-func (p *pager) follow(r reading) {
-	if r.id != p.id || r.word != p.word || !slices.Equal(r.lines, p.lines) {
-		*p = pager{reading: r}
+func (p *pager) follow(r mustRead) {
+	switch {
+	case r.id != p.id || r.word != p.word || r.book != p.book:
+		*p = pager{mustRead: r, rest: bookPager{book: r.book}}
+	case !slices.Equal(r.lines, p.lines):
+		*p = pager{mustRead: r, rest: p.rest, told: p.told}
+	}
+}
+
+func (p *pager) tell(shown reading.Span) {
+	if shown != p.told {
+		p.told = shown
+		p.opened(shown)
+	}
+}
+
+func (p *pager) writeBookOnce(to io.Writer) {
+	if p.book != nil && p.told == (reading.Span{}) {
+		p.tell(reading.Span{To: p.book.End()})
+		writeBook(to, p.book)
 	}
 }
 
@@ -58,7 +97,12 @@ func (p *pager) take(line string) (taken bool, refusal error) {
 	if words := strings.Fields(line); len(words) > 0 {
 		refusal = p.refusal(words[0])
 	}
-	return refusal != nil || p.turn(line), refusal
+	if refusal != nil {
+		p.rest.open = false // to what is still unread
+		return true, refusal
+	}
+	taken, refusal = p.rest.turn(line)
+	return taken || p.turn(line), refusal
 }
 
 // refusal says why a word cannot be obeyed yet, if so.
@@ -78,6 +122,8 @@ func (p *pager) turn(line string) bool {
 	case "", "more":
 		if p.bottom < p.length() {
 			p.top = p.bottom
+		} else if p.book != nil {
+			p.rest.open = true
 		}
 	case "back":
 		p.top = p.startOf(max(0, p.rowAt(p.top)-p.room))
@@ -114,22 +160,27 @@ func (p *pager) show(pg Page, columns, height int) Page {
 	const promptRows, statusRows = 1, 1
 	notes := wrap(pg.Body[len(p.lines):], columns)
 	p.room = height - promptRows - len(notes)
-	fits := len(p.rows) <= p.room
+	fits := len(p.rows) <= p.room && p.book == nil
 	if fits {
 		p.top = 0
 	} else {
 		notes = notes[max(0, len(notes)-(height-promptRows)/2):] // the newest come last
 		p.room = height - promptRows - statusRows - len(notes)
 	}
-	first := p.rowAt(p.top)
-	end := min(first+p.room, len(p.rows))
-	p.bottom = p.startOf(end)
-	p.seen = max(p.seen, p.bottom)
-	p.seenAll = p.seen == p.length()
-
-	shown := Page{Body: texts(p.rows[first:end]), Footer: pg.Footer}
+	shown, status := Page{Footer: pg.Footer}, ""
+	p.rest.fit(columns, p.room)
+	if p.rest.open {
+		shown.Body, status = p.rest.show()
+		p.tell(p.rest.shown)
+	} else {
+		first := p.rowAt(p.top)
+		end := min(first+p.room, len(p.rows))
+		p.bottom = p.startOf(end)
+		p.seen = max(p.seen, p.bottom)
+		p.seenAll = p.seen == p.length()
+		shown.Body, status = texts(p.rows[first:end]), p.status(first, end, pg.Footer)
+	}
 	if !fits {
-		status := p.status(first, end, pg.Footer)
 		shown.Body = append(shown.Body, status[:min(len(status), columns-2)])
 	}
 	shown.Body = append(shown.Body, texts(notes)...)
@@ -148,12 +199,15 @@ func (p *pager) status(first, end int, footer string) string {
 			words = "End: " + p.word + ", back, top"
 		}
 	}
+	if end == len(p.rows) && p.book != nil {
+		words = strings.Replace(words, "End: ", "End of the overview: Enter reads on, files, /text, ", 1)
+	}
 	return fmt.Sprintf("-- %s. Rows %d to %d of %d --", words, first+1, end, len(p.rows))
 }
 
 func texts(rows []row) (lines []string) {
 	for _, r := range rows {
-		lines = append(lines, r.text)
+		lines = append(lines, styled(r.style, r.text))
 	}
 	return lines
 }
@@ -163,15 +217,19 @@ func texts(rows []row) (lines []string) {
 func wrap(lines []string, columns int) (rows []row) {
 	room, place := columns-2, 0 // each row is painted with a space after it
 	for _, line := range lines {
+		style := ""
+		if strings.HasPrefix(line, alarmPrefix) {
+			style = red
+		}
 		for indent := ""; ; indent = hangingIndent {
 			cut := fitting(line, room-len(indent))
 			place += cut
 			if cut == len(line) {
 				place++ // so that an empty line has a place too
-				rows = append(rows, row{indent + line, place})
+				rows = append(rows, row{indent + line, place, style})
 				break
 			}
-			rows, line = append(rows, row{indent + line[:cut], place}), line[cut:]
+			rows, line = append(rows, row{indent + line[:cut], place, style}), line[cut:]
 		}
 	}
 	return rows

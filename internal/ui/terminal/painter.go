@@ -26,7 +26,7 @@ type Page struct {
 	Footer string
 	// Body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
 	detailsFrom, detailsTo int
-	reading                reading
+	reading                mustRead
 }
 
 // Say adds formatted text, which must already be safe to show.
@@ -46,6 +46,9 @@ func (p *Page) Warn(text string) {
 		p.Say("! %s", payload.EscapeMessage(text))
 	}
 }
+
+// Alarm adds a line that the pager shows in red. Its text must already be safe to show.
+func (p *Page) Alarm(text string) { p.Say("%s%s", alarmPrefix, text) }
 
 // Field adds a labelled value. Further lines are indented, so that none can pass for a label.
 func (p *Page) Field(label, text string) {
@@ -95,7 +98,9 @@ func (p *painter) paint(pg Page, typed string) {
 		p.pager.seenAll = true
 		if text := strings.Join(pg.Body, "\n") + "\n\n"; text != p.last {
 			p.last = text
-			fmt.Fprint(p.out, text)
+			fmt.Fprint(p.out, text[:len(text)-len("\n\n")])
+			p.pager.writeBookOnce(p.out)
+			fmt.Fprint(p.out, "\n\n")
 		}
 		return
 	}

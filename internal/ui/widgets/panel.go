@@ -76,17 +76,16 @@ func (r *panelRenderer) Refresh() {
 	r.WidgetRenderer.Refresh()
 }
 
+// amber is a warning's tint, since the light theme's brown turns gray when thinned.
+var amber = color.NRGBA{R: 0xff, G: 0xb0, A: 0x2c}
+
 func (r *panelRenderer) paint() {
 	p := r.panel
 	fill := color.NRGBAModel.Convert(theme.ColorForWidget(p.fill, p)).(color.NRGBA)
 	if p.tinted {
 		fill.A = 0x20
 		if p.fill == theme.ColorNameWarning {
-			fill = color.NRGBA{
-				R: 0xff,
-				G: 0xb0,
-				A: 0x2c,
-			} // amber, since the light theme's brown turns gray when thinned
+			fill = amber
 		}
 	}
 	r.back.FillColor = fill

@@ -21,13 +21,13 @@ type Reader struct {
 }
 
 // NewReader returns a Reader that keeps a margin around what it shows.
-func NewReader(margin float32, head fyne.CanvasObject, lines []payload.Line, batch [][]payload.Line) *Reader {
-	r := &Reader{OnMoved: func() {}, sheet: &sheet{lines: lines, batch: batch, canvas: container.NewWithoutLayout()}}
+func NewReader(margin float32, head fyne.CanvasObject, lines []payload.Line) *Reader {
+	r := &Reader{OnMoved: func() {}, sheet: &sheet{lines: lines, canvas: container.NewWithoutLayout()}}
 	r.sheet.inView = func() (top, bottom float32) {
 		top = r.Scroll.Offset.Y - margin - r.sheet.Position().Y
 		return top, top + r.Size().Height
 	}
-	r.sheet.Hidden = len(lines)+len(batch) == 0
+	r.sheet.Hidden = len(lines) == 0
 	r.sheet.ExtendBaseWidget(r.sheet)
 	r.Scroll = container.NewVScroll(Pad(margin, Column(Gap, head, r.sheet)))
 	r.Scroll.OnScrolled = func(fyne.Position) {

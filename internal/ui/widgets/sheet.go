@@ -1,9 +1,6 @@
 package widgets
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"sort"
 	"strings"
 
@@ -18,9 +15,7 @@ import (
 var (
 	labelFace = face{size: 12.5, height: 19, color: ColorMuted}
 	valueFace = face{size: 17, height: 25, color: theme.ColorNameForeground}
-	cellFace  = face{size: 15, height: 22, color: theme.ColorNameForeground}
-	cellLabel = face{size: 12.5, height: 22, color: ColorMuted}
-	lineFace  = face{size: 12.5, height: 20, color: theme.ColorNamePrimary, style: bold}
+	groupFace = face{size: 16, height: 24, color: theme.ColorNameForeground, style: fixed}
 	// The indent tells a wrapped row from a line of the text, which starts with a bar.
 	// It is not the fixed-width font, whose lowest strokes Fyne clips at some sizes.
 	textFace = face{size: 14, height: 20, color: theme.ColorNameForeground, indent: 12}
@@ -37,7 +32,6 @@ type row struct {
 type sheet struct {
 	widget.BaseWidget
 	lines []payload.Line
-	batch [][]payload.Line
 
 	width, height float32
 	rows          []row // top to bottom
@@ -84,16 +78,14 @@ func (s *sheet) compose() {
 	const apart = 8
 	s.rows, s.drawn, s.height = nil, nil, 0
 	var letters speller
-	write := func(text string, f *face, left, right float32) (bottom float32) {
-		bottom = s.height
+	write := func(text string, f *face) {
 		for line := range strings.SplitSeq(letters.legible(text), "\n") {
-			wrap := func(line string) []string { return f.wrap(line, right-left) }
+			wrap := func(line string) []string { return f.wrap(line, s.width) }
 			for i, piece := range arrange(isolateAfterBar(line), wrap) {
-				s.rows = append(s.rows, row{piece, f, fyne.NewPos(left+f.indent*float32(min(i, 1)), bottom)})
-				bottom += f.height
+				s.rows = append(s.rows, row{piece, f, fyne.NewPos(f.indent*float32(min(i, 1)), s.height)})
+				s.height += f.height
 			}
 		}
-		return bottom
 	}
 	divide := func() {
 		if s.height > 0 {
@@ -104,21 +96,15 @@ func (s *sheet) compose() {
 	for _, line := range s.lines {
 		divide()
 		value := &valueFace
-		if strings.HasPrefix(line.Text, "| ") {
+		text, fixedWidth := line.Grouped()
+		if fixedWidth {
+			value = &groupFace
+		} else if strings.HasPrefix(text, "| ") {
 			value = &textFace
 		}
-		s.height = write(line.Label, &labelFace, 0, s.width)
-		s.height = write(line.Text, value, 0, s.width)
+		write(line.Label, &labelFace)
+		write(text, value)
 	}
-	column := min(s.width/4, 140)
-	for i, cells := range s.batch {
-		divide()
-		s.height = write(fmt.Sprintf("Line %d of %d", i+1, len(s.batch)), &lineFace, 0, s.width)
-		for _, cell := range cells {
-			s.height = max(write(cell.Label, &cellLabel, 0, column-apart), write(cell.Text, &cellFace, column, s.width))
-		}
-	}
-	slices.SortStableFunc(s.rows, func(a, b row) int { return cmp.Compare(a.at.Y, b.at.Y) })
 }
 
 // isolateAfterBar lets a line run in its own direction, while the bar before a text's line stays on the left.

@@ -30,6 +30,9 @@ func advance(char rune, style fyne.TextStyle) float32 {
 	if char == openIsolate || char == closeIsolate {
 		return 0
 	}
+	if style.Monospace && !inFixedFont(char) {
+		style.Monospace = false // as fixedRuns sets it
+	}
 	width, known := advances[glyph{char, style}]
 	if !known {
 		width = fyne.MeasureText(string(char), size, style).Width / size

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +79,7 @@ func summarize(r audit.Record) widgets.Summary {
 func (u *ui) recordSheet(r audit.Record) *sheet {
 	e, words := r.Entry, workstation.DescribeRecord(r)
 	var lines []payload.Line
-	var batch [][]payload.Line
+	o, parsed, err := u.w.LoggedOverview(e)
 	add := func(label, text string) {
 		if text != "" {
 			lines = append(lines, payload.Line{Label: label, Text: text})
@@ -86,9 +87,8 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	}
 	add("Why", widgets.Reason(words.Reason))
 	add("Who asked, and for what", words.Subject)
-	if act, ok := u.view.LoggedAct(e); ok {
-		lines, batch = append(lines, act.Lines...), act.Batch
-	} else {
+	lines = append(lines, o.Fields...)
+	if !parsed {
 		var escaped []string
 		for line := range strings.Lines(e.Payload) {
 			escaped = append(escaped, "| "+payload.Escape(strings.TrimSuffix(line, "\n")))
@@ -121,7 +121,12 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	if words.Reconcilable {
 		column.Add(u.reconcilePanel(e))
 	}
-	reader := widgets.NewReader(widgets.Wide, column, lines, batch)
+	if e.Route != "" {
+		act := widgets.Column(8, strut(0, 0), widgets.Lead(o.Lead), widgets.NewBanner().Set(widgets.Bad, explain(err)))
+		act.Objects = slices.Concat(act.Objects, overviewParts(o), u.contents(o))
+		column.Add(act)
+	}
+	reader := widgets.NewReader(widgets.Wide, column, lines)
 	back := widgets.Row(0, widgets.NewButton("History", theme.NavigateBackIcon(), u.closeSheet))
 	content := container.New(narrow{}, widgets.Column(widgets.Gap, back, widgets.Grow(widgets.Surface(reader))))
 	return &sheet{content: content, scroll: reader.Scroll, submit: u.closeSheet, cancel: u.closeSheet, readOnly: true}

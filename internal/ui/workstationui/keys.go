@@ -78,6 +78,8 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 		u.turnTo(nowTab)
 	case enter && u.tab == nowTab && u.next != nil:
 		u.next()
+	case u.sheet != nil && u.sheet.key != nil:
+		u.sheet.key(key.Name)
 	default:
 		u.scroll(key.Name)
 	}

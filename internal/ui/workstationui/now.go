@@ -83,7 +83,7 @@ func (p *nowPage) update(v workstation.View) {
 	p.clock.Set(clockOf(v))
 	widgets.Show(p.withdraw, v.Act != nil && p.practice != nil && p.practice.id == v.Act.ID)
 	p.task.Set(t.key, func() fyne.CanvasObject {
-		reader := widgets.NewReader(0, t.build(), t.act.Lines, t.act.Batch)
+		reader := widgets.NewReader(0, t.build(), t.fields)
 		p.page.scroll = reader.Scroll
 		return reader
 	})

@@ -36,7 +36,7 @@ func TestFromPairingToAFirstActByKeyboard(t *testing.T) {
 	d.Sees("Ticket granted", "SILENT", "PULSE ONLY", "1,000.00 USD")
 
 	d.Key(fyne.KeyReturn)
-	d.Sees("local asks for 12.50 USD", "Ada's Bakery", "2:00 left")
+	d.Sees("12.50 USD to Ada's Bakery", "local asks for pay", "2:00 left")
 	if title := d.Title(); !strings.HasPrefix(title, "Request waiting") {
 		t.Errorf("the title is %q", title)
 	}
@@ -59,7 +59,7 @@ func TestOnlyThePracticePaymentCanBeWithdrawn(t *testing.T) {
 	}
 	d.rig.Advance(time.Minute)
 	d.rig.Ask("pay", "to=Bo", "amount=1")
-	d.Sees("local asks for 1.00 USD")
+	d.Sees("1.00 USD to")
 	if d.Shows("Withdraw") {
 		t.Error("a delegate's request has a Withdraw button")
 	}
@@ -113,7 +113,7 @@ func TestARequestTakesThePageButNotAForm(t *testing.T) {
 	d.Shortcut("3")
 	d.Sees("Signing key")
 	first := d.rig.Ask("pay", "to=Bo", "amount=1")
-	d.Sees("local asks for 1.00 USD")
+	d.Sees("1.00 USD to")
 	d.Shortcut("2")
 	d.Tap("Add a delegate…")
 	d.Type("half a name")
@@ -124,7 +124,7 @@ func TestARequestTakesThePageButNotAForm(t *testing.T) {
 	d.Until("the second request", func() bool { return d.view().Act != nil })
 	d.Sees("A request from local is waiting", "half a name")
 	d.Tap("Show it")
-	d.Sees("local asks for 2.00 USD")
+	d.Sees("2.00 USD to")
 }
 
 func TestStopWorksWhileTyping(t *testing.T) {

@@ -16,6 +16,8 @@ type sheet struct {
 	first   fyne.Focusable
 	// submit is for Enter, and cancel for Escape.
 	submit, cancel func()
+	// key, if set, takes the other keys in place of scroll.
+	key func(fyne.KeyName)
 	// held keeps the sheet open, whatever else happens, until its own action closes it.
 	held bool
 	// alone hides the tabs.

@@ -57,8 +57,8 @@ func (s *spread) update(v workstation.View) bool {
 	}
 	s.wall.SetWall(v.Wall)
 	s.clock.Set(clockOf(v))
-	asks := v.Act.Delegate + " asks to use " + v.Act.Form.Route +
-		". Point the phone here, sideways, until it has the documents."
+	asks := workstation.Dotted("Point the phone here, sideways, until it has the documents",
+		widgets.Legible(v.Prompt().Title), v.Act.Delegate)
 	s.remark.Set(cmp.Or(widgets.Reason(v.Notice), s.cameraTrouble(), asks))
 	return true
 }

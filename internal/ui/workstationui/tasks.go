@@ -21,8 +21,8 @@ type task struct {
 	tone   widgets.Tone
 	status string
 	build  func() fyne.CanvasObject
-	// act is drawn below what build returns.
-	act     payload.Act
+	// fields are drawn below what build returns.
+	fields  []payload.Line
 	actions []action
 	// hint stays in view below a task that may scroll.
 	hint string
@@ -78,10 +78,13 @@ func (u *ui) taskOf(v workstation.View) task {
 				widgets.Body(prompt.Text).Toned(widgets.Muted))
 		}
 	case workstation.TopicAct:
-		t.key, t.act, t.hint = [2]string{v.Act.Delegate, v.Act.ID}, v.Act.Act, prompt.Text
+		t.key, t.fields, t.hint = [2]string{v.Act.Delegate, v.Act.ID}, v.Act.Act.Lines, prompt.Text
 		t.build = func() fyne.CanvasObject {
-			route := widgets.Body(v.Act.Form.Route + " · " + widgets.Legible(v.Act.Form.Title))
-			return widgets.Column(0, widgets.Title(prompt.Title), route.Toned(widgets.Muted))
+			o := v.Act.Overview()
+			asks := workstation.Dotted(v.Act.Delegate+" asks for "+v.Act.Form.Route, widgets.Legible(v.Act.Form.Title))
+			column := widgets.Column(8, widgets.Lead(o.Lead), widgets.Body(asks).Toned(widgets.Muted))
+			column.Objects = append(column.Objects, overviewParts(o)...)
+			return column
 		}
 		if v.Stage == workstation.Dispatching {
 			t.tone = widgets.Good

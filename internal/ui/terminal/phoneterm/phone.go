@@ -17,7 +17,7 @@ import (
 // Run shows an unlocked phone and takes the owner's commands, until ctx ends or the owner quits.
 func Run(ctx context.Context, p *phone.Phone, keys *terminal.Passphrases, mirror string) error {
 	ctx, quit := context.WithCancel(ctx)
-	screen := &phoneScreen{Phone: p, ctx: ctx, keys: keys}
+	screen := &phoneScreen{Phone: p, ctx: ctx, keys: keys, paged: terminal.IsPaged()}
 	app := terminal.App[phone.View]{Views: p.Views.Watch(ctx), Draw: screen.page, Obey: screen.obey, Mirror: mirror}
 	app.Touched, app.WantsSecret, app.TakeSecret = p.Touch, isLocked, screen.unlock
 	return app.Run(ctx, quit)
@@ -28,6 +28,7 @@ type phoneScreen struct {
 	ctx    context.Context
 	keys   *terminal.Passphrases
 	editor editor
+	paged  bool // a person reads a terminal, and not a script a pipe
 }
 
 func (s *phoneScreen) obey(shown phone.View, words []string) error {
@@ -112,7 +113,7 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 	case v.Proposal != nil:
 		s.editor.describe(&pg, v.Proposal)
 	case v.Act != nil:
-		describeAct(&pg, v.Act)
+		s.describeAct(&pg, v.Act)
 	case v.Revoke != nil && v.Revoke.Acknowledged:
 		pg.Say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
 		pg.Footer = "done "
@@ -170,64 +171,5 @@ func describeScanning(pg *terminal.Page, v phone.View) {
 	}
 	if v.Need > 0 {
 		pg.Footer = fmt.Sprintf("Read %d of %d. ", v.Have, v.Need)
-	}
-}
-
-func describeAct(pg *terminal.Page, a *phone.ActView) {
-	seconds := int(a.Left.Seconds())
-	pg.Footer = "done "
-	switch {
-	case a.Stage == phone.Approved:
-		pg.Say("Approved. Show this code to the camera of %s.", a.Workstation)
-		pg.Footer = fmt.Sprintf("%d s left. deny, done ", seconds)
-	case a.Stage == phone.Denied:
-		pg.Say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
-	case a.Stage == phone.Ended && a.Outcome != "":
-		pg.Say("Receipt from %s: %s.", a.Workstation, a.Outcome)
-	case a.Ending.Kind == phone.Running:
-		pg.Say("%s has your approval.", a.Workstation)
-	case a.Stage == phone.Ended && a.Reserved:
-		pg.Say("You approved this, and %s no longer waits for an answer.", a.Workstation)
-	case a.Stage == phone.Ended:
-		pg.Say("%s no longer waits for this request.", a.Workstation)
-	case a.Documents == nil:
-		pg.Say("Receiving documents from %s.", a.Workstation)
-		pg.Footer = fmt.Sprintf("%d%% in. deny ", 100*a.Arrived/max(a.Expected, 1))
-	default:
-		describeReview(pg, a)
-		describeDocuments(pg, a)
-		pg.MustRead(a.ID, "approve")
-		pg.Footer = fmt.Sprintf("%d s left. deny ", seconds)
-		if a.Approvable {
-			pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
-		}
-	}
-	if a.Stage == phone.Ended {
-		pg.Say("%s. %s", a.Ending.Title, a.Ending.Text)
-	}
-	pg.Warn(a.Caution)
-	pg.Warn(a.Problem)
-}
-
-func describeReview(pg *terminal.Page, a *phone.ActView) {
-	pg.Say("On %s, %s asks for %s (%s):", a.Workstation, a.Delegate, a.Form.Route, a.Form.Title)
-	pg.Warn(a.MayRepeat)
-	describeList(pg, a)
-	for i, row := range a.Act.Batch {
-		pg.Say(" Line %d", i+1)
-		for _, line := range row {
-			pg.Field(line.Label, line.Text)
-		}
-	}
-	for _, line := range a.Act.Lines {
-		pg.Field(line.Label, line.Text)
-	}
-	pg.Say("%s. %s: %s.", heartbeat.Mode(a.Heartbeat), a.RemainderLabel, a.Remainder)
-	pg.Warn(a.Held)
-	if a.Form.Practice {
-		pg.Say("Practice: the money is simulated.")
-	}
-	if a.Earlier != nil {
-		pg.Warn(a.SeenBefore + " You have answered this very payload before.")
 	}
 }
