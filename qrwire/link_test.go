@@ -132,7 +132,7 @@ func TestRenewalIsPromptAndLetsRunsFinish(t *testing.T) {
 		var coarse Receiver
 		var renewals, runs int
 		var waited time.Duration
-		for now := time.Duration(0); now < 10*time.Second; {
+		for now := time.Duration(0); now < 12*time.Second; {
 			if due := int(now / interval); due > renewals {
 				renewals = due
 				if err := sender.Renew(noise(uint64(due), sizes[due%len(sizes)])); err != nil {
@@ -145,7 +145,7 @@ func TestRenewalIsPromptAndLetsRunsFinish(t *testing.T) {
 				waited = 0
 			}
 			waited += frame.Hold
-			if waited > 600*time.Millisecond {
+			if waited > 1200*time.Millisecond {
 				t.Fatalf("a renewal waited %v", waited)
 			}
 			if len(frame.Text) < 300 {

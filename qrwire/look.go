@@ -31,12 +31,12 @@ func (l Look) known() bool     { return l > 0 && int(l) <= len(capacities)*len(w
 func (l Look) coarseness() int { return int(l-1) / len(whites) }
 func (l Look) white() int      { return int(l-1) % len(whites) }
 
-// Coarse reports whether the look cuts an approval into parts, which take longer to read.
-func (l Look) Coarse() bool { return l.known() && l.coarseness() > 0 }
+// coarse reports whether the look cuts an approval into parts, which take longer to read.
+func (l Look) coarse() bool { return l.known() && l.coarseness() > 0 }
 
 func (l Look) stage(least time.Duration) stage {
 	s := stage{capacity: capacities[l.coarseness()], level: LevelL, white: whites[l.white()], least: least, look: l}
-	if s.white == 255 && !l.Coarse() {
+	if s.white == 255 && !l.coarse() {
 		s.level = LevelM // for a spot of glare, which is the usual reason to need full light
 	}
 	return s
@@ -50,7 +50,7 @@ func search(from Look) []stage {
 	if !from.known() {
 		return lap(lookOf(0, usualWhite), firstHold, 1, 2)
 	}
-	if from.Coarse() {
+	if from.coarse() {
 		return lap(from, knownHold, 0, len(capacities)-from.coarseness())
 	}
 	plain := lap(from, knownHold)
@@ -61,7 +61,7 @@ func search(from Look) []stage {
 // through the brighter whites and back.
 func lap(home Look, hold time.Duration, coarsenesses ...int) []stage {
 	stages := []stage{home.stage(hold)}
-	if home.Coarse() {
+	if home.coarse() {
 		// A camera that can read whole frames again gets the chance to say so.
 		brief := []stage{home.stage(whiteHold), lookOf(0, home.white()).stage(wholeHold)}
 		stages = slices.Repeat(brief, int(hold/whiteHold))
@@ -76,7 +76,11 @@ func lap(home Look, hold time.Duration, coarsenesses ...int) []stage {
 	stepTo(0)
 	stepTo(home.white())
 	for _, coarseness := range coarsenesses {
-		stages = append(stages, lookOf(coarseness, at).stage(wholeHold))
+		trial := lookOf(coarseness, at).stage(wholeHold)
+		if !home.coarse() {
+			trial.between = home
+		}
+		stages = append(stages, trial)
 	}
 	stepTo(len(whites) - 1)
 	stepTo(home.white())

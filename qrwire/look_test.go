@@ -60,6 +60,7 @@ func TestASearchStartsWhereItIsToldAndTriesEveryWhiteAndCoarseness(t *testing.T)
 		sender.StartAt(look)
 		var receiver Receiver
 		var inParts time.Duration
+		var before Look
 		whitesRead, coarsenessesRead := map[int]bool{}, map[int]bool{}
 		play(t, sender, 141, func(at time.Duration, frame Frame) {
 			message, _ := receiver.Add(frame.Text)
@@ -68,7 +69,11 @@ func TestASearchStartsWhereItIsToldAndTriesEveryWhiteAndCoarseness(t *testing.T)
 			if look.known() && moved || frame.White != whites[shown.white()] {
 				t.Fatalf("from look %d: look %d with white %d at %v", look, shown, frame.White, at)
 			}
-			if shown.Coarse() {
+			if shown.coarse() && before.coarse() && !look.coarse() {
+				t.Fatalf("from look %d: two parts in a row at %v", look, at)
+			}
+			before = shown
+			if shown.coarse() {
 				inParts += frame.Hold
 			}
 			if message != nil && at < 25*time.Second {
@@ -78,7 +83,7 @@ func TestASearchStartsWhereItIsToldAndTriesEveryWhiteAndCoarseness(t *testing.T)
 		if len(whitesRead) != len(whites) || len(coarsenessesRead) != len(capacities) {
 			t.Errorf("from look %d: whites %v, coarsenesses %v", look, whitesRead, coarsenessesRead)
 		}
-		if look.known() && !look.Coarse() && inParts > time.Minute/25 {
+		if look.known() && !look.coarse() && inParts > time.Minute/25 {
 			t.Errorf("from look %d: %v of a minute in parts", look, inParts)
 		}
 	}

@@ -33,6 +33,8 @@ type stage struct {
 	white    uint8
 	least    time.Duration // it ends with the first run of frames to end after this long
 	look     Look
+	// between, if known, shows the whole message after each part. A camera that needs no parts then waits little.
+	between Look
 }
 
 // Capacities that fill a QR version at level L.

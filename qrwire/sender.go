@@ -1,6 +1,7 @@
 package qrwire
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,9 +11,9 @@ import (
 const (
 	// maxSingle is the longest message that the largest QR code holds at level M.
 	maxSingle = 2289
-	// A coarse run of more than longRun parts stops at the length of a dense one,
+	// A coarse run of more than longRun parts stops at half the length of a dense one,
 	// and goes on next time round, so a good camera never waits long.
-	longRun = 16
+	longRun = 8
 )
 
 // Sender is the endless schedule of frames for one message.
@@ -21,6 +22,7 @@ type Sender struct {
 	stage    int
 	elapsed  time.Duration // in this stage
 	shown    int           // frames shown in this run
+	due      Look          // of a whole frame that comes before the next part
 	current  *outgoing
 	renewed  *outgoing // replaces current when no run of parts is under way
 }
@@ -69,6 +71,12 @@ func (s *Sender) StartAt(look Look) { s.schedule.stages = search(look) }
 
 // Next returns the frame to show now. Call it again after that frame's Hold.
 func (s *Sender) Next() Frame {
+	if look := s.due; look.known() {
+		s.due = 0
+		if newest, stage := cmp.Or(s.renewed, s.current), look.stage(0); newest.need(stage) == 1 {
+			return stage.whole(newest.message)
+		}
+	}
 	if s.renewed != nil && s.shown == 0 {
 		s.current, s.renewed = s.renewed, nil
 	}
@@ -79,7 +87,11 @@ func (s *Sender) Next() Frame {
 		frame = stage.whole(s.current.message)
 	} else {
 		frame = stage.frame(s.current.nextPart(need), s.schedule.partHold)
-		length = min(need, max(s.current.need(s.schedule.stages[0]), longRun))
+		s.due = stage.between
+		length = need
+		if dense := s.current.need(s.schedule.stages[0]); need > dense {
+			length = min(need, max(dense/2, longRun))
+		}
 		length += 1 + length/8 // spare frames, since the camera will miss some
 	}
 	s.shown, s.elapsed = (s.shown+1)%length, s.elapsed+frame.Hold

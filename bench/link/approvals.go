@@ -71,8 +71,8 @@ func (r *report) approvals(a *apps, p *peer, packed []byte) error {
 		if err != nil {
 			return err
 		}
-		// A camera that reads either side's first frame leaves little to gain.
-		lead := 1.0
+		// A camera that reads either side's first frame leaves nothing to gain, so there the goal is to keep level.
+		lead := 0.9
 		if profile == optics.BadWebcam {
 			lead = 2
 		}

@@ -59,7 +59,7 @@ func (r *report) compare(name string, ours, theirs time.Duration, goal float64) 
 	if theirs == never {
 		result = "over " + result
 	}
-	r.judge(ratio >= goal, "%s %s sooner (goal %.0fx)", name, result, goal)
+	r.judge(ratio >= goal, "%s %s sooner (goal %gx)", name, result, goal)
 	return result
 }
 

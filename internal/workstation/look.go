@@ -11,13 +11,11 @@ type sightings struct {
 	challenge message.Hint
 	tally     qrwire.Tally
 	fresh     bool // the tally has grown since keepBestLook
-	// coarseBefore says that the approval before it was read only in parts.
-	coarseBefore bool
 }
 
 func (s *sightings) note(challenge message.Hint, look qrwire.Look) {
 	if challenge != s.challenge {
-		*s = sightings{challenge: challenge, coarseBefore: s.tally.Best().Coarse()}
+		*s = sightings{challenge: challenge}
 	}
 	s.tally.Add(look)
 	s.fresh = true
@@ -30,11 +28,7 @@ func (u *unlocked) keepBestLook() {
 		return
 	}
 	s.fresh = false
-	best := s.tally.Best()
-	if best.Coarse() && !u.settings.Look.Coarse() && !s.coarseBefore {
-		best = 0 // the owner may only have turned the phone during a run of parts, so search once more
-	}
-	if best != u.settings.Look {
+	if best := s.tally.Best(); best != u.settings.Look {
 		_ = u.settings.Change(func(s *settings.Settings) { s.Look = best }) // losing it costs only a search
 	}
 }

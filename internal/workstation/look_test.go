@@ -50,13 +50,8 @@ func TestThePhoneStartsWhereTheWebcamReadItLastTime(t *testing.T) {
 func TestPartsAreKeptOnlyForAWebcamThatNeedsThem(t *testing.T) {
 	b := rigtest.Plain(t)
 	approveThrough(b, blurred)
-	if took := approveThrough(b, clean); took > rig.FrameTime {
-		t.Errorf("after one approval read in parts, a good webcam took %v", took)
-	}
-	approveThrough(b, blurred)
-	approveThrough(b, blurred)
 	if took := approveThrough(b, blurred); took > 200*time.Millisecond {
-		t.Errorf("after two, a blurred webcam took %v", took)
+		t.Errorf("a blurred webcam's second approval took %v", took)
 	}
 	approveThrough(b, clean)
 	for range 20 { // the phone stays in view for a moment
