@@ -14,6 +14,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/storage/sqlstore"
 	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
+	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -24,9 +25,10 @@ import (
 )
 
 type logCommands struct {
-	Show   logShowCommand   `cmd:"" default:"withargs" help:"Show the latest entries."`
-	Export logExportCommand `cmd:"" help:"Write the whole log to standard output."`
-	Verify logVerifyCommand `cmd:"" help:"Check a log from public keys alone."`
+	Show      logShowCommand      `cmd:"" default:"withargs" help:"Show the latest entries."`
+	Documents logDocumentsCommand `cmd:"" help:"Show what the owner read of an act. It needs the passphrase."`
+	Export    logExportCommand    `cmd:"" help:"Write the whole log to standard output."`
+	Verify    logVerifyCommand    `cmd:"" help:"Check a log from public keys alone."`
 }
 
 // readLog needs neither the passphrase, nor the folder's lock, nor room on its disk.
@@ -102,33 +104,47 @@ func (c *logShowCommand) show(r audit.Record) error {
 		line, err := json.Marshal(r)
 		return report(err, string(audit.Printable(line)))
 	}
+	printRecord(r)
+	return nil
+}
+
+func printRecord(r audit.Record) {
 	fmt.Printf("%5d  %s  %-18s  %s\n", r.Receipt.Sequence, r.Receipt.IssuedAt.Time().Format(time.DateTime),
 		payload.Escape(r.Receipt.Outcome), r.Summary())
 	for line := range strings.Lines(r.Entry.Payload) {
 		fmt.Printf("%48s%s\n", "", payload.EscapeMessage(strings.TrimSuffix(line, "\n")))
 	}
-	return nil
+	if r.Entry.Documents != nil {
+		for _, line := range describeList(*r.Entry.Documents) {
+			fmt.Printf("%48s%s\n", "", payload.Escape(line))
+		}
+	}
+}
+
+func (h *home) openKeys() (*vault.Vault, error) {
+	passphrase, err := h.askOnce()
+	if err != nil {
+		return nil, err
+	}
+	keys, err := backup.OpenKeys(h.dir(), passphrase)
+	if err != nil {
+		return nil, h.countIfWrong(err)
+	}
+	return keys, nil
 }
 
 type logExportCommand struct {
-	Format  string `enum:"jsonl,csv" default:"jsonl" help:"jsonl can be verified; csv is for a spreadsheet."`
-	Outputs bool   `help:"Include what each program wrote. It needs the passphrase."`
+	Format    string `enum:"jsonl,csv" default:"jsonl" help:"jsonl can be verified; csv is for a spreadsheet."`
+	Outputs   bool   `help:"Include what each program wrote. It needs the passphrase."`
+	Documents bool   `help:"Include the texts that the owner read, in jsonl. It needs the passphrase."`
 
 	logFilterFlags `embed:""`
 }
 
 func (c *logExportCommand) Run(h *home) error {
 	return c.read(h, func(log audit.Selection) error {
-		if c.Outputs {
-			passphrase, err := h.askOnce()
-			if err != nil {
-				return err
-			}
-			keys, err := backup.OpenKeys(h.dir(), passphrase)
-			if err != nil {
-				return h.countIfWrong(err)
-			}
-			log.Outputs = journal.Outputs(log.DB, keys)
+		if err := c.unseal(h, &log); err != nil {
+			return err
 		}
 		if c.Format == "csv" {
 			return log.ExportCSV(os.Stdout)
@@ -144,6 +160,27 @@ func (c *logExportCommand) Run(h *home) error {
 		fmt.Fprintln(os.Stderr, next)
 		return nil
 	})
+}
+
+// unseal lets the export have the sealed parts that were asked for.
+func (c *logExportCommand) unseal(h *home, log *audit.Selection) error {
+	switch {
+	case c.Documents && c.Format == "csv":
+		return errors.New("a spreadsheet's cell cannot hold a document: leave out --format csv")
+	case !c.Outputs && !c.Documents:
+		return nil
+	}
+	keys, err := h.openKeys()
+	if err != nil {
+		return err
+	}
+	if c.Outputs {
+		log.Outputs = journal.Outputs(log.DB, keys)
+	}
+	if c.Documents {
+		log.Sealer = keys
+	}
+	return nil
 }
 
 type logVerifyCommand struct {
@@ -168,10 +205,18 @@ func (c *logVerifyCommand) Run(h *home) error {
 		if c.Executor == (typedKey{}) {
 			c.Executor.PublicKey = log.End.ExecutorKey
 		}
+		withDocuments, err := log.CheckStoredDocuments()
+		if err != nil {
+			return err
+		}
 		exported, exporting := io.Pipe()
 		defer exported.Close()
 		go func() { exporting.CloseWithError(log.Export(exporting)) }()
-		return c.verify(exported)
+		err = c.verify(exported)
+		if err == nil && withDocuments > 0 {
+			fmt.Printf("The stored documents of %d entries have the hashes that the log signs.\n", withDocuments)
+		}
+		return err
 	})
 }
 

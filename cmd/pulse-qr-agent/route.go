@@ -142,7 +142,7 @@ func (c routeCheckCommand) Run(h *home) error {
 
 // flagUnsetSecrets only warns, since a route is usually checked before its secrets are set.
 func (h *home) flagUnsetSecrets(routes ...*route.Route) {
-	routes = slices.DeleteFunc(slices.Clone(routes), func(r *route.Route) bool { return len(r.Secrets) == 0 })
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r *route.Route) bool { return len(r.AllSecrets()) == 0 })
 	if len(routes) == 0 {
 		return
 	}
@@ -152,7 +152,7 @@ func (h *home) flagUnsetSecrets(routes ...*route.Route) {
 	}
 	status, err := ask(operator.GetStatus{})
 	for _, r := range routes {
-		for _, name := range r.Secrets {
+		for _, name := range r.AllSecrets() {
 			switch {
 			case err != nil || status.Phase == workstation.Locked:
 				fmt.Printf("! %s: the secret %s may not be set; only an unlocked gate can tell\n", r.Form.Route, name)
@@ -174,7 +174,7 @@ func describeRoute(r *route.Route) {
 	if r.Form.HasAmount() {
 		row("budget", r.Form.FormatAmount(r.Form.SuggestedBudget())+" suggested")
 	}
-	row("secrets", r.Secrets...)
+	row("secrets", r.AllSecrets()...)
 	row("pinned", r.Pinned()...)
 	row("hash", fmt.Sprintf("%x", r.Form.Hash()))
 }

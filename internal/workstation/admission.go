@@ -18,6 +18,8 @@ import (
 )
 
 var (
+	errTooManyPreviews = endsAs(outcome.Busy, fmt.Errorf("each request for this route runs its preview, "+
+		"and this delegate has had too many; ask again in %s", previewInterval))
 	errStopped    = endsAs(outcome.Stopped, remedy.New("the operator stopped the gate", remedy.Resume))
 	errSharesUser = remedy.New("this delegate runs as the gate's OS user or as root, "+
 		"and so could take the credentials: it gets only the practice route", remedy.SeparateUsers)
@@ -91,6 +93,9 @@ func (u *unlocked) enqueue(r *request) error {
 	}
 	if err := u.queue.checkRoom(r.Delegate, u.config.Uptime()); err != nil {
 		return err
+	}
+	if r.route.HasPreview() && !u.queue.paceOf(r.Delegate).previews.AllowN(asTime(u.config.Uptime()), 1) {
+		return errTooManyPreviews
 	}
 	if err := u.journal.Admit(r.key, r.entry); err != nil {
 		return ownFailure(err)

@@ -75,10 +75,10 @@ func (u *unlocked) keepDocuments(r *request) error {
 	if list.IsZero() || r.entry.Documents != nil {
 		return nil
 	}
-	if err := u.journal.KeepDocuments(list, r.documents.texts); err != nil {
+	if err := u.journal.KeepDocuments(&r.entry, list, r.documents.texts); err != nil {
 		return err
 	}
-	r.entry.Documents, r.documents.texts = &list, nil
+	r.documents.texts = nil
 	return nil
 }
 

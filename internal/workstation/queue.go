@@ -23,6 +23,9 @@ const (
 	// It may have this many acts looked up at once, and then one in each interval.
 	lookUpBurst    = 10
 	lookUpInterval = 10 * time.Second
+	// Its previews run before the owner has a say, and are held to a rate in the same way.
+	previewBurst    = 10
+	previewInterval = 5 * time.Second
 	// Likewise for surveys, of which each git push makes one.
 	surveyBurst    = 30
 	surveyInterval = 2 * time.Second
@@ -63,7 +66,7 @@ type pace struct {
 	pause      time.Duration
 	pauseUntil time.Duration
 	// fruitless limits the requests that end without an act.
-	fruitless, lookUps, surveys *rate.Limiter
+	fruitless, lookUps, surveys, previews *rate.Limiter
 	// unlogged counts the refusals past the limit of loggedRefusals.
 	loggedRefusals *rate.Limiter
 	unlogged       int
@@ -79,6 +82,7 @@ func (q *queue) paceOf(delegate pulse.PublicKey) *pace {
 			fruitless:      rate.NewLimiter(1, fruitlessBurst),
 			loggedRefusals: rate.NewLimiter(rate.Every(refusalInterval), fruitlessBurst),
 			lookUps:        rate.NewLimiter(rate.Every(lookUpInterval), lookUpBurst),
+			previews:       rate.NewLimiter(rate.Every(previewInterval), previewBurst),
 			surveys:        rate.NewLimiter(rate.Every(surveyInterval), surveyBurst),
 		}
 	}

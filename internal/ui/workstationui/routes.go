@@ -76,7 +76,7 @@ func (u *ui) routeCard(r workstation.RouteView, secrets []string) fyne.CanvasObj
 			column.Add(widgets.NewBanner().Set(widgets.Warn, explain(r.Cause)))
 		}
 	}
-	for _, name := range r.Secrets {
+	for _, name := range r.AllSecrets() {
 		set := widgets.NewButton("Set…", nil, func() { u.open(u.secretSheet(name)) })
 		row := widgets.Row(8, widgets.Grow(widgets.Body("The secret "+name+" is not set.")), set)
 		if slices.Contains(secrets, name) {

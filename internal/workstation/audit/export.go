@@ -42,6 +42,8 @@ type Selection struct {
 	End pulse.Checkpoint
 	// Outputs, if set, returns what a record's program wrote, for an export to include.
 	Outputs func(Record) (output, errors []byte, err error)
+	// Sealer, if set, opens the documents' texts, for an export to include.
+	Sealer storage.Sealer
 }
 
 // Each visits the records, oldest first.
@@ -71,6 +73,8 @@ type exportedRecord struct {
 	OutputBytes []byte `json:"outputBase64,omitempty"`
 	// No hash covers standard error.
 	Errors string `json:"errors,omitempty"`
+	// Texts has one for each document in the entry's list, empty for one that was not shown.
+	Texts []string `json:"texts,omitempty"`
 }
 
 func (s Selection) withOutputs(r Record) (exportedRecord, error) {
@@ -134,7 +138,7 @@ func (s Selection) Export(to io.Writer) error {
 }
 
 func (s Selection) line(link storage.Link) ([]byte, error) {
-	if s.Outputs == nil {
+	if s.Outputs == nil && s.Sealer == nil {
 		return fmt.Appendf(nil, `{"receipt":%s,"entry":%s}`, link.Receipt, link.Entry), nil
 	}
 	record, err := Parse(link)
@@ -144,6 +148,10 @@ func (s Selection) line(link storage.Link) ([]byte, error) {
 	line, err := s.withOutputs(record)
 	if err != nil {
 		return nil, err
+	}
+	line.Texts, err = s.textsOf(record.Entry)
+	if err != nil {
+		return nil, fmt.Errorf("entry %d: %w", link.Sequence, err)
 	}
 	return json.Marshal(line)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// MaxLineBytes is room for the largest payload and outputs, with every byte escaped.
-const MaxLineBytes = 4 << 20
+// MaxLineBytes is room for the largest payload, outputs and documents, with every byte escaped.
+const MaxLineBytes = 28 << 20
 
 // batchBytes bounds the lines that are checked at once.
 const batchBytes = 2 << 20
@@ -107,7 +107,7 @@ func (v *verifier) takeRecords(lines [][]byte) error {
 	inParallel(len(lines), func(i int) {
 		var line exportedRecord
 		faults[i] = json.Unmarshal(lines[i], &line, json.RejectUnknownMembers(true))
-		records[i], faults[i] = line.Record, cmp.Or(faults[i], line.checkOutput())
+		records[i], faults[i] = line.Record, cmp.Or(faults[i], line.checkOutput(), line.checkTexts())
 		if faults[i] == nil {
 			faults[i], hashes[i] = v.checkReceipt(records[i]), pulse.HashOf(records[i].Receipt)
 		}

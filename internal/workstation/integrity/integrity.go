@@ -110,8 +110,8 @@ type Checked struct {
 	Entries int64
 }
 
-// CheckFolder checks the key file, every page of the database, the whole log, and the spending. With a
-// sealer it opens each stored reply too. It writes nothing, and works beside a running app.
+// CheckFolder checks the key file, every page of the database, the whole log, its documents, and the
+// spending. With a sealer it opens each stored reply too. It writes nothing, and works beside a running app.
 func CheckFolder(dir string, sealer storage.Sealer) (Checked, error) {
 	if err := vault.CheckFile(filepath.Join(dir, statedir.Keys)); err != nil {
 		return Checked{}, err
@@ -156,7 +156,10 @@ func (c *Checked) checkBytes(sealer storage.Sealer) (tally audit.Tally, err erro
 	if err != nil {
 		return tally, err
 	}
-	if err := tally.Advance(c, end); err != nil || sealer == nil {
+	if err := tally.Advance(c, end); err != nil {
+		return tally, err
+	}
+	if _, err := (audit.Selection{DB: c, End: end}).CheckStoredDocuments(); err != nil || sealer == nil {
 		return tally, err
 	}
 	return tally, c.EachReply(func(request storage.Request) error {

@@ -147,7 +147,7 @@ func (j *Journal) finishInterrupted(row storage.Request, restored bool) (err err
 	}
 	e.entry.Act, err = j.Consumed(row.Key)
 	if e.entry.Act != nil {
-		e.entry.Documents, err = j.listOf(e.entry.Act.Challenge)
+		err = j.findDocuments(&e.entry)
 	}
 	switch {
 	case err != nil:
