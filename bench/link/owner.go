@@ -13,6 +13,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 )
 
+// passphrase is that of the throwaway apps.
+const passphrase = "seven owls read light"
+
 // approveAll is the phone of the app that is weighed, and stays out of its process. It approves every act whose
 // codes the app prints, and returns the app's last word.
 func approveAll(phoneDir string, fromApp io.Reader, toApp io.Writer) (*clip.Usage, error) {
@@ -21,7 +24,7 @@ func approveAll(phoneDir string, fromApp io.Reader, toApp io.Writer) (*clip.Usag
 		return nil, err
 	}
 	defer p.Close()
-	if err := p.Unlock(context.Background(), ""); err != nil {
+	if err := p.Unlock(context.Background(), passphrase); err != nil {
 		return nil, err
 	}
 	owner, lines := rig.Rig{Phone: p}, json.NewDecoder(fromApp)

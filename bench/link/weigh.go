@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/bench/link/clip"
@@ -30,7 +31,7 @@ func runApp(dir string, approval []byte, span time.Duration) (*clip.Usage, error
 	if err != nil {
 		return nil, err
 	}
-	paired, err := newFileRig(dir, rig.Options{Delegate: &delegate})
+	paired, err := newFileRig(dir, rig.Options{Delegate: &delegate, Passphrase: passphrase})
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +42,18 @@ func runApp(dir string, approval []byte, span time.Duration) (*clip.Usage, error
 		"-clip", clipPath, "-time", span.String(), "-state", paired.Workstation.Dir(),
 		"-recovery-key", paired.RecoveryKey, "-delegate-key", keyPath)
 	process.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "LANGUAGE=en")
-	process.Stderr = os.Stderr
+	var complaints strings.Builder // Fyne has one for each act, as there is no desktop to notify
+	process.Stderr = &complaints
 	input, inputErr := process.StdinPipe()
 	output, outputErr := process.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr, process.Start()); err != nil {
 		return nil, err
 	}
 	usage, err := approveAll(filepath.Join(dir, "phone"), output, input)
-	return usage, errors.Join(err, output.Close(), process.Wait())
+	if err := errors.Join(err, output.Close(), process.Wait()); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, &complaints)
+	}
+	return usage, nil
 }
 
 func fullestOf(samples []clip.Memory) clip.Memory {
