@@ -14,6 +14,7 @@ func TestALongFileCrossesByPictureFiles(t *testing.T) {
 	d := apps.Ready(t, bin)
 	d.WriteRoute("review", "title = \"Review\"\nprogram = \"true\"\nargs = [\"{file}\"]\n"+
 		"[[field]]\nname = \"file\"\ntype = \"file\"\n")
+	d.Must("same-user", "allow")
 	d.Ticket("local", "review")
 	var text strings.Builder
 	for random := rand.New(rand.NewPCG(1, 2)); text.Len() < 1<<20; {
