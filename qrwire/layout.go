@@ -47,9 +47,9 @@ func frameBytes(version int) int {
 	return bits * 3 / 10 * groupBytes / digitsFor[groupBytes]
 }
 
-// layOut returns the grid that carries most of a bulk, for a camera that tells apart so many modules across a
-// 16:9 picture. Its codes hold at least leastBytes. A room that is too small gets one code all the same.
-func layOut(room Room, across int, bulk *Bulk, leastBytes int) Layout {
+// layOut returns the grid that carries most, for a camera that tells apart so many modules across a 16:9 picture.
+// Its codes hold at least leastBytes. A room that is too small gets one code all the same.
+func layOut(room Room, across, leastBytes int, carries func(frameBytes int) int) Layout {
 	least := smallestVersion
 	for frameBytes(least) < leastBytes {
 		least++
@@ -62,8 +62,8 @@ func layOut(room Room, across int, bulk *Bulk, leastBytes int) Layout {
 		for version := least; version <= largestVersion; version++ {
 			l := Layout{Version: version, Scale: scale}
 			l.Columns, l.Rows = (room.Width/scale-quietZone)/l.pitch(), (room.Height/scale-quietZone)/l.pitch()
-			if symbols := l.cells() * bulk.fit(frameBytes(version)); symbols > most {
-				best, most = l, symbols
+			if carried := l.cells() * carries(frameBytes(version)); carried > most {
+				best, most = l, carried
 			}
 		}
 	}

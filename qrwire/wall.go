@@ -13,17 +13,15 @@ import (
 // does not flash when the grid changes.
 const Surround = 192
 
-// longBulk is about what one wall of a whole monitor holds.
-const longBulk = 16 << 10
+// wholeMonitor is about what one wall of a whole monitor holds.
+const wholeMonitor = 16 << 10
 
 // Wall is a grid of QR codes that are shown together. It never changes once made.
 type Wall struct {
 	Layout
 	Texts []string      // one frame for each code, row by row
 	Hold  time.Duration // how long to show it
-	// Alone is a frame for a screen that can show only one. These too carry everything, more slowly.
-	Alone Frame
-	// Long says that the bulk is long enough to be worth a whole monitor.
+	// Long says that message and bulk are long enough to be worth a whole monitor.
 	Long bool
 }
 

@@ -50,7 +50,6 @@ func TestEveryWallFitsItsRoomAndReadsWhole(t *testing.T) {
 
 func TestEveryCameraGetsThere(t *testing.T) {
 	for name, sees := range map[string]func(*Wall) []string{
-		"only one code":   func(w *Wall) []string { return []string{w.Alone.Text} },
 		"only one corner": func(w *Wall) []string { return w.Texts[:1] },
 		"only the coarsest": func(w *Wall) []string {
 			if w.Scale < 8 {
@@ -101,4 +100,20 @@ func enlarge(picture *image.Gray, scale int) *image.Gray {
 		large.Pix[i] = picture.GrayAt(i%large.Stride/scale, i/large.Stride/scale).Y
 	}
 	return large
+}
+
+func TestLongMessageFillsWallsByItself(t *testing.T) {
+	message := noise(1, MaxMessage)
+	sender, err := NewWallSender(message, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sender.SetRoom(rooms["monitor"])
+	var texts []string
+	for range 7 {
+		texts = append(texts, sender.Next().Texts...)
+	}
+	if got, _ := feed(new(Receiver), texts); !bytes.Equal(got, message) {
+		t.Errorf("seven walls gave %d bytes", len(got))
+	}
 }

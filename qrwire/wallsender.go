@@ -50,11 +50,10 @@ type WallSender struct {
 
 	layout       Layout   // of this round
 	wall, length int      // this round's walls: those shown, and all
-	news         []string // its frames that are not the bulk's
-	waiting      []string // news that is still to show
+	waiting      []string // frames that go ahead of the bulk's
 }
 
-// NewWallSender starts the schedule for a message of 1 to MaxMessage bytes, and the bulk that goes with it.
+// NewWallSender starts the schedule for a message of 1 to MaxMessage bytes, and its bulk, which may be nil.
 func NewWallSender(message []byte, bulk *Bulk) (*WallSender, error) {
 	outgoing, err := newOutgoing(message)
 	if err != nil {
@@ -82,7 +81,7 @@ func (s *WallSender) Next() *Wall {
 	if s.RoundIsDue() {
 		s.beginRound(d)
 	}
-	wall := &Wall{Layout: s.layout, Hold: d.hold, Long: s.bulk.length > longBulk}
+	wall := &Wall{Layout: s.layout, Hold: d.hold, Long: s.bytes() > wholeMonitor}
 	if wall.cells() <= fewCodes {
 		wall.Hold = fewCodesHold
 	}
@@ -101,29 +100,50 @@ func (s *WallSender) beginRound(d density) {
 	s.wall, s.length = 0, max(min(roundWalls, d.walls), ceilDiv(roundCodes, s.layout.cells()))
 	s.rounds++
 
-	cells, need := s.length*s.layout.cells(), s.messageFrames(s.layout)
-	count := min(need, max(2, cells/4))
+	// The message has a quarter of the round, or more if it is more of the whole. At first it has all it needs.
+	cells, need := s.length*s.layout.cells()-len(s.waiting), s.messageFrames(s.layout)
+	count := min(need, max(2, cells/4, cells*len(s.message.body)/s.bytes()))
 	if s.rounds == 1 {
-		count = min(need+need/8, cells-len(s.waiting))
+		count = min(need+need/8, cells)
 	}
 	for range count {
-		part := packet{need: 1, data: s.message.message}
-		if need > 1 {
-			part = s.message.nextPart(need)
-		}
-		s.waiting = append(s.waiting, part.text())
+		s.waiting = append(s.waiting, s.nextOfMessage())
 	}
-	s.news = s.waiting
+}
+
+func (s *WallSender) nextOfMessage() string {
+	if need := s.messageFrames(s.layout); need > 1 {
+		return s.message.nextPart(need).text()
+	}
+	return packet{need: 1, data: s.message.message}.text()
+}
+
+// nextOfRest returns a frame for a code that has nothing waiting for it.
+func (s *WallSender) nextOfRest() string {
+	if s.bulk == nil {
+		return s.nextOfMessage()
+	}
+	return s.bulk.next(s.bulk.fit(frameBytes(s.layout.Version)))
+}
+
+func (s *WallSender) bytes() int {
+	if s.bulk == nil {
+		return len(s.message.body)
+	}
+	return len(s.message.body) + s.bulk.length
 }
 
 // layoutFor is coarser than the density if one such round holds everything twice, as then nobody gains by finer.
 func (s *WallSender) layoutFor(d density) Layout {
 	leastBytes := ceilDiv(len(s.message.body), maxNeed) + partOverhead
-	best := layOut(s.room, d.across, s.bulk, leastBytes)
+	carries := func(frameBytes int) int { return frameBytes - partOverhead }
+	if s.bulk != nil {
+		carries = s.bulk.fit
+	}
+	best := layOut(s.room, d.across, leastBytes, carries)
 	for _, other := range everyday {
-		l := layOut(s.room, other.across, s.bulk, leastBytes)
-		spare := roundWalls*l.cells() - s.messageFrames(l) - 1
-		if l.Scale > best.Scale && spare*(frameBytes(l.Version)-bulkOverhead) >= 2*s.bulk.length && l.cells() > 1 {
+		l := layOut(s.room, other.across, leastBytes, carries)
+		if l.Scale > best.Scale && (roundWalls*l.cells()-1)*frameBytes(l.Version) >= 2*s.bytes() {
 			best = l
 		}
 	}
@@ -139,11 +159,7 @@ func (s *WallSender) fill(wall *Wall) {
 	texts := slices.Clone(s.waiting[:taken])
 	s.waiting = s.waiting[taken:]
 	for len(texts) < wall.cells() {
-		texts = append(texts, s.bulk.next(s.bulk.fit(frameBytes(wall.Version))))
-	}
-	wall.Alone = Frame{Text: texts[len(texts)-1], Hold: wall.Hold}
-	if s.wall < min(len(s.news), 2) && wall.cells() > 1 {
-		wall.Alone.Text = s.news[s.wall]
+		texts = append(texts, s.nextOfRest())
 	}
 	// The message moves about, for a camera that sees only some of the wall.
 	const stride = 11

@@ -20,7 +20,7 @@ func TestWallsFitTheTerminalAndLeaveItsTextStill(t *testing.T) {
 		sender.SetRoom(pg.room(size[0], size[1]))
 		for range 70 {
 			pg.Wall = sender.Next()
-			pg.Frame = pg.Wall.Alone
+			pg.Frame = someFrame(t)
 			text := pg.Fitted(size[0], size[1])
 			lines := strings.Count(text, "\n")
 			if lines != 2+(pg.Wall.Modules().Y+1)/2 || lines >= size[1] || !strings.Contains(text, "3 more lines") {

@@ -16,6 +16,8 @@ const (
 	IdleTick = time.Second
 	// framesPerHear is the most frames of a long message between two hears.
 	framesPerHear = 8
+	// longMessage is the most bytes that single codes carry in about a third of a second.
+	longMessage = 4 << 10
 )
 
 // Subject is one thing to show the phone. Subjects are told apart by their address.
@@ -44,7 +46,7 @@ type Display struct {
 	framesSinceHear int
 
 	room  qrwire.Room
-	walls *qrwire.WallSender // takes the place of sender for a subject with a bulk
+	walls *walls // takes the place of sender for a long message, or one with a bulk
 	wall  *qrwire.Wall
 }
 
@@ -54,14 +56,14 @@ func (d *Display) Subject() *Subject { return d.subject }
 // Frame returns the code to draw. The zero Frame is none.
 func (d *Display) Frame() qrwire.Frame { return d.frame }
 
-// Wall returns the codes to draw for a subject with a bulk, in place of Frame. Otherwise it is nil.
+// Wall returns the codes to draw for a long subject, in place of Frame. Otherwise it is nil.
 func (d *Display) Wall() *qrwire.Wall { return d.wall }
 
 // SetRoom says how much room walls have, from the next one on.
 func (d *Display) SetRoom(room qrwire.Room) {
 	d.room = room
 	if d.walls != nil {
-		d.walls.SetRoom(room)
+		d.walls.many.SetRoom(room)
 	}
 }
 
@@ -79,8 +81,9 @@ func (d *Display) SetSubject(subject *Subject, channel *message.Channel, now tim
 	data, err := channel.Pack(subject.Message)
 	switch {
 	case err != nil:
-	case subject.Bulk != nil:
-		d.walls, _ = qrwire.NewWallSender(data, subject.Bulk)
+	case subject.Bulk != nil || len(data) > longMessage:
+		d.walls, _ = newWalls(data, subject.Bulk)
+		d.SetRoom(d.room)
 	default:
 		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, data)
 	}
@@ -92,7 +95,7 @@ func (d *Display) HearIsDue(now time.Duration) bool {
 		return false
 	}
 	if d.walls != nil {
-		return d.walls.RoundIsDue()
+		return d.walls.many.RoundIsDue()
 	}
 	return d.sender == nil || d.framesSinceHear >= min(d.sender.Parts(), framesPerHear)
 }
@@ -103,7 +106,7 @@ func (d *Display) ShowHear(hear qrwire.Frame, now time.Duration) {
 	switch {
 	case hear.Text == "":
 	case d.walls != nil:
-		d.walls.Insert(hear)
+		d.walls.insert(hear)
 	default:
 		hear.White = d.frame.White // as dim as the frame before, so that the monitor does not flash
 		d.show(hear, now)
@@ -115,8 +118,7 @@ func (d *Display) Advance(now time.Duration) time.Duration {
 	switch {
 	case now < d.frameEndsAt:
 	case d.walls != nil:
-		d.wall = d.walls.Next()
-		d.frame = d.wall.Alone
+		d.wall, d.frame = d.walls.next()
 		// A tick that comes a little late does not put off the walls after it.
 		d.frameEndsAt = max(d.frameEndsAt+d.wall.Hold, now+d.wall.Hold*2/3)
 	case d.sender == nil:

@@ -12,7 +12,8 @@ import (
 
 func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 	for name, room := range map[string]qrwire.Room{
-		"no room given": {}, "terminal": {Width: 120, Height: 80}, "monitor": {Width: 1920, Height: 1080, Finest: 3},
+		"no room given": {}, "only the frame": {Width: 1920, Height: 1080},
+		"terminal": {Width: 120, Height: 80}, "monitor": {Width: 1920, Height: 1080, Finest: 3},
 	} {
 		random, blob := rand.NewChaCha8([32]byte{}), make([]byte, 100_000)
 		_, _ = random.Read(blob)
@@ -32,7 +33,11 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 				display.ShowHear(hear, now)
 			}
 			now += display.Advance(now)
-			for _, text := range display.Wall().Texts {
+			texts := display.Wall().Texts
+			if name == "only the frame" {
+				texts = []string{display.Frame().Text}
+			}
+			for _, text := range texts {
 				m, _ := inbox.Add(text, now)
 				switch m.(type) {
 				case *message.Sealed:
