@@ -18,7 +18,7 @@ import (
 var (
 	python    = flag.String("python", "python3", "a Python that has zxing-cpp 2.3")
 	bcur      = flag.String("bcur", ".", "the folder where npm installed @ngraveio/bc-ur")
-	firstSeed = flag.Uint64("seed", 9001, "chooses the poses, rooms and noise")
+	firstSeed = flag.Uint64("seed", 20001, "chooses the poses, rooms and noise")
 	app       = flag.String("app", "", "the program built from bench/link/app")
 	appTime   = flag.Duration("app-time", shortestRun, "how long the app scans")
 	rows      = flag.String("rows", "approvals,payloads,bulk,diffs,app", "what to measure; also hard-bulk")
