@@ -14,15 +14,20 @@ import (
 // payroll is a gate whose route pays a batch at a stand-in bank, one call a line.
 type payroll struct {
 	*servertest.Gate
-	t     *testing.T
+	t     testing.TB
 	bank  *bank.Bank
 	facts string // what the phone last showed besides the lines
 }
 
 func newPayroll(t *testing.T) *payroll {
 	t.Parallel()
+	return payrollFor(t)
+}
+
+func payrollFor(t testing.TB) *payroll {
 	p := &payroll{t: t, bank: bank.StartPlain(t)}
 	p.Gate = servertest.Start(t, map[string]string{"wages.toml": fmt.Sprintf(`currency = "EUR"
+budget = 1000000
 line = [{ name = "to" }, { name = "amount", type = "money" }]
 [http]
 url = "%s/payments"
@@ -115,11 +120,32 @@ func TestARunStaysOpenWhileAnythingIsOwed(t *testing.T) {
 	p.want(p.pay("all", "Ann Rob:2 Di:7"), client.Allow, "paid: line 3;", "Ann Rob Di")
 }
 
-func TestAChangedCopyOfAPaidLineIsShownAsAnAlarm(t *testing.T) {
+func TestALikenessDoesNotFinishARun(t *testing.T) {
 	p := newPayroll(t)
 	p.bank.Script("Bob", "422")
 	p.pay("may", "Ann Bob:2")
-	result := p.ask("may-2", "Ann:5 Bob:2")
+	p.want(p.pay("other", "Zed:2"), client.Allow, "", "Ann Zed")
+	p.want(p.ask("may-2", "Ann Bob:2")(), client.Refused, "seems to change", "Ann Zed")
+}
+
+func TestADroppedLineDoesNotFinishARun(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.bank.Script("Cy", "422")
+	p.pay("may", "Ann Bob:2 Cy:5")
+	p.bank.Script("Bob", "")
+	p.want(p.pay("dropped", "Ann Bob:2"), client.Allow, "paid: line 2;", "Ann Bob")
+	p.bank.Script("Cy", "")
+	p.want(p.pay("all", "Ann Bob:2 Cy:5"), client.Allow, "paid: line 3;", "Ann Bob Cy")
+}
+
+func TestAChangedCopyOfAPaidLineIsRefusedOrShownAsAnAlarm(t *testing.T) {
+	p := newPayroll(t)
+	p.bank.Script("Bob", "422")
+	p.pay("may", "Ann Bob:2")
+	p.want(p.ask("amount", "Ann:5 Bob:2")(), client.Refused, "seems to change", "Ann")
+	p.want(p.ask("spelling", "Anne Bob:2")(), client.Refused, "seems to change", "Ann")
+	result := p.ask("top-up", "Ann:5")
 	p.facts = fmt.Sprint(p.Answer(false).List.Facts)
 	p.want(result(), client.Denied, "", "Ann")
 	p.wantShown("may have paid the same people line 1 true")
@@ -135,6 +161,17 @@ func TestAnAbandonedRunEndsWithItsWindow(t *testing.T) {
 	p.bank.Script("Bob", "")
 	p.want(p.pay("june", "Ann Bob"), client.Allow, "paid: lines 1-2", "Ann Ann Bob")
 	p.wantShown("may have paid the same people line 1 true")
+}
+
+func BenchmarkLargestBatchLineByLine(b *testing.B) {
+	p := payrollFor(b)
+	for round := 0; b.Loop(); round++ {
+		var lines []string
+		for i := range 1000 {
+			lines = append(lines, fmt.Sprint("P", i))
+		}
+		p.Check(p.pay(fmt.Sprint(round), strings.Join(lines, " ")).Err())
+	}
 }
 
 func TestUnknownLinesAreReconciledOneByOne(t *testing.T) {

@@ -122,7 +122,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	for _, line := range blocks(docs["README.md"], "json") {
 		mcp.Type(line)
 	}
-	mcp.Says("ALLOW")
+	mcp.Says(`"state":"ALLOW"`)
 	mcp.Input.Close()
 	mcp.Exits(0)
 	expect(t, provider.Paid(), "Acme Alice Bob")

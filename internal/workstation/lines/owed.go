@@ -18,13 +18,13 @@ func sentRows(records []record) (rows [][]string) {
 	return rows
 }
 
-// owedRows returns the rows that a run has not paid, as they were last tried.
-func owedRows(records []record) (owed [][]string) {
+// owedRows returns the rows that a run has not paid. take removes the row that a later try stands for.
+func owedRows(records []record, take func(rows *[][]string, row []string) bool) (owed [][]string) {
 	for _, r := range records {
 		var failed [][]string
 		for _, line := range r.lines {
 			if line.PaidBy == "" {
-				takeAlike(&owed, line.Values)
+				take(&owed, line.Values)
 			}
 			if line.State == outcome.LineNotPaid {
 				failed = append(failed, line.Values)
@@ -35,18 +35,24 @@ func owedRows(records []record) (owed [][]string) {
 	return owed
 }
 
-// takeAlike removes the row that is this one or, failing that, differs from it in one value, as a correction does.
-func takeAlike(rows *[][]string, row []string) bool {
-	at := slices.IndexFunc(*rows, func(other []string) bool { return slices.Equal(other, row) })
-	if at < 0 {
-		at = slices.IndexFunc(*rows, func(other []string) bool { return isCorrection(other, row) })
-	}
+func takeFirst(rows *[][]string, wanted func([]string) bool) bool {
+	at := slices.IndexFunc(*rows, wanted)
 	if at >= 0 {
 		*rows = slices.Delete(*rows, at, at+1)
 	}
 	return at >= 0
 }
 
+func takeSame(rows *[][]string, row []string) bool {
+	return takeFirst(rows, func(other []string) bool { return slices.Equal(other, row) })
+}
+
+// takeAlike removes the row that is this one or, failing that, one that it may be a correction of.
+func takeAlike(rows *[][]string, row []string) bool {
+	return takeSame(rows, row) || takeFirst(rows, func(other []string) bool { return isCorrection(other, row) })
+}
+
+// isCorrection reports whether two rows differ in one value, and share another.
 func isCorrection(before, after []string) bool {
 	same, changed := 0, 0
 	for i := range min(len(before), len(after)) {
@@ -59,15 +65,16 @@ func isCorrection(before, after []string) bool {
 	return changed == 1 && same > 0
 }
 
-// isFinished reports whether a run's last request was paid in full, and either
-// made up for all that was owed or stood for the whole batch.
+// isFinished reports whether a run's last request was paid in full, and either paid the very lines that were owed
+// or stood for the whole batch. A likeness is not enough: if it were chance, a later retry would pay all again.
 func isFinished(records []record) bool {
-	last := records[len(records)-1]
-	if last.lines.Outcome() != outcome.Allow {
-		return false
+	last := records[len(records)-1].lines
+	isWhole := len(last) == len(sentRows(records))
+	for _, r := range records {
+		if r.lines.Any(outcome.LineUnknown) {
+			return false
+		}
+		isWhole = isWhole && len(last) >= len(r.lines)
 	}
-	if slices.ContainsFunc(records, func(r record) bool { return r.lines.Any(outcome.LineUnknown) }) {
-		return false
-	}
-	return len(last.lines) == len(sentRows(records)) || len(owedRows(records)) == 0
+	return last.Outcome() == outcome.Allow && (isWhole || len(owedRows(records, takeSame)) == 0)
 }

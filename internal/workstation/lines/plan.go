@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -22,10 +21,11 @@ type Plan struct {
 	// Doubtful are due lines that may repeat a payment, though the gate cannot be sure.
 	Doubtful []int
 
-	form      payload.Form
-	skipped   int64    // the amount of the lines that are not due
-	continues []string // the requests of the open runs that it joins
-	forgets   []string // the last requests of runs that are too old to keep
+	form        payload.Form
+	payeeColumn int
+	skipped     int64    // the amount of the lines that are not due
+	continues   []string // the requests of the open runs that it joins
+	forgets     []string // the last requests of runs that are too old to keep
 }
 
 // Conflict is why a batch cannot be sent. Its remedy, if any, is about the earlier request.
@@ -41,6 +41,7 @@ func (c *Conflict) Error() string { return c.reason }
 func NewPlan(request Request, form payload.Form, act payload.Act) *Plan {
 	p := &Plan{form: form}
 	p.batch = batch{Request: request, Route: form.Route, Shared: texts(act.Values), PaidBy: map[int]string{}}
+	p.payeeColumn = max(0, p.column(func(f payload.Field) bool { return f.Type == payload.Text }))
 	for _, row := range act.Rows {
 		p.Rows = append(p.Rows, texts(row))
 	}
@@ -117,10 +118,13 @@ func (b *Book) Complete(p *Plan, window time.Duration, now pulse.Millis) error {
 		conflict := &Conflict{Earlier: last.Request, reason: fmt.Sprintf(
 			"every line of this batch was already paid, as of request %s, so there is nothing to send "+
 				"(to pay them again, make the lines differ, such as by a reference or a period)", last.ID)}
-		if last.lines.Outcome() == outcome.Allow {
+		if isFinished(open) {
 			conflict.Step = outcome.FetchResult
 		}
 		return conflict
+	}
+	if err := p.checkNoneChanged(open, leftOver); err != nil {
+		return err
 	}
 	p.noteDoubts(append(leftOver, sentRows(others)...))
 	return nil
@@ -131,7 +135,7 @@ func (p *Plan) isRetryOf(records []record) bool {
 	if slices.ContainsFunc(records, func(r record) bool { return len(p.linesIn(r.counts())) > 0 }) {
 		return true
 	}
-	owed := owedRows(records)
+	owed := owedRows(records, takeAlike)
 	return !slices.ContainsFunc(p.Rows, func(row []string) bool { return !takeAlike(&owed, row) })
 }
 
@@ -179,51 +183,4 @@ func (p *Plan) skipPaid(open []record) (leftOver [][]string) {
 		}
 	}
 	return leftOver
-}
-
-func (p *Plan) column(wanted func(payload.Field) bool) int {
-	return slices.IndexFunc(p.form.LineFields(), wanted)
-}
-
-// noteDoubts finds the due lines whose payee, taken to be their first text, is that of one of these rows.
-func (p *Plan) noteDoubts(sent [][]string) {
-	column := max(0, p.column(func(f payload.Field) bool { return f.Type == payload.Text }))
-	payees := map[string]bool{}
-	for _, row := range sent {
-		if column < len(row) {
-			payees[strings.ToLower(row[column])] = true
-		}
-	}
-	for _, line := range p.Due {
-		if payees[strings.ToLower(p.Rows[line-1][column])] {
-			p.Doubtful = append(p.Doubtful, line)
-		}
-	}
-}
-
-// Facts tell the owner how the batch stands to earlier ones.
-func (p *Plan) Facts() (facts []document.Fact) {
-	if p == nil {
-		return nil
-	}
-	var skipped []int
-	for i := range p.Rows {
-		if p.PaidBy[i+1] != "" {
-			skipped = append(skipped, i+1)
-		}
-	}
-	if len(skipped) > 0 {
-		text := fmt.Sprintf("%d of %d", len(skipped), len(p.Rows))
-		if p.skipped > 0 {
-			text += ", for " + p.form.FormatAmount(p.skipped)
-		}
-		text += ": " + outcome.NameLines(skipped)
-		label := "Paid by an earlier try, and not sent again"
-		facts = append(facts, document.Fact{Label: label, Text: text, Alarm: true})
-	}
-	if len(p.Doubtful) > 0 {
-		label := "An unfinished batch may have paid the same people"
-		facts = append(facts, document.Fact{Label: label, Text: outcome.NameLines(p.Doubtful), Alarm: true})
-	}
-	return facts
 }
