@@ -84,7 +84,7 @@ func Run(ctx context.Context, fixtures []byte, command []string, stderr io.Write
 
 	report := Report{
 		Schema:   "PULSE-QR-1/conformance-report",
-		Contract: gate.InspectSchema,
+		Contract: contractOf(questions),
 		Scope:    "inspection only; it authorises no act",
 		Command:  command, FixturesHash: pulse.Sum(fixtures), Total: len(results), Results: results,
 	}
@@ -101,6 +101,15 @@ func Run(ctx context.Context, fixtures []byte, command []string, stderr io.Write
 	}
 	report.Conforms = report.Problem == "" && report.Agreed == report.Total
 	return report, nil
+}
+
+// contractOf returns the schema of the first question.
+func contractOf(questions []byte) string {
+	var first struct {
+		Schema string `json:"schema"`
+	}
+	_ = json.Unmarshal(lines(questions)[0], &first) // a fixture may be malformed on purpose
+	return cmp.Or(first.Schema, gate.InspectSchema)
 }
 
 // read splits each fixture into its expected state and the input for the implementation, which

@@ -16,10 +16,12 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-var update = flag.Bool("update", false, "write fixtures.jsonl and golden.json anew")
+var update = flag.Bool("update", false, "write the data files anew")
 
 func TestTheDataFilesAreCurrent(t *testing.T) {
-	for name, want := range map[string][]byte{"fixtures.jsonl": generate(kitSeed), "golden.json": golden(t)} {
+	for name, want := range map[string][]byte{
+		"fixtures.jsonl": generate(kitSeed), "documents.jsonl": generateDocuments(), "golden.json": golden(t),
+	} {
 		if *update {
 			gatetest.Check(os.WriteFile(name, want, 0o644))
 		}

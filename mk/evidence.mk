@@ -19,11 +19,14 @@ $(PYTHON_TOOLS)/bin/mypy:
 	@scripts/need-conda "$(PYTHON_TOOLS)" python=3.14 ruff=0.16 mypy=1.20 cryptography
 
 CONFORM := go run ./conformance/cmd/pulse-qr-conformance
+CONFORM_DOCUMENTS := $(CONFORM) --fixtures conformance/documents.jsonl
 
 conformance: python-libraries
 	CGO_ENABLED=0 go build -o dist/conformance/ ./cmd/pulse-qr-agent
 	$(CONFORM) --report dist/conformance/gate.json -- dist/conformance/pulse-qr-agent inspect
 	$(CONFORM) --report dist/conformance/python.json -- conformance/python/verify.py
+	$(CONFORM_DOCUMENTS) --report dist/conformance/gate-documents.json -- dist/conformance/pulse-qr-agent inspect
+	$(CONFORM_DOCUMENTS) --report dist/conformance/python-documents.json -- conformance/python/verify.py
 
 # Every fuzz test in the tree, one after another. Go keeps a failing input in testdata/fuzz.
 FUZZ_TIME ?= 10s

@@ -1,11 +1,12 @@
 #!/usr/bin/python3
-"""Answers the PULSE-QR-1/inspect contract on standard input. It never authorises an act.
+"""Answers the two inspection contracts on standard input. It never authorises an act.
 
 It follows docs/conformance.md, whose rows it numbers, and docs/signed-formats.md.
 """
 
 import codecs
 import hashlib
+import io
 import json
 import re
 import sys
@@ -52,6 +53,15 @@ def members(**rules: Rule) -> Rule:
     )
 
 
+def with_any_of(required: Rule, **rules: Rule) -> Rule:
+    """Adds members that may be left out."""
+    return lambda value: (
+        type(value) is dict
+        and required({name: member for name, member in value.items() if name not in rules})
+        and all(rule(value[name]) for name, rule in rules.items() if name in value)
+    )
+
+
 def integer(value: Any) -> bool:
     return type(value) is int and value < 2**53
 
@@ -80,7 +90,32 @@ LINE = members(
     revoked=boolean,
     acceptTestSensors=optional(boolean),
 )
+DOCUMENTS_SCHEMA = "PULSE-QR-1/inspect-documents"
+DOCUMENTS_LINE = members(
+    schema=text(DOCUMENTS_SCHEMA),
+    executorPublicKey=HEX,
+    challenge=string,
+    list=text("(?:[0-9a-f]{2})*"),
+    texts=text("(?:[0-9a-f]{2})*"),
+    acknowledged=boolean,
+)
 GRAMMAR = {
+    "challenge": with_any_of(
+        members(
+            signature=SIGNED["signature"],
+            schema=text("PULSE-QR-1/challenge"),
+            executor=HEX,
+            ticketHash=HEX,
+            session=HEX,
+            nonce=HEX,
+            route=text("[ -~]*"),
+            payloadHash=HEX,
+            amount=integer,
+            expiresAt=integer,
+        ),
+        mayRepeat=lambda value: value is True,
+        documentsHash=lambda value: HEX(value) and value != ZEROS,
+    ),
     "ticket": members(
         **SIGNED,
         schema=text("PULSE-QR-1/ticket"),
@@ -160,20 +195,20 @@ def is_weak(key: bytes) -> bool:
     return y >= prime or y in (0, 1, prime - 1) or (d * y**4 + 2 * y**2 - 1) % prime == 0
 
 
-def authentic(line: Object, what: str) -> Object:
-    """Returns the line's ticket, policy or pulse, if it is well formed and the owner's."""
-    wire, key = line[what].encode(), bytes.fromhex(line["issuerPublicKey"])
+def authentic(line: Object, what: str, signer: str = "issuer") -> Object:
+    """Returns one of the line's signed objects, if it is well formed and the signer's."""
+    wire, key = line[what].encode(), bytes.fromhex(line[signer + "PublicKey"])
     refuse_if(len(wire) > WIRE_LIMIT, "FORGED", f"the {what} is too long")
     signed: Object = load(what, wire)
     refuse_if(not GRAMMAR[what](signed), "FORGED", f"the {what} breaks its grammar")
-    refuse_if(is_weak(key), "FORGED", "anyone could sign for the owner's key")
+    refuse_if(is_weak(key), "FORGED", f"anyone could sign for the {signer}'s key")
     body = {name: value for name, value in signed.items() if name != "signature"}
     message = body["schema"].encode() + b"\n" + canonical(body)
     try:
         Ed25519PublicKey.from_public_bytes(key).verify(bytes.fromhex(signed["signature"]), message)
     except InvalidSignature as error:
         raise Refused("FORGED", f"the {what}'s signature does not match") from error
-    require(what, signed, issuer=sha256(key))
+    require(what, signed, **{signer: sha256(key)})
     return signed
 
 
@@ -186,17 +221,88 @@ def read_line(data: bytes) -> Object:
     refuse_if(len(data.removesuffix(b"\n")) >= LINE_LIMIT, "FORGED", "the line is too long")
     given = load("line", data)
     refuse_if(type(given) is not dict, "FORGED", "the line is not an object")
-    line: Object = {"pulse": None, "acceptTestSensors": None} | given
+    for_documents = given.get("schema") == DOCUMENTS_SCHEMA
+    line: Object = given if for_documents else {"pulse": None, "acceptTestSensors": None} | given
     line.pop("name", None)
     line.pop("expect", None)
-    refuse_if(not LINE(line), "FORGED", "the line is not an inspection")
+    grammar = DOCUMENTS_LINE if for_documents else LINE
+    refuse_if(not grammar(line), "FORGED", "the line is not an inspection")
     return line
 
 
-def inspect(data: bytes) -> None:
+class ListReader(io.BytesIO):
+    """Reads a list of documents, in its one encoding."""
+
+    def exactly(self, size: int) -> bytes:
+        data = self.read(size)
+        refuse_if(len(data) != size, "FORGED", "the list is cut short")
+        return data
+
+    def number(self, most: int) -> int:
+        value = 0
+        for shift in range(0, 56, 7):
+            byte = self.exactly(1)[0]
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                padded = byte == 0 and shift > 0
+                refuse_if(value > most or padded, "FORGED", "a number is too large or padded")
+                return value
+        raise Refused("FORGED", "a number is too long")
+
+    def caption(self) -> str:
+        return decoded(self.exactly(self.number(400)))
+
+
+def decoded(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise Refused("FORGED", "a text is not UTF-8") from error
+
+
+def read_list(data: bytes) -> list[tuple[int, str | None]]:
+    """Returns each document's size, and its hash or None if it is not shown."""
+    reader = ListReader(data)
+    refuse_if(len(data) > 24 << 10 or reader.exactly(1) != b"\1", "FORGED", "not a list")
+    reader.exactly(32)  # the salt
+    lead = reader.caption()
+    facts = [
+        (reader.caption(), reader.caption(), reader.number(1)) for _ in range(reader.number(32))
+    ]
+    entries = []
+    for _ in range(reader.number(256)):
+        reader.caption()  # the title
+        reader.number(1)  # the format
+        size, not_shown = reader.number(2**53 - 1), reader.caption()
+        entries.append((size, None if not_shown else reader.exactly(32).hex()))
+    refuse_if(bool(reader.read()), "FORGED", "bytes follow the list")
+    refuse_if(not (lead or facts or entries), "FORGED", "the list says nothing")
+    return entries
+
+
+def inspect_documents(line: Object) -> None:
+    """Raises Refused unless the owner could approve these documents."""
+    # D2
+    challenge = authentic(line, "challenge", signer="executor")
+    # D3
+    encoded, texts = bytes.fromhex(line["list"]), bytes.fromhex(line["texts"])
+    list_hash = sha256(encoded) if encoded else None
+    refuse_if(challenge.get("documentsHash") != list_hash, "FORGED", "not the signed list")
+    entries = read_list(encoded) if encoded else []
+    # D4
+    for size, digest in entries:
+        if digest is not None:
+            one, texts = texts[:size], texts[size:]
+            refuse_if(len(one) != size or sha256(one) != digest, "FORGED", "not the listed text")
+            decoded(one)
+    refuse_if(bool(texts), "FORGED", "there is more than the listed texts")
+    # D5
+    some_not_shown = any(digest is None for _, digest in entries)
+    refuse_if(some_not_shown and not line["acknowledged"], "SILENT", "not acknowledged")
+
+
+def inspect_lease(line: Object) -> None:
     """Raises Refused unless the lease is LIVE."""
-    # 1
-    line = read_line(data)
     now = line["now"]
     # 2
     ticket, policy = authentic(line, "ticket"), authentic(line, "policy")
@@ -243,10 +349,12 @@ def lines(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def main() -> None:
-    for line in lines(sys.stdin.buffer):
+    for data in lines(sys.stdin.buffer):
         try:
+            line = read_line(data)  # 1 and D1
+            inspect = inspect_documents if line["schema"] == DOCUMENTS_SCHEMA else inspect_lease
             inspect(line)
-            state, reason = "LIVE", "a fresh, unused lease"
+            state, reason = "LIVE", "no row refuses it"
         except Refused as refusal:
             state, reason = refusal.args
         print(json.dumps({"state": state, "reason": reason}), flush=True)

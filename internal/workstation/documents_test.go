@@ -4,15 +4,23 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/integrity"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -151,5 +159,47 @@ func TestTimeForReadingGrowsWithTheAct(t *testing.T) {
 			t.Fatalf("%d bytes had more than %v", size, want)
 		}
 		b.Refused(pending, outcome.Silent, "in time")
+	}
+}
+
+func TestAnActThatACrashCutShortKeepsItsDocuments(t *testing.T) {
+	store := new(afterConsume)
+	var midAct string
+	b := rigtest.Ready(t, rig.Options{Workstation: workstation.Config{WrapStore: store.wrap}}, nil)
+	b.OK(b.Workstation.Propose("local", "sign-file"))
+	b.OK(b.Grant(nil))
+	store.do = func() { midAct = crashed(b) }
+	pending := askToSign(b, "a.txt", []byte("read me"))
+	b.OK(b.Approve())
+	b.Ends(pending, outcome.Allow)
+
+	b.OK(unlockFolder(midAct, b.RecoveryKey))
+	db := gatetest.Must(integrity.CheckFolder(midAct, nil))
+	defer db.Close()
+	log := audit.Selection{DB: db, End: gatetest.Must(audit.End(db))}
+	log.Sealer = gatetest.Must(backup.OpenKeys(midAct, b.RecoveryKey))
+	var export bytes.Buffer
+	b.OK(log.Export(&export))
+	if text := export.String(); !strings.Contains(text, `"UNKNOWN"`) || !strings.Contains(text, `["read me"]`) {
+		t.Error("the interrupted act's entry lacks its document")
+	}
+	_, err := audit.Verify(&export, log.End.ExecutorKey, nil)
+	b.OK(err)
+}
+
+func TestPreviewsRunOnlyForAdmittedRequestsAndAtALimitedRate(t *testing.T) {
+	b, runs := rigtest.Plain(t), filepath.Join(t.TempDir(), "runs")
+	b.WriteRoute("apply", fmt.Sprintf("program = 'true'\npreview = ['sh', '-c', 'echo >>%s; exit 1']", runs))
+	b.Refused(b.Ask("apply"), outcome.Refused, "not granted")
+	b.OK(b.Workstation.Propose("local", "apply"))
+	b.OK(b.Grant(nil))
+	for range 10 {
+		b.Refused(b.Ask("apply"), outcome.Refused, "preview failed")
+	}
+	b.Refused(b.Ask("apply"), outcome.Busy, "too many")
+	b.Advance(5 * time.Second)
+	b.Refused(b.Ask("apply"), outcome.Refused, "preview failed")
+	if got := len(gatetest.Must(os.ReadFile(runs))); got != 11 {
+		t.Errorf("the preview ran %d times", got)
 	}
 }

@@ -1,5 +1,5 @@
-// Package inspect answers the read-only inspection contract, a line for a line.
-// docs/conformance.md defines it.
+// Package inspect answers the read-only inspection contracts, a line for a line.
+// docs/conformance.md defines them.
 package inspect
 
 import (
@@ -58,6 +58,12 @@ func Lines(in io.Reader, out io.Writer) error {
 }
 
 func judge(line []byte) Verdict {
+	var named struct {
+		Schema string `json:"schema"`
+	}
+	if json.Unmarshal(line, &named) == nil && named.Schema == DocumentsSchema {
+		return judgeDocuments(line)
+	}
 	inspection, err := parse(line)
 	if err != nil {
 		return notAnInspection(err)
