@@ -41,7 +41,7 @@ func Template(name, address string) ([]byte, error) {
 	if err != nil || address == "" {
 		return text, err
 	}
-	address = strings.TrimSuffix(strings.TrimSpace(address), "/")
+	address = strings.TrimSpace(address)
 	sample := sampleAddress.FindSubmatch(text)
 	switch {
 	case sample == nil:
@@ -49,5 +49,7 @@ func Template(name, address string) ([]byte, error) {
 	case !plainAddress.MatchString(address):
 		return nil, errors.New("an address has no spaces, quotes or backslashes")
 	}
-	return []byte(strings.ReplaceAll(string(text), string(sample[1]), address)), nil
+	old := string(sample[1])
+	replacer := strings.NewReplacer(old+"/", strings.TrimSuffix(address, "/")+"/", old, address)
+	return []byte(replacer.Replace(string(text))), nil
 }

@@ -5,6 +5,7 @@ package catalog_test
 import (
 	"io/fs"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/pulse-qr/pulse-qr/assets"
@@ -19,5 +20,17 @@ func TestEveryTemplateLoads(t *testing.T) {
 	}
 	if routes, problems := catalog.New(dir, nil).All(); len(routes) != 1+len(Must(os.ReadDir(dir))) || problems != nil {
 		t.Error(problems)
+	}
+}
+
+func TestATemplateTakesAnAddressAsGiven(t *testing.T) {
+	text := string(Must(assets.Template("payment", " https://bank.example/v1/ ")))
+	for _, want := range []string{`"https://bank.example/v1/"`, `"https://bank.example/v1/{idempotency_key}"`} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %s in %s", want, text)
+		}
+	}
+	for _, name := range []string{"command", "payment", "payouts", "deploy", "message"} {
+		Must(assets.Template(name, ""))
 	}
 }
