@@ -35,7 +35,7 @@ func readingOf(t *testing.T, act *phone.ActView) reading {
 			text += fmt.Sprintf("== %s\n%s", document.Title, document.Text)
 		}
 	}
-	t.Logf("the phone showed:\n%.2500s", text)
+	t.Logf("the phone showed:\n%.600s", text)
 	return reading{t, text}
 }
 

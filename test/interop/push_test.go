@@ -56,7 +56,7 @@ func (r remote) hook(name, script string) {
 // holds checks the subject at a ref, and that the repository is whole.
 func (r remote) holds(ref, subject string) {
 	r.t.Helper()
-	if got := r.run("git fsck --strict >&2 2>/dev/null; git log -1 --format=%s " + ref); got != subject {
+	if got := r.run("git fsck --strict --no-dangling; git log -1 --format=%s " + ref); got != subject {
 		r.t.Fatalf("the remote's %s is at %q, and not %q", ref, got, subject)
 	}
 }

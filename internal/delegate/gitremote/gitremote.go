@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/client"
@@ -28,13 +29,14 @@ type Helper struct {
 
 	repository    *gitrepo.Repository
 	tips          map[string]string // the remote's, as git was told them
+	leased        map[string]bool   // by --force-with-lease
 	dryRun, quiet bool
 	namesFormat   bool
 }
 
 // Serve answers git until it is done.
 func (h *Helper) Serve(ctx context.Context) error {
-	h.repository = gitrepo.Open()
+	h.repository, h.leased = gitrepo.Open(), map[string]bool{}
 	defer h.repository.Close()
 	var batch []string
 	commands := bufio.NewScanner(h.In)
@@ -79,8 +81,14 @@ func (h *Helper) setOption(option string) string {
 		h.quiet = value == "0"
 	case "object-format":
 		h.namesFormat = true
-	case "progress", "cas", "force-if-includes":
+	case "cas":
 		// Git checks a lease against the listed tip, and every push is from exactly that tip.
+		if unquoted, err := strconv.Unquote(value); err == nil {
+			value = unquoted
+		}
+		ref, _, _ := strings.Cut(value, ":")
+		h.leased[ref] = true
+	case "progress", "force-if-includes":
 	default:
 		return "unsupported"
 	}
@@ -104,9 +112,9 @@ func (h *Helper) list(ctx context.Context) (string, error) {
 	return refs, nil
 }
 
-// push returns git's status line. Whether it is forced is for the gate to find out, so a plus sign is ignored.
+// push returns git's status line.
 func (h *Helper) push(ctx context.Context, refspec string) string {
-	refspec = strings.TrimPrefix(refspec, "+")
+	refspec, mayForce := strings.CutPrefix(refspec, "+")
 	colon := strings.LastIndexByte(refspec, ':')
 	source, ref := refspec[:max(colon, 0)], refspec[colon+1:]
 	values := map[string]string{"ref": ref, "from": h.tips[ref]}
@@ -116,6 +124,9 @@ func (h *Helper) push(ctx context.Context, refspec string) string {
 			return fmt.Sprintf("error %s %s", ref, oneLine(err.Error()))
 		}
 		values["to"] = id.String()
+	}
+	if why := h.needsForce(values["from"], values["to"]); why != "" && !mayForce && !h.leased[ref] {
+		return fmt.Sprintf("error %s %s", ref, why)
 	}
 	if h.dryRun {
 		return "ok " + ref
@@ -140,6 +151,18 @@ func (h *Helper) push(ctx context.Context, refspec string) string {
 		return fmt.Sprintf("error %s expecting report", ref)
 	}
 	return fmt.Sprintf("error %s %s", ref, oneLine(err.Error()))
+}
+
+// needsForce says why in git's own words, or returns "". The gate finds out for itself whether a push is
+// forced, but not whether that was meant, and git leaves some of these refusals to its helper.
+func (h *Helper) needsForce(from, to string) string {
+	if from == "" || to == "" || h.repository.Descends(to, from) {
+		return ""
+	}
+	if _, err := h.repository.Resolve(from); err != nil {
+		return "fetch first"
+	}
+	return "non-fast forward"
 }
 
 func oneLine(text string) string {

@@ -145,6 +145,12 @@ func (r *Repository) Resolve(name string) (gitobject.ID, error) {
 	return object.ID, nil
 }
 
+// Descends reports whether a commit is ancestor, or descends from it.
+func (r *Repository) Descends(commit, ancestor string) bool {
+	_, err := r.git(nil, "merge-base", "--is-ancestor", ancestor, commit)
+	return err == nil
+}
+
 // Answer answers the gate's question for objects. It is a client.Request's Attach.
 func (r *Repository) Answer(question []byte, answer io.Writer) error {
 	want, err := gitobject.ParseWant(question)

@@ -12,7 +12,7 @@ import (
 // A few small trees that name each other many times can stand for billions of files.
 const (
 	maxDepth       = 256
-	maxPaths       = 400_000 // that differ, folders included
+	maxPaths       = 250_000 // that differ, folders included
 	maxPathBytes   = 32 << 20
 	maxParsedBytes = 512 << 20
 )

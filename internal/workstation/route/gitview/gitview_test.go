@@ -123,7 +123,8 @@ func TestEveryKindOfChangeIsNamed(t *testing.T) {
 		"run (mode changed from file 100644 to executable 100755)", "new (renamed from old)",
 		"+1 -1     is (renamed from was)", "swap (deleted file)", "swap/in (new file)",
 		"point (mode changed from file 100644 to symbolic link 120000)", "NOT SHOWN logo, 5: it is binary",
-		"NOT SHOWN blob, as it was before, 1", "+now text", `+caf\xE9 \\xE9`, "empty (new file)",
+		"NOT SHOWN blob, as it was before, 1", "+now text", "+/etc/passwd",
+		`+caf\xE9 \\xE9`, "empty (new file)",
 		"hollow/ (new empty folder)", "NOT SHOWN lib, 0: it is a submodule", "+Subproject commit 0000")
 	if slices.Contains(d.sent, untouched.ID) {
 		t.Error("a tree that did not change was sent")

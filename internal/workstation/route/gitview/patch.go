@@ -115,7 +115,7 @@ func (r *report) patch(c *change, next []gitobject.ID) (string, error) {
 		return "", nil
 	case c.isFolder():
 		return "", nil
-	case c.old.id == c.new.id && c.old.mode.IsBlob() && c.new.mode.IsBlob():
+	case c.old.id == c.new.id && isFile(c.old.mode) && isFile(c.new.mode):
 		return r.fit(c, c.header(), 0), nil
 	}
 	before, err := r.content(c.old, next)
@@ -125,6 +125,9 @@ func (r *report) patch(c *change, next []gitobject.ID) (string, error) {
 	after, err := r.content(c.new, next)
 	if err != nil {
 		return "", err
+	}
+	if c.old.id == c.new.id {
+		before = content{} // a file became a link, or the like, so the same bytes now mean something else
 	}
 	text := c.header()
 	if after.notShown == binary {
