@@ -10,9 +10,8 @@ import (
 const (
 	// quietZone is the light band, in modules, round a wall and between its codes.
 	quietZone = 4
-	// A wall's smallest code holds any hear, and a symbol of the longest blob. Larger than its largest,
-	// a code is torn more often, and needs more of a camera's pixels for each module.
-	smallestVersion, largestVersion = 11, 21
+	// smallestVersion holds any hear, and a symbol of the longest blob.
+	smallestVersion = 11
 	// finestAcross is the most modules across any wall.
 	finestAcross = 960
 )
@@ -47,19 +46,19 @@ func frameBytes(version int) int {
 	return bits * 3 / 10 * groupBytes / digitsFor[groupBytes]
 }
 
-// layOut returns the grid that carries most, for a camera that tells apart so many modules across a 16:9 picture.
+// layOut returns the grid that carries most at a density.
 // Its codes hold at least leastBytes. A room that is too small gets one code all the same.
-func layOut(room Room, across, leastBytes int, carries func(frameBytes int) int) Layout {
+func layOut(room Room, d density, leastBytes int, carries func(frameBytes int) int) Layout {
 	least := smallestVersion
 	for frameBytes(least) < leastBytes {
 		least++
 	}
 	// A small window is not always held closer, so its modules are no smaller than a monitor's.
 	width := max(room.Width, room.Height*16/9, room.Finest*finestAcross)
-	scale := max(1, int(math.Round(float64(width)/float64(across))))
+	scale := max(1, int(math.Round(float64(width)/float64(d.across))))
 	best, most := Layout{Columns: 1, Rows: 1, Version: least, Scale: 1}, 0
 	for ; most == 0 && scale > 0; scale-- {
-		for version := least; version <= largestVersion; version++ {
+		for version := least; version <= max(d.largest, least); version++ {
 			l := Layout{Version: version, Scale: scale}
 			l.Columns, l.Rows = (room.Width/scale-quietZone)/l.pitch(), (room.Height/scale-quietZone)/l.pitch()
 			if carried := l.cells() * carries(frameBytes(version)); carried > most {

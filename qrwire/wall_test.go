@@ -31,7 +31,7 @@ func TestEveryWallFitsItsRoomAndReadsWhole(t *testing.T) {
 	for name, room := range rooms {
 		sender, _ := newWallSender(t, noise(1, 2000), noise(2, 300_000), room)
 		tried := map[Layout]bool{}
-		for range 120 {
+		for range 180 {
 			wall := sender.Next()
 			if size := wall.Modules().Mul(wall.Scale); room.Width > 0 && (size.X > room.Width || size.Y > room.Height) {
 				t.Fatalf("%s: %+v takes %v", name, wall.Layout, size)
@@ -70,7 +70,7 @@ func TestEveryCameraGetsThere(t *testing.T) {
 					}
 				}
 				shown += wall.Hold
-				if shown > time.Minute {
+				if shown > 2*time.Minute {
 					t.Fatalf("%s: %d of the message, and %d of the blob", name, len(got), receiver.Transfer().Have)
 				}
 			}

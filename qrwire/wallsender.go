@@ -8,21 +8,25 @@ import (
 // A density is a stretch of walls for one kind of camera.
 type density struct {
 	across int // modules that the camera must tell apart across a 16:9 picture
-	hold   time.Duration
-	walls  int
+	// largest is a QR version. A larger code is torn more often, and needs more of a camera's pixels a module.
+	largest int
+	hold    time.Duration
+	walls   int
 }
 
 // densities repeat for ever, since the sender cannot know the camera. What is read at one counts at all.
-var densities = slices.Concat(everyday, []density{{137, 4 * refresh, 4}}, everyday)
+var densities = slices.Concat(
+	everyday, []density{{200, 21, 4 * refresh, 3}},
+	everyday, []density{{137, 21, 4 * refresh, 4}},
+)
 
 // everyday takes an odd count of refreshes, so that a camera does not meet every change of wall in the same rows.
 var everyday = []density{
-	{640, 2 * refresh, 20},
-	{384, 3 * refresh, 3},
-	{finestAcross, 2 * refresh, 8},
-	{640, 2 * refresh, 20},
-	{200, 4 * refresh, 3},
-	{finestAcross, 2 * refresh, 4},
+	{640, 17, 2 * refresh, 24},
+	{finestAcross, 21, 2 * refresh, 16},
+	{384, 21, 3 * refresh, 3},
+	{640, 17, 2 * refresh, 24},
+	{finestAcross, 21, 2 * refresh, 16},
 }
 
 const (
@@ -140,9 +144,9 @@ func (s *WallSender) layoutFor(d density) Layout {
 	if s.bulk != nil {
 		carries = s.bulk.fit
 	}
-	best := layOut(s.room, d.across, leastBytes, carries)
+	best := layOut(s.room, d, leastBytes, carries)
 	for _, other := range everyday {
-		l := layOut(s.room, other.across, leastBytes, carries)
+		l := layOut(s.room, other, leastBytes, carries)
 		if l.Scale > best.Scale && (roundWalls*l.cells()-1)*frameBytes(l.Version) >= 2*s.bytes() {
 			best = l
 		}
