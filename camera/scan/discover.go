@@ -6,7 +6,7 @@ import (
 )
 
 // Patience is a budget for the work spent on patterns that only look like codes. Checking one
-// timing pattern costs 1. Each code that is read adds to the budget, because a sheet of codes has
+// timing pattern costs 1. Each code that is read adds to the budget, because a wall of codes has
 // many sets of three finders that belong to different codes.
 const (
 	patiencePerFrame = 300
@@ -26,7 +26,7 @@ const (
 const (
 	fineTrio  = 2
 	worstTrio = 4
-	worstPair = 1.5
+	worstPair = 1.05
 )
 
 // How well timing lines show, from -1 to 1.
@@ -190,7 +190,7 @@ func (s *Scanner) readPairs(thirdHidden bool) {
 	for first := range found {
 		for second := range found {
 			a, b := &found[first], &found[second]
-			if a.flaw+b.flaw+unlikeness(a, b) > worstPair {
+			if a.flaw+b.flaw-a.leak-b.leak+unlikeness(a, b) > worstPair {
 				continue
 			}
 			s.guesses = completions(s.guesses[:0], found, first, second)

@@ -8,13 +8,16 @@
 // A frame goes through these steps, and stops at the first that reads it:
 //
 //   - follow: look for the last frame's codes near where they were.
+//   - survey: sample the frame, to skip the parts that are too plain for a code.
 //   - search: sweep a pyramid of the frame for finder patterns, the three squares
 //     in a code's corners (edges, core, shape, finder, along).
 //   - group: choose finders that make a code, and work out its version.
 //   - locate: lay a mesh over it, through its alignment patterns.
-//   - read: sample each module, undo the blur, and decode (deblur). Failing that,
-//     learn the blur and the light (learn), add earlier frames (stack), undo
-//     overexposure (tone), or bend the mesh (drape).
+//   - read: sample each module and decode (skim). Failing that, undo the blur
+//     (deblur), learn the blur and the light (learn), add earlier frames (stack),
+//     undo overexposure (tone), or bend the mesh (drape).
+//
+// Each code found leads to its neighbours, so a wall of codes is read whole (wall).
 package scan
 
 import (

@@ -106,13 +106,17 @@ func fourSamples(row []byte, left int) (a, b, c, d int) {
 	return int(pixels[0]), int(pixels[8]), int(pixels[16]), int(pixels[24])
 }
 
-// ripple is the furthest that a cell's shade goes and comes back. It is nothing on an edge or a slope.
+// ripple is the furthest that a cell's shade goes and comes back, along a row or down a side.
+// It is nothing on an edge or a slope.
 func ripple(rows *[4][]byte, left int) (most int) {
-	for _, row := range rows {
-		a, b, c, d := fourSamples(row, left)
-		most = max(most, max(a-b, b-a)+max(b-c, c-b)+max(c-d, d-c)-max(a-d, d-a))
+	detour := func(a, b, c, d int) int { return max(a-b, b-a) + max(b-c, c-b) + max(c-d, d-c) - max(a-d, d-a) }
+	var lefts, rights [4]int
+	for i := range rows {
+		a, b, c, d := fourSamples(rows[i], left)
+		most, lefts[i], rights[i] = max(most, detour(a, b, c, d)), a, d
 	}
-	return most / 2
+	return max(most, detour(lefts[0], lefts[1], lefts[2], lefts[3]),
+		detour(rights[0], rights[1], rights[2], rights[3])) / 2
 }
 
 func (s *survey) sampleShades(frame *plane) {

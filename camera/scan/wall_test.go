@@ -42,6 +42,14 @@ func TestWallWithAnyGap(t *testing.T) {
 	}
 }
 
+// Sharp and square on, this wall has more false sets of three finders than a search has patience for.
+func TestLargeCleanWall(t *testing.T) {
+	texts, picture := wall(t, 0, 5, 16, 6)
+	lens := plainLens
+	lens.Fill, lens.Roll, lens.Tilt, lens.Width, lens.Height = 0.85, 3, 5, 4*picture.Stride, 4*picture.Stride
+	mustRead(t, "clean", photograph(lens, 0, picture), texts...)
+}
+
 func TestWallOfUnlikeCodes(t *testing.T) {
 	picture := blank(260, 260, 255)
 	var texts []string
