@@ -142,4 +142,19 @@ func loadPhotos(folder string) (photos []sample, err error) {
 	return photos, err
 }
 
+// fresh copies each frame just before it is read. The peer gets its own copy through a pipe, and a
+// camera's frame is new too, so neither reader should have to fetch it from outside the cache.
+func fresh(samples []sample) iter.Seq[sample] {
+	return func(yield func(sample) bool) {
+		var frame image.Gray
+		for _, s := range samples {
+			frame = image.Gray{Pix: append(frame.Pix[:0], s.frame.Pix...), Stride: s.frame.Stride, Rect: s.frame.Rect}
+			s.frame = &frame
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
 func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }

@@ -109,7 +109,7 @@ func goals(seed uint64, share float64, photos []sample) []goal {
 		{name: "darkroom video", samples: shoots(darkroom.Single, seed+4, scenes(100), 12, false), speed: 6},
 		{name: "walls cold", samples: shoots(darkroom.Wall, seed+5, scenes(150), 1, false), percent: 97, speed: 2},
 		{name: "walls torn video", samples: shoots(darkroom.Wall, seed+6, scenes(30), 12, true), percent: 97, speed: 2},
-		{name: "photos", samples: slices.Values(photos), atLeast: 178, speed: 1.5},
+		{name: "photos", samples: fresh(photos), atLeast: 178, speed: 1.5},
 	}
 }
 

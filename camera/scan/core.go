@@ -25,16 +25,16 @@ type blob struct {
 	rows [rowsKept]uint32 // by y, modulo its length
 }
 
-// threshold returns the 7-bit level that parts the core from the light ring, if they differ enough.
-func (h *rowHit) threshold(p *plane, margin int) (level uint64, ok bool) {
+// threshold returns the 7-bit level that parts the core from the light ring, if the hit may be on a core.
+func (h *rowHit) threshold(p *plane, margin int) (uint64, bool) {
 	if h.x < h.ring || h.x+h.ring >= p.width {
 		return 0, false
 	}
 	// The hit is on the mean of two rows, and one may be just outside the core.
-	if p.row(h.y + 1)[h.x]^h.invert < p.row(h.y)[h.x]^h.invert {
-		h.y++
+	row, below := p.pix[h.y*p.stride:][:p.width], p.pix[(h.y+1)*p.stride:][:p.width]
+	if below[h.x]^h.invert < row[h.x]^h.invert {
+		h.y, row = h.y+1, below
 	}
-	row := p.row(h.y)
 	gray := func(x int) int { return int(row[x] ^ h.invert) }
 	left, right := max(gray(h.x-h.ring), gray(h.x-h.ring+1)), max(gray(h.x+h.ring), gray(h.x+h.ring-1))
 	contrast := min(left, right) - gray(h.x)
@@ -44,7 +44,12 @@ func (h *rowHit) threshold(p *plane, margin int) (level uint64, ok bool) {
 	// Halfway suits a sharp pattern. Blur, which lightens the dark ring, shrinks the core too.
 	outer := (3*h.ring + 1) / 2
 	faded := min(gray(max(h.x-outer, 0)), gray(min(h.x+outer, len(row)-1))) - gray(h.x)
-	return uint64(gray(h.x)+contrast/2+clamp(faded, 0, contrast*3/4)/3+1) / 2, true
+	level := gray(h.x) + contrast/2 + clamp(faded, 0, contrast*3/4)/3 + 1
+	// A core is three modules tall, so it goes on for one above or below. Most hits end sooner.
+	shade := func(x, y int) int { return int(p.pix[clamp(y, 0, p.height-1)*p.stride+x] ^ h.invert) }
+	reach, side := h.ring*2/5, h.ring/4
+	lighter := func(y int) int { return max(shade(h.x-side, y), shade(h.x+side, y)) }
+	return uint64(level) / 2, min(lighter(h.y-reach), lighter(h.y+reach)) < level
 }
 
 // trace follows the dark patch at the hit up and down, and reports whether it

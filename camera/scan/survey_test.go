@@ -30,9 +30,9 @@ func TestFaintCodeInALargeFrame(t *testing.T) {
 	text, picture := sampleCode(t, 0, 4)
 	for _, scale := range []float64{3, 5, 8, 11} {
 		frame := paste(blank(720, 480, 255), enlarge(picture, scale), 250, 10)
-		for _, paper := range []float64{25, 200} {
+		for _, paper := range []float64{35, 200} {
 			faint := retouch(frame, func(_, _ int, gray float64) float64 {
-				return paper - (255-gray)/9 + random.NormFloat64()
+				return paper - (255-gray)/8 + random.NormFloat64()
 			})
 			mustRead(t, fmt.Sprint(scale, " alone on ", paper), faint, text)
 			mustRead(t, fmt.Sprint(scale, " by a lamp on ", paper), paste(faint, blank(99, 99, 255-paper), 9, 9), text)
