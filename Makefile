@@ -17,16 +17,19 @@ STAMP := -X $(LAUNCH).release=$(APP_VERSION) -X $(LAUNCH).commit=$(COMMIT)
 
 build: window-libraries
 	go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
+	ln -sf pulse-qr-agent bin/git-remote-pulse
 
 # Everything but the windows, with Go alone.
 static:
 	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/ ./cmd/...
+	ln -sf pulse-qr-agent bin/git-remote-pulse
 
 PREFIX ?= /usr/local
 install:
 	@test -x bin/pulse-qr-agent || { echo 'First run `make`, or `make static` for no windows.' >&2; exit 1; }
 	install -d $(DESTDIR)$(PREFIX)/bin
 	install bin/pulse-qr-agent bin/pulse-qr-phone $(DESTDIR)$(PREFIX)/bin
+	ln -sf pulse-qr-agent $(DESTDIR)$(PREFIX)/bin/git-remote-pulse
 
 window-libraries:
 	@scripts/need gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev
