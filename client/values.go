@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/batchfile"
 )
@@ -31,7 +33,9 @@ func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
 			if !utf8.ValidString(name + "=" + values[name]) {
 				return nil, fmt.Errorf("%s is not UTF-8 text", payload.Quote(name))
 			}
-			args = append(args, payload.Arg{Name: name, Value: values[name], Line: line})
+			for _, value := range spread(form, name, values[name]) {
+				args = append(args, payload.Arg{Name: name, Value: value, Line: line})
+			}
 		}
 	}
 	for _, read := range []func(payload.Form) ([]payload.Arg, error){r.listFiles, r.readTexts, r.readBatch} {
@@ -42,6 +46,14 @@ func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
 		args = append(args, more...)
 	}
 	return form.Gather(args)
+}
+
+// spread reads a list of paths that came as JSON in a string, which is how many MCP clients send one.
+func spread(form payload.Form, name, value string) (paths []string) {
+	if field, _ := form.Field(name); field.Multiple && json.Unmarshal([]byte(value), &paths) == nil {
+		return paths
+	}
+	return []string{value}
 }
 
 func (r Request) listFiles(form payload.Form) (args []payload.Arg, err error) {

@@ -123,7 +123,7 @@ type requestCommand struct {
 	Route string `arg:"" help:"One of those that the routes command lists."`
 	valueFlags
 	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
-	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, the owner has 120s at most."`
+	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, a short act has 120s at most."`
 	DryRun  bool    `help:"Check the request and show what the owner would read, without asking."`
 }
 

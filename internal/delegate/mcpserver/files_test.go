@@ -24,6 +24,7 @@ func TestSeveralFilesAndATextFromAFile(t *testing.T) {
 	for given, want := range map[string]string{
 		`{"body-from-file":"a","subject-from-file":"a"}`: "body=\uFEFF one\r\\n\nsubject=one\n",
 		`{"files":["b","a"]}`:                            " 3 b\\n",
+		`{"files":"[\"b\",\"a\"]"}`:                      " 3 b\\n",
 		`{"files":"b"}`:                                  " 3 b\n",
 		`{"files":["b","./b"]}`:                          "two files named",
 		`{"subject":["a"]}`:                              "not a list",
