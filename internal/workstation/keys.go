@@ -3,10 +3,13 @@ package workstation
 import (
 	"bytes"
 	"crypto/ed25519"
+	"crypto/hkdf"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
 
@@ -32,6 +35,7 @@ type keys struct {
 	vault    storage.Vault
 	executor pulse.Key
 	signer   ssh.Signer
+	login    ed25519.PrivateKey
 }
 
 func newSeeds(random io.Reader) (map[string][]byte, error) {
@@ -53,7 +57,25 @@ func keysIn(vault storage.Vault) (*keys, error) {
 		return nil, errors.New("these are not a workstation's keys; check which state folder was given")
 	}
 	signer, err := ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(signing))
-	return &keys{vault, pulse.KeyFromSeed([32]byte(executor)), signer}, err
+	if err != nil {
+		return nil, err
+	}
+	// The login key is derived, so that every vault and backup has it. Hosts trust it: never change how.
+	login, err := hkdf.Key(sha256.New, signing, nil, "PULSE-QR-1/ssh-login", ed25519.SeedSize)
+	if err != nil {
+		return nil, err
+	}
+	return &keys{vault, pulse.KeyFromSeed([32]byte(executor)), signer, ed25519.NewKeyFromSeed(login)}, nil
+}
+
+// authorizedLine is a public key as in authorized_keys.
+func authorizedLine(key ssh.PublicKey) string {
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
+}
+
+func (k *keys) publicLoginKey() string {
+	public, _ := ssh.NewPublicKey(k.login.Public()) // it takes any Ed25519 key
+	return authorizedLine(public)
 }
 
 // pinnedOwner returns the paired phone's key, if there is one.

@@ -1,10 +1,7 @@
 package workstation
 
 import (
-	"strings"
 	"sync"
-
-	"golang.org/x/crypto/ssh"
 
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
@@ -19,6 +16,7 @@ type routeList struct {
 	problems   []string
 	secrets    []string
 	signingKey string
+	loginKey   string
 	changes    *sync.Map // remembers routeChanges, by ticket
 }
 
@@ -28,7 +26,8 @@ func listRoutes(routes *catalog.Catalog, keys *keys) routeList {
 		changes:    new(sync.Map),
 		hashes:     map[string]pulse.Hash{},
 		secrets:    keys.vault.Names(secretPrefix),
-		signingKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(keys.signer.PublicKey()))),
+		signingKey: authorizedLine(keys.signer.PublicKey()),
+		loginKey:   keys.publicLoginKey(),
 	}
 	all, problems := routes.All()
 	for _, problem := range problems {

@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"time"
 
@@ -47,10 +48,12 @@ type Call struct {
 	Files          Files             // none when reconciling
 	Secrets        map[string]string // only those that the route names
 	Signer         ssh.Signer
+	LoginKey       ed25519.PrivateKey // the gate's key for ssh logins
 	IdempotencyKey string
 	Marker         Marker     // for the act's child to hold; none when reconciling
 	OutputLimit    int        // if set, so much output is kept, and a child that writes more is stopped
 	State          any        // that of the act's [Description]; only in Prepare
+	Live           Live       // only in Prepare
 	Attachment     Attachment // only in Describe, and nil if the delegate attaches nothing
 	Spool          *Spool     // only in Describe
 

@@ -10,6 +10,7 @@ package route
 
 import (
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,8 +52,10 @@ type Input struct {
 	Files          Files // still the caller's to close
 	Secret         func(name string) ([]byte, bool)
 	Signer         ssh.Signer
+	LoginKey       ed25519.PrivateKey
 	IdempotencyKey string
 	State          any        // that of the act's [Description]
+	Live           Live       // only for Prepare
 	Attachment     Attachment // only for Describe
 	Spool          *Spool     // only for Describe
 
@@ -101,6 +104,7 @@ func (r *Route) Prepare(in Input) (Job, error) {
 		return nil, err
 	}
 	call.State, call.Marker, call.Lines = in.State, r.marker(in.IdempotencyKey), in.Lines
+	call.Live = in.Live
 	job, err := r.Kind.Prepare(call)
 	if err != nil {
 		return nil, err
@@ -147,7 +151,10 @@ func (r *Route) call(in Input) (Call, error) {
 	if err := r.checkDisk(); err != nil {
 		return Call{}, err
 	}
-	return Call{Form: r.Form, Act: act, Secrets: secrets, Signer: in.Signer, IdempotencyKey: in.IdempotencyKey}, nil
+	return Call{
+		Form: r.Form, Act: act, Secrets: secrets, Signer: in.Signer, LoginKey: in.LoginKey,
+		IdempotencyKey: in.IdempotencyKey,
+	}, nil
 }
 
 func (r *Route) callWithFiles(in Input) (Call, error) {

@@ -43,7 +43,8 @@ func (t Task[S]) Prepare(call route.Call, timeout time.Duration, setup S) (route
 		return nil, errors.New(route.Redact(err.Error(), call.Secrets))
 	}
 	j, limit := &job{child: p, stopsWhenFull: call.OutputLimit > 0}, cmp.Or(call.OutputLimit, route.MaxOutput)
-	j.output, j.errors = route.NewCaptureOf(limit, call.Secrets), route.NewCaptureOf(limit, call.Secrets)
+	j.output = route.NewCaptureOf(limit, call.Secrets, call.Live.Output)
+	j.errors = route.NewCaptureOf(limit, call.Secrets, call.Live.Errors)
 	j.secrets, j.lines = call.Secrets, call.Lines
 	j.stop = sync.OnceFunc(func() { _ = p.orders.Encode(order{Stop: true}) })
 	return j, nil

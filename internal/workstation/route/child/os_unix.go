@@ -22,7 +22,11 @@ func becomeSupervisor() error {
 
 // tieToChild has the program hold the marker too, in case the child is killed.
 func tieToChild(cmd *exec.Cmd, marker *os.File) {
-	cmd.SysProcAttr = ownSession()
+	attr := ownSession()
+	if cmd.SysProcAttr != nil {
+		attr.Credential = cmd.SysProcAttr.Credential
+	}
+	cmd.SysProcAttr = attr
 	dieWithParent(cmd.SysProcAttr)
 	if marker != nil {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, marker)
