@@ -74,6 +74,7 @@ func (g gitBench) timeGuarded(args ...string) (untilShown, afterScan time.Durati
 func reportMedian(b *testing.B, unit string, times []time.Duration, target time.Duration) {
 	slices.Sort(times)
 	median := times[len(times)/2]
+	b.Logf("%s: median %s, least %s", unit, median.Round(time.Millisecond), times[0].Round(time.Millisecond))
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median.Seconds()*1000, unit)
 	if target > 0 && median > target {
