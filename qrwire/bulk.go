@@ -49,6 +49,9 @@ func nonceOf(header []byte) []byte { return slices.Concat(header, make([]byte, 1
 // Bulk is a blob on its way to a phone. It remembers how far it has been shown, so a new [WallSender]
 // for the same Bulk goes on with frames that the receiver has not seen.
 type Bulk struct {
+	// Party names whose blob it is. Parties share a wall equally, however many blobs each has.
+	Party string
+
 	key     BulkKey
 	sealer  cipher.AEAD
 	length  int // of the body
@@ -106,43 +109,59 @@ type Transfer struct {
 	Blob []byte
 }
 
-// bulkReceiver collects the blob of one key.
+// bulkReceiver collects the blobs of the expected keys.
 type bulkReceiver struct {
+	blobs map[BulkKey]*incoming
+	early [][]byte // the latest frames that no key opened
+}
+
+// incoming is the blob of one key.
+type incoming struct {
 	Transfer
-	key     BulkKey
-	opener  cipher.AEAD // nil while no blob is expected
+	opener  cipher.AEAD
 	decoder *fountain.Decoder
-	early   [][]byte // the latest frames that the key did not open
 }
 
-// Expect starts collecting the blob that has this key, and drops any other. Calling it again with the same key
-// changes nothing. The last few frames before the call count too. The zero key only drops.
-func (r *Receiver) Expect(key BulkKey) {
-	if key == r.bulk.key {
-		return
+// Expect starts collecting the blobs that have these keys, and drops any other. One that was
+// expected before goes on where it was. The last few frames before the call count too.
+func (r *Receiver) Expect(keys ...BulkKey) {
+	before := r.bulk
+	r.bulk.blobs = map[BulkKey]*incoming{}
+	for _, key := range keys {
+		r.bulk.blobs[key] = before.blobs[key]
+		if before.blobs[key] == nil {
+			r.bulk.blobs[key], r.bulk.early = &incoming{opener: key.cipher()}, nil
+		}
 	}
-	early := r.bulk.early
-	r.bulk = bulkReceiver{key: key}
-	if key != (BulkKey{}) {
-		r.bulk.opener = key.cipher()
-	}
-	for _, frame := range early {
-		_ = r.bulk.add(frame) // a sender that is at fault will be again
+	if r.bulk.early == nil {
+		for _, frame := range before.early {
+			_ = r.bulk.add(frame) // a sender that is at fault will be again
+		}
 	}
 }
 
-// Transfer returns the state of the blob that is expected.
-func (r *Receiver) Transfer() Transfer { return r.bulk.Transfer }
+// Transfer returns the state of a blob that is expected.
+func (r *Receiver) Transfer(key BulkKey) Transfer {
+	if blob := r.bulk.blobs[key]; blob != nil {
+		return blob.Transfer
+	}
+	return Transfer{}
+}
 
 func isBulk(frame []byte) bool { return len(frame) > bulkHeader+bulkTag && frame[0] == markBulk }
 
 // add takes a bulk frame. One that is forged cannot be told from another blob's, and is no error.
 func (r *bulkReceiver) add(frame []byte) error {
-	symbols, ours := r.open(frame)
-	if !ours {
-		r.early = append(r.early[max(len(r.early)+1-maxEarly, 0):], frame)
-		return nil
+	for _, blob := range r.blobs {
+		if symbols, err := blob.opener.Open(nil, nonceOf(frame[:bulkHeader]), frame[bulkHeader:], nil); err == nil {
+			return blob.add(frame, symbols)
+		}
 	}
+	r.early = append(r.early[max(len(r.early)+1-maxEarly, 0):], frame)
+	return nil
+}
+
+func (r *incoming) add(frame, symbols []byte) error {
 	if r.Done {
 		return nil
 	}
@@ -171,12 +190,4 @@ func (r *bulkReceiver) add(frame []byte) error {
 		return ErrDamaged
 	}
 	return nil
-}
-
-func (r *bulkReceiver) open(frame []byte) (symbols []byte, ok bool) {
-	if r.opener == nil {
-		return nil, false
-	}
-	symbols, err := r.opener.Open(nil, nonceOf(frame[:bulkHeader]), frame[bulkHeader:], nil)
-	return symbols, err == nil
 }

@@ -23,19 +23,19 @@ func TestBulkArrivesFromAnyFramesOfAnySize(t *testing.T) {
 		bulk, random := newBulk(t, blob), rand.New(rand.NewPCG(1, 2))
 		var receiver Receiver
 		receiver.Expect(bulk.Key())
-		for !receiver.Transfer().Done {
-			count, before := bulk.fit(300+random.IntN(1200)), receiver.Transfer()
+		for !receiver.Transfer(bulk.Key()).Done {
+			count, before := bulk.fit(300+random.IntN(1200)), receiver.Transfer(bulk.Key())
 			frame := bulk.next(count)
 			if random.IntN(3) == 0 {
 				continue
 			}
 			feed(&receiver, []string{frame, frame})
-			now := receiver.Transfer()
+			now := receiver.Transfer(bulk.Key())
 			if want := min(before.Have+bytesIn(frame)-bulkOverhead, bulk.length); now.Have != want {
 				t.Fatalf("%d bytes: progress went from %d to %d, not %d", len(blob), before.Have, now.Have, want)
 			}
 		}
-		if got := receiver.Transfer(); !bytes.Equal(got.Blob, blob) || got.Have != got.Need {
+		if got := receiver.Transfer(bulk.Key()); !bytes.Equal(got.Blob, blob) || got.Have != got.Need {
 			t.Errorf("%d bytes came as %d, at %d of %d", len(blob), len(got.Blob), got.Have, got.Need)
 		}
 	}
@@ -56,7 +56,7 @@ func TestForgedBulkFramesCostNothing(t *testing.T) {
 	var receiver Receiver
 	receiver.Expect(bulk.Key())
 	for range bulk.length/160 + 1 {
-		text, before := bulk.next(10), receiver.Transfer().Have
+		text, before := bulk.next(10), receiver.Transfer(bulk.Key()).Have
 		frame := frameOf(text[len(Prefix):])
 		if bytes.Contains(blob, frame[bulkHeader:][:8]) {
 			t.Fatal("a frame shows the blob")
@@ -66,12 +66,12 @@ func TestForgedBulkFramesCostNothing(t *testing.T) {
 			forged[i] ^= 1
 			feed(&receiver, []string{textOf(forged), textOf(frame[:i:i]), other.next(10)})
 		}
-		if receiver.Transfer().Have != before || len(receiver.bulk.early) > maxEarly {
+		if receiver.Transfer(bulk.Key()).Have != before || len(receiver.bulk.early) > maxEarly {
 			t.Fatalf("forgeries counted, or %d were kept", len(receiver.bulk.early))
 		}
 		feed(&receiver, []string{text})
 	}
-	if !bytes.Equal(receiver.Transfer().Blob, blob) {
+	if !bytes.Equal(receiver.Transfer(bulk.Key()).Blob, blob) {
 		t.Error("the true frames were not enough")
 	}
 }
@@ -83,11 +83,11 @@ func TestFramesAheadOfTheirKeyCount(t *testing.T) {
 	feed(&receiver, []string{bulk.next(80), bulk.next(80)})
 	receiver.Expect(bulk.Key())
 	receiver.Expect(bulk.Key())
-	if !bytes.Equal(receiver.Transfer().Blob, blob) {
+	if !bytes.Equal(receiver.Transfer(bulk.Key()).Blob, blob) {
 		t.Error("they did not")
 	}
 	receiver.Expect(BulkKey{})
-	if receiver.Transfer().Blob != nil {
+	if receiver.Transfer(bulk.Key()).Blob != nil {
 		t.Error("the zero key kept the blob")
 	}
 }
@@ -98,10 +98,10 @@ func TestBulkInflationIsBounded(t *testing.T) {
 	var receiver Receiver
 	receiver.Expect(bulk.Key())
 	var err error
-	for err == nil && !receiver.Transfer().Done {
+	for err == nil && !receiver.Transfer(bulk.Key()).Done {
 		_, err = receiver.Add(bulk.next(50))
 	}
-	if !errors.Is(err, ErrDamaged) || receiver.Transfer().Blob != nil {
-		t.Errorf("got %d bytes, %v", len(receiver.Transfer().Blob), err)
+	if !errors.Is(err, ErrDamaged) || receiver.Transfer(bulk.Key()).Blob != nil {
+		t.Errorf("got %d bytes, %v", len(receiver.Transfer(bulk.Key()).Blob), err)
 	}
 }

@@ -23,6 +23,7 @@ type Sender struct {
 	elapsed  time.Duration // in this stage
 	shown    int           // frames shown in this run
 	due      Look          // of a whole frame that comes before the next part
+	aired    bool          // see Aired
 	current  *outgoing
 	renewed  *outgoing // replaces current when no run of parts is under way
 }
@@ -74,6 +75,7 @@ func (s *Sender) Next() Frame {
 	if look := s.due; look.known() {
 		s.due = 0
 		if newest, stage := cmp.Or(s.renewed, s.current), look.stage(0); newest.need(stage) == 1 {
+			s.aired = true
 			return stage.whole(newest.message)
 		}
 	}
@@ -94,6 +96,8 @@ func (s *Sender) Next() Frame {
 		}
 		length += 1 + length/8 // spare frames, since the camera will miss some
 	}
+	// A camera that needs parts gains nothing from a whole frame.
+	s.aired = s.aired || s.renewed == nil && (need > 1 || !s.schedule.stages[0].look.coarse() || stage.look.coarse())
 	s.shown, s.elapsed = (s.shown+1)%length, s.elapsed+frame.Hold
 	if s.shown == 0 && s.elapsed >= stage.least {
 		s.stage, s.elapsed = (s.stage+1)%len(s.schedule.stages), 0
@@ -107,10 +111,14 @@ func (s *Sender) Next() Frame {
 func (s *Sender) Renew(message []byte) error {
 	renewed, err := newOutgoing(message)
 	if err == nil {
-		s.renewed = renewed
+		s.renewed, s.aired = renewed, false
 	}
 	return err
 }
+
+// Aired reports whether the newest message has had its frame, or begun its run of parts.
+// To show several messages in turn, Renew with the next one whenever it has.
+func (s *Sender) Aired() bool { return s.aired }
 
 // Parts returns how many frames a receiver needs at the current density.
 func (s *Sender) Parts() int {

@@ -62,7 +62,7 @@ func TestEveryCameraGetsThere(t *testing.T) {
 			message, blob := noise(1, length), noise(2, 50_000)
 			sender, receiver := newWallSender(t, message, blob, rooms["monitor"])
 			var got []byte
-			for shown := time.Duration(0); got == nil || !receiver.Transfer().Done; {
+			for shown := time.Duration(0); got == nil || !receiver.Transfer(sender.bulks.longest.Key()).Done; {
 				wall := sender.Next()
 				for _, text := range sees(wall) {
 					if whole, _ := receiver.Add(text); whole != nil {
@@ -71,10 +71,11 @@ func TestEveryCameraGetsThere(t *testing.T) {
 				}
 				shown += wall.Hold
 				if shown > 2*time.Minute {
-					t.Fatalf("%s: %d of the message, and %d of the blob", name, len(got), receiver.Transfer().Have)
+					t.Fatalf("%s: %d of the message, and %d of the blob",
+						name, len(got), receiver.Transfer(sender.bulks.longest.Key()).Have)
 				}
 			}
-			if !bytes.Equal(got, message) || !bytes.Equal(receiver.Transfer().Blob, blob) {
+			if !bytes.Equal(got, message) || !bytes.Equal(receiver.Transfer(sender.bulks.longest.Key()).Blob, blob) {
 				t.Errorf("%s: something else came", name)
 			}
 		}

@@ -45,7 +45,7 @@ var oneCode = Room{Width: 105, Height: 105}
 // every round, so that it can be read while the bulk arrives.
 type WallSender struct {
 	message *outgoing
-	bulk    *Bulk
+	bulks   *mix
 	room    Room
 
 	density int
@@ -57,19 +57,19 @@ type WallSender struct {
 	waiting      []string // frames that go ahead of the bulk's
 }
 
-// NewWallSender starts the schedule for a message of 1 to MaxMessage bytes, and its bulk, which may be nil.
-func NewWallSender(message []byte, bulk *Bulk) (*WallSender, error) {
+// NewWallSender starts the schedule for a message of 1 to MaxMessage bytes, and its bulks, if it has any.
+func NewWallSender(message []byte, bulks ...*Bulk) (*WallSender, error) {
 	outgoing, err := newOutgoing(message)
 	if err != nil {
 		return nil, err
 	}
-	return &WallSender{message: outgoing, bulk: bulk, room: oneCode}, nil
+	return &WallSender{message: outgoing, bulks: newMix(bulks), room: oneCode}, nil
 }
 
 // SetRoom starts the schedule again if the room is another. Until it is called, a wall is one code.
 func (s *WallSender) SetRoom(room Room) {
 	if room != s.room && room != (Room{}) {
-		*s = WallSender{message: s.message, bulk: s.bulk, room: room}
+		*s = WallSender{message: s.message, bulks: s.bulks, room: room}
 	}
 }
 
@@ -124,25 +124,22 @@ func (s *WallSender) nextOfMessage() string {
 
 // nextOfRest returns a frame for a code that has nothing waiting for it.
 func (s *WallSender) nextOfRest() string {
-	if s.bulk == nil {
+	if s.bulks.longest == nil {
 		return s.nextOfMessage()
 	}
-	return s.bulk.next(s.bulk.fit(frameBytes(s.layout.Version)))
+	return s.bulks.next(frameBytes(s.layout.Version))
 }
 
 func (s *WallSender) bytes() int {
-	if s.bulk == nil {
-		return len(s.message.body)
-	}
-	return len(s.message.body) + s.bulk.length
+	return len(s.message.body) + s.bulks.length
 }
 
 // layoutFor is coarser than the density if one such round holds everything twice, as then nobody gains by finer.
 func (s *WallSender) layoutFor(d density) Layout {
 	leastBytes := ceilDiv(len(s.message.body), maxNeed) + partOverhead
 	carries := func(frameBytes int) int { return frameBytes - partOverhead }
-	if s.bulk != nil {
-		carries = s.bulk.fit
+	if s.bulks.longest != nil {
+		carries = s.bulks.longest.fit
 	}
 	best := layOut(s.room, d, leastBytes, carries)
 	for _, other := range everyday {

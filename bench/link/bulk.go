@@ -106,9 +106,10 @@ func carryMebibyte(profile optics.Profile, seed uint64, aimed time.Duration) (ti
 	f.due = ready
 
 	var receiver qrwire.Receiver
+	var key qrwire.BulkKey
 	scanner, heard := scan.New(), false
 	scanner.Wanted = qrwire.Ours
-	for !heard || !receiver.Transfer().Done {
+	for !heard || !receiver.Transfer(key).Done {
 		if f.busyUntil > aimed+bulkPatience {
 			return never, nil
 		}
@@ -117,13 +118,14 @@ func carryMebibyte(profile optics.Profile, seed uint64, aimed time.Duration) (ti
 			for _, text := range scanner.Scan(frame).Texts {
 				message, _ := receiver.Add(text)
 				if len(message) == summaryBytes {
-					receiver.Expect(qrwire.BulkKey(message))
+					key = qrwire.BulkKey(message)
+					receiver.Expect(key)
 				}
 				heard = heard || len(message) == hearBytes
 			}
 		})
 	}
-	if !bytes.Equal(receiver.Transfer().Blob, blob) {
+	if !bytes.Equal(receiver.Transfer(key).Blob, blob) {
 		return never, errors.New("a blob arrived changed")
 	}
 	return f.busyUntil - aimed, nil

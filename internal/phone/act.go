@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
@@ -12,7 +11,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
-	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
 const (
@@ -40,6 +38,7 @@ type act struct {
 	hash      pulse.Hash
 	id        pulse.Hash   // the hash of the first challenge under which the phone saw it
 	endsAt    pulse.Millis // the request's deadline, by the workstation's unsigned word
+	place     message.Place
 	documents documents
 	showing   showing
 	decision  Decision
@@ -48,18 +47,16 @@ type act struct {
 	earlier   *Decision
 
 	stage    Stage
-	read     bool // the owner has had all of its overview in view
-	reserved bool // the ticket's budget and uses already count it
-	denied   bool // the owner denied it; this outlasts the stage Denied
-	lapsed   bool // an approval ran out unanswered
-	running  bool // the workstation has started it, and has not yet told its outcome
+	choice   Choice // in a list
+	read     bool   // the owner has had all of its overview in view
+	reserved bool   // the ticket's budget and uses already count it
+	denied   bool   // the owner denied it; this outlasts the stage Denied
+	lapsed   bool   // an approval ran out unanswered
+	running  bool   // the workstation has started it, and has not yet told its outcome
 	outcome  outcome.Outcome
 	approval pulse.Approval
-	pulsedAt time.Duration
-	look     qrwire.Look // where the approval starts
+	denial   *message.Denial
 }
-
-func (a *act) tag() pulse.Tag { return a.hash.Tag() }
 
 func (p *Phone) heartbeatPasses(held owner.Holding) bool {
 	if !held.Policy.Heartbeat.Required() {
@@ -67,26 +64,6 @@ func (p *Phone) heartbeatPasses(held owner.Holding) bool {
 	}
 	sample, ok := p.sensor.Latest()
 	return ok && sample.Passes(held.Band) && p.sensor.Source() == held.Policy.Heartbeat.Source
-}
-
-// beginAct checks a challenge and makes it the task.
-func (p *Phone) beginAct(s *station, m *message.Challenge) error {
-	if !m.Belongs(*s.hear) {
-		return nil
-	}
-	i := slices.IndexFunc(s.Tickets, func(t *ticket) bool { return t.Hash.Tag() == s.hear.Ticket })
-	if i < 0 {
-		return owner.ErrUnknownTicket
-	}
-	t := s.Tickets[i]
-	if t.holding.Revoked {
-		return p.beginRevoking(s, t, s.hear.Open)
-	}
-	a, err := p.checkChallenge(s, t, m)
-	if err == nil {
-		p.task = a
-	}
-	return err
 }
 
 // checkChallenge derives the hashes and the amount from the payload and the list that
@@ -102,10 +79,10 @@ func (p *Phone) checkChallenge(s *station, t *ticket, m *message.Challenge) (*ac
 	}
 	challenge := m.Rebuild(*s.hear, t.Hash, parsed.Amount)
 	a := &act{station: s, ticket: t, challenge: challenge, hash: pulse.HashOf(challenge), form: form, parsed: parsed}
-	if a.tag() != s.hear.Open || pulse.Verify(s.Key, challenge) != nil {
+	if pulse.Verify(s.Key, challenge) != nil {
 		return nil, errors.New("this request is not signed by the workstation, so it is refused")
 	}
-	a.id, a.endsAt = a.hash, max(m.EndsAt, challenge.ExpiresAt)
+	a.id, a.place, a.endsAt = a.hash, m.Place, max(m.EndsAt, challenge.ExpiresAt)
 	a.documents = documents{list: m.List, key: m.BulkKey}
 	a.decision = Decision{
 		WorkstationKey: s.Key, Workstation: s.Name, Delegate: t.Delegate,
@@ -151,11 +128,25 @@ func (p *Phone) checkTimeLeft(a *act) error {
 	return nil
 }
 
+func (p *Phone) checkWaits(a *act) error {
+	switch s := a.station; {
+	case s.RolledBack:
+		return errRolledBack
+	case s.hear == nil:
+		return errNotHeard
+	case !a.mayWait():
+		return errNotWaiting
+	case p.clock(s)() >= a.challenge.ExpiresAt:
+		return errors.New("the time for this has run out")
+	}
+	return nil
+}
+
 func (p *Phone) checkApprovable(a *act) error {
 	if p.awaitsFreshChallenge(a) {
 		return cmp.Or(a.documents.checkWhole(), errNeedsFreshChallenge)
 	}
-	if err := cmp.Or(p.checkOpen(a.station, a.tag()), a.documents.checkWhole()); err != nil {
+	if err := cmp.Or(p.checkWaits(a), a.documents.checkWhole()); err != nil {
 		return err
 	}
 	if a.lacksRoom() {
@@ -171,110 +162,39 @@ func (p *Phone) checkApprovable(a *act) error {
 	return nil
 }
 
-func (p *Phone) onAct(id pulse.Hash, event func(*act) error) error {
-	return p.whenUnlocked(func() error {
-		if a, ok := p.task.(*act); ok && a.id == id && a.stage != Ended {
-			return event(a)
-		}
-		return errors.New("that request is no longer waiting")
-	})
-}
-
 // ErrUnread is Approve's answer until MarkRead, and Grant's until MarkTermsRead.
 var ErrUnread = errors.New("read this to its end before you agree to it")
 
 // MarkRead records that the act's overview, to its last line, has been on the screen.
-// It does nothing unless id is the act on show, with all its documents in.
+// It does nothing unless id is an act on show, with all its documents in.
 func (p *Phone) MarkRead(id pulse.Hash) {
-	p.event(func() {
-		if a, ok := p.task.(*act); ok && a.id == id && a.documents.bundle != nil {
-			a.read = true
-		}
-	})
+	p.withAct(id, func(a *act) { a.read = a.read || a.documents.bundle != nil })
 }
 
-// Approve signs the permit for the act on the screen, and shows it with a pulse that keeps renewing.
-// The act must have been read, and what is not shown acknowledged; see MarkRead and Acknowledge.
-func (p *Phone) Approve(id pulse.Hash) error {
-	return p.onAct(id, func(a *act) error {
-		if a.stage != Reviewing {
-			return errors.New("this request is already answered")
-		}
-		if err := p.checkApprovable(a); err != nil {
-			return err
-		}
-		if !a.read {
-			return ErrUnread
-		}
-		if a.documents.unacknowledged() {
-			return ErrUnacknowledged
-		}
-		if err := p.checkFreshUnlock(); err != nil {
-			return err
-		}
-		permit, revokes, err := p.owner.Permit(a.challenge, p.clock(a.station))
-		if err != nil {
-			return err
-		}
-		a.reserved = true
-		if err := cmp.Or(p.refreshTicket(a.ticket), p.recordDecision(a, true)); err != nil {
-			return err
-		}
-		a.look = a.station.look
-		if a.lapsed {
-			a.look = 0 // the last one may have gone unread, so search widely at once
-		}
-		a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}
-		return nil
-	})
-}
-
-// Deny shows a signed refusal. It also takes back an approval that the workstation has not yet scanned.
-func (p *Phone) Deny(id pulse.Hash) error { return p.onAct(id, p.deny) }
-
-func (p *Phone) deny(a *act) error {
-	a.stage, a.denied, p.screen = Denied, true, screen{}
-	denial, err := p.owner.Deny(a.challenge)
-	if err != nil {
-		return err
-	}
-	packed := message.NewDenial(denial)
-	packed.NoRoom = a.lacksRoom()
-	return cmp.Or(p.screen.show(a.station.channel, packed, a.station.look), p.recordDecision(a, false))
-}
-
-// renewAct issues the next pulse of an approval when it is due, and takes down a code that is no longer valid.
-func (p *Phone) renewAct(a *act) {
-	s, uptime := a.station, p.config.Uptime()
-	now := p.clock(s)()
-	over := s.RolledBack || s.hear != nil && (s.hear.Open != a.tag() || now >= a.challenge.ExpiresAt)
+func (a *act) checkRead() error {
 	switch {
-	case a.stage == Ended:
-		return
-	case over && !p.awaitsFreshChallenge(a):
-		a.stage, p.screen = Ended, screen{}
-		return
-	case a.stage != Approved:
-		return
-	case s.hear == nil:
-		p.screen = screen{} // paused until the workstation's time is known again
-		return
-	case now >= a.approval.Permit.ExpiresAt:
-		a.stage, a.lapsed, p.screen = Reviewing, true, screen{}
-		return
+	case !a.read:
+		return ErrUnread
+	case a.documents.unacknowledged():
+		return ErrUnacknowledged
 	}
-	shown := a.approval.Pulse
-	heartbeatChanged := shown.Heartbeat != nil && shown.Heartbeat.Passed != p.heartbeatPasses(a.ticket.holding)
-	if p.screen.sender != nil && !heartbeatChanged && uptime-a.pulsedAt < pulseEvery {
-		return
+	return nil
+}
+
+// mayWait reports whether the workstation's latest word leaves the act open. It is
+// closed only once a listing has been read that lacks it, or its outcome has.
+func (a *act) mayWait() bool {
+	hear := a.station.hear
+	return !a.station.RolledBack && (hear == nil || mayList(*hear) && hear.Session == a.challenge.Session)
+}
+
+// followTime ends an act that no longer waits, and an approval that has run out.
+func (p *Phone) followTime(a *act) {
+	now, heard := p.clock(a.station)(), a.station.hear != nil
+	switch {
+	case !a.mayWait(), heard && now >= a.challenge.ExpiresAt && !p.awaitsFreshChallenge(a):
+		a.stage = Ended
+	case a.stage == Approved && heard && now >= a.approval.Permit.ExpiresAt:
+		a.stage, a.lapsed = Reviewing, true
 	}
-	next, err := p.owner.Pulse(a.ticket.Hash, a.challenge.Session, p.clock(s))
-	if err != nil || heartbeatChanged {
-		p.screen = screen{} // a pulse that no longer holds must not stay up for the rest of its frames
-	}
-	if err == nil && next.IssuedAt < a.approval.Permit.ExpiresAt {
-		a.approval.Pulse, a.pulsedAt = next, uptime
-		err = p.screen.renew(message.NewApproval(a.approval), a.look)
-	}
-	p.showNotice(err)
 }

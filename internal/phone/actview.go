@@ -40,6 +40,8 @@ type ActView struct {
 	Warnings []overview.Warning
 	// Origin says who asks, where, and on which route.
 	Origin string
+	// Place is set for an act of a list, as in "2 of 5". Its answer is then given by Choose.
+	Place string
 	// Unacknowledged holds until Acknowledge if part of the act is not shown, and Approve refuses meanwhile.
 	Unacknowledged bool
 	// Unread holds until MarkRead, and Approve refuses meanwhile.
@@ -78,7 +80,11 @@ type Transfer struct {
 	Percent int
 }
 
-func (a *act) describe(p *Phone, v *View) {
+func newTransfer(bytes int64, percent int) *Transfer {
+	return &Transfer{"Receiving " + reading.Size(bytes) + " of documents. Keep the monitor in view.", percent}
+}
+
+func (a *act) view(p *Phone) *ActView {
 	held := a.ticket.holding
 	view := ActView{
 		ID: a.id, Workstation: a.station.Name, Delegate: a.ticket.Delegate,
@@ -89,17 +95,17 @@ func (a *act) describe(p *Phone, v *View) {
 		Caution: a.caution(), Outcome: a.outcome,
 	}
 	view.List, view.Documents, view.Unacknowledged = a.documents.list, a.documents.bundle, a.documents.unacknowledged()
-	if transfer := p.inbox.Transfer(); view.Documents == nil {
+	if transfer := p.inbox.Transfer(a.documents.key); view.Documents == nil {
 		view.Arrived, view.Expected = transfer.Have, transfer.Need
 	}
 	if view.Documents == nil && a.documents.fault == nil {
-		view.Transfer = &Transfer{
-			Words:   "Receiving " + reading.Size(view.List.TextBytes()) + " of documents. Keep the monitor in view.",
-			Percent: 100 * view.Arrived / max(view.Expected, 1),
-		}
+		view.Transfer = newTransfer(view.List.TextBytes(), 100*view.Arrived/max(view.Expected, 1))
 	}
 	view.Overview, view.Warnings = a.showing.overview, a.warnings()
 	view.Origin = view.Delegate + " · " + a.form.Route + " · " + view.Workstation
+	if step := a.step(); step != "" {
+		view.Origin += " · " + step
+	}
 	view.MayRepeat = a.repeatWarning()
 	if a.lacksRoom() {
 		view.Held = a.ticket.describeHeld()
@@ -121,7 +127,7 @@ func (a *act) describe(p *Phone, v *View) {
 		view.Problem = err.Error()
 	}
 	view.Approvable = a.stage == Reviewing && view.Problem == ""
-	v.Act = &view
+	return &view
 }
 
 func (a *act) remainder() (label, text string) {
@@ -164,6 +170,8 @@ func (a *act) caution() string {
 	case a.stage == Reviewing && a.lapsed:
 		return "You approved this, and the code has run out. " +
 			"If the workstation still waits, approve again: the act runs only once."
+	case a.stage == Reviewing && a.reserved:
+		return "You have approved this before. It may still run, unless you deny it."
 	case a.stage == Denied && a.reserved:
 		return "If the workstation has already read your approval, this cannot undo it."
 	}

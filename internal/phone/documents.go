@@ -32,8 +32,7 @@ func (p *Phone) collectDocuments(d *documents) {
 	}
 	var texts []byte
 	if d.list.TextBytes() > 0 {
-		p.inbox.Expect(d.key)
-		transfer := p.inbox.Transfer()
+		transfer := p.inbox.Transfer(d.key)
 		if !transfer.Done {
 			return
 		}
@@ -62,9 +61,5 @@ func (d *documents) unacknowledged() bool { return !d.acknowledged && len(d.list
 // Acknowledge records that the owner knows what of the act is not shown.
 // It does nothing unless id is the act on show.
 func (p *Phone) Acknowledge(id pulse.Hash) {
-	p.event(func() {
-		if a, ok := p.task.(*act); ok && a.id == id {
-			a.documents.acknowledged = true
-		}
-	})
+	p.withAct(id, func(a *act) { a.documents.acknowledged = true })
 }

@@ -111,7 +111,7 @@ func (p *Phone) awaitOutcome(challenge pulse.Hash) {
 	}
 }
 
-const mostUnsettled = 16
+const mostUnsettled = 128
 
 func (p *Phone) loadHistory() (err error) {
 	p.decisions, err = p.state.DecisionCount()

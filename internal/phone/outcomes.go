@@ -8,11 +8,13 @@ import (
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// takeReports takes what a hear says of the act on show, and of earlier decisions.
+// takeReports takes what a hear says of the acts on show, and of earlier decisions.
 func (p *Phone) takeReports(s *station, hear pulse.Hear) (err error) {
 	awaited := slices.Clone(p.unsettled)
-	if a, ok := p.task.(*act); ok && a.station == s && a.outcome == "" {
-		awaited = append(awaited, a.hash)
+	for _, a := range p.acts() {
+		if a.station == s && a.outcome == "" {
+			awaited = append(awaited, a.hash)
+		}
 	}
 	for _, report := range hear.Reports {
 		if i := slices.IndexFunc(awaited, func(h pulse.Hash) bool { return h.Tag() == report.Challenge }); i >= 0 {
@@ -24,12 +26,14 @@ func (p *Phone) takeReports(s *station, hear pulse.Hear) (err error) {
 
 // takeOutcome takes a workstation's signed word on a challenge. outcome.Pending says that its act runs.
 func (p *Phone) takeOutcome(s *station, challenge pulse.Hash, ending outcome.Outcome) error {
-	a, onShow := p.task.(*act)
-	renewed := onShow && ending == outcome.Silent && a.renewable()
-	if onShow && a.station == s && a.hash == challenge && a.outcome == "" && !renewed {
-		a.stage, a.running, p.screen = Ended, ending == outcome.Pending, screen{}
-		if !a.running {
-			a.outcome = ending
+	for _, a := range p.acts() {
+		// A request can be given more time after the phone has read it, so only a listing tells that it has gone.
+		renewed := ending == outcome.Silent && (a.renewable() || a.stage != Ended && s.hear != nil && mayList(*s.hear))
+		if a.station == s && a.hash == challenge && a.outcome == "" && !renewed {
+			a.stage, a.running = Ended, ending == outcome.Pending
+			if !a.running {
+				a.outcome = ending
+			}
 		}
 	}
 	if ending == outcome.Pending {
@@ -44,8 +48,10 @@ func (p *Phone) takeOutcome(s *station, challenge pulse.Hash, ending outcome.Out
 		return err
 	}
 	p.unsettled = slices.DeleteFunc(p.unsettled, func(h pulse.Hash) bool { return h == challenge })
-	if onShow && a.earlier != nil && a.earlier.Challenge == challenge {
-		a.earlier = decision
+	for _, a := range p.acts() {
+		if a.earlier != nil && a.earlier.Challenge == challenge {
+			a.earlier = decision
+		}
 	}
 	return p.noteIfUnused(s, *decision)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
-	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -27,18 +26,16 @@ func wantText(t *testing.T, text string, parts ...string) {
 
 func TestEachQueuedActGetsItsOutcome(t *testing.T) {
 	b := rigtest.Plain(t)
-	for i := range workstation.MaxQueued {
-		b.Pay(fmt.Sprint(i + 1))
+	var pending []*rig.Pending
+	for i := range 20 {
+		pending = append(pending, b.Pay(fmt.Sprint(i+1)))
 	}
-	for range workstation.MaxQueued {
-		b.OK(b.Approve())
-		b.PhoneUntil("the outcome", func(p phone.View) bool {
-			if p.Act.Stage == phone.Ended && p.Act.Ending.Kind != phone.Running && p.Act.Outcome != outcome.Allow {
-				t.Fatalf("the phone says %+v", p.Act.Ending)
-			}
-			return p.Act.Outcome == outcome.Allow
-		})
+	b.OK(b.AnswerList())
+	b.PhoneUntil("every act's end", func(p phone.View) bool { return p.List.Stage == phone.Ended })
+	for _, request := range pending {
+		request.Wait()
 	}
+	b.PhoneUntil("the outcomes", func(p phone.View) bool { return p.List.Summary == "Carried out: 20" })
 }
 
 func TestASlowActIsRunningUntilItsOutcome(t *testing.T) {

@@ -5,8 +5,8 @@
 // After each, Views holds a new immutable [View]. The window, the terminal and
 // the demo only draw views and call methods.
 //
-// The phone has at most one task: a pairing, a ticket, an act or a revoke. A
-// scan may begin a task or bring news of it, but only the owner replaces one.
+// The phone has at most one task: a pairing, a ticket, a sitting on acts, or a revoke.
+// A scan may begin a task or bring news of it, but only the owner replaces one.
 package phone
 
 import (
@@ -73,6 +73,8 @@ type Phone struct {
 	browsing   bool
 	// unsavedRevokes outlast a lock. Each ticket has the reason why its revoke is not stored yet.
 	unsavedRevokes map[pulse.Hash]error
+	// takenBack has the challenges whose approvals were taken back, in case the history could not store that.
+	takenBack map[pulse.Hash]bool
 
 	inbox       message.Inbox
 	setAside    pulse.Tag     // the code that the owner last dismissed
@@ -95,12 +97,12 @@ type session struct {
 	retryAt   time.Duration // for unsavedRevokes
 
 	lastHeard *station        // the workstation whose hear was scanned last
-	pending   message.Message // a challenge or proposal that has not yet begun a task
+	pending   message.Message // a listing or proposal that has not yet begun a task
 	task      task            // nil while scanning
 	screen    screen
 }
 
-// task is one of *pairing, *granting, *act and *revoking.
+// task is one of *pairing, *granting, *sitting and *revoking.
 type task interface {
 	// tag names the code that began the task. Once dismissed, that code is ignored while it stays in view.
 	tag() pulse.Tag
@@ -135,6 +137,7 @@ func Open(store Store, config Config) (*Phone, error) {
 		}
 	}
 	p := &Phone{config: config, store: store, sensor: config.Fixture, unsavedRevokes: map[pulse.Hash]error{}}
+	p.takenBack = map[pulse.Hash]bool{}
 	p.Watcher = watcher.New(config.OpenCamera, p.Receive)
 	p.loop = event.NewLoop(p.afterEvent)
 	p.Strap = heartrate.NewMonitor(config.Radio, config.Uptime, func() { p.Tick() })
@@ -165,17 +168,14 @@ func (p *Phone) afterEvent() time.Duration {
 	p.followOwner()
 	p.retryRevokes()
 	p.beginTask()
-	if a, ok := p.task.(*act); ok {
-		p.showNotice(p.takeFreshChallenge(a))
-		p.collectDocuments(&a.documents)
-		p.makeOverview(a)
-		p.renewAct(a)
+	if s, ok := p.task.(*sitting); ok {
+		p.follow(s)
 	}
 	wait := p.screen.advance(p.config.Uptime())
 	view := p.view()
 	p.Watcher.Want(view.CameraOn, p.camera)
 	p.Views.Set(view)
-	if view.Act != nil {
+	if view.Act != nil || view.List != nil {
 		return min(wait, countdownTick)
 	}
 	return wait

@@ -33,11 +33,7 @@ func (p *Phone) makeOverview(a *act) {
 // MarkOpened records that a span of the overview's book has been on the screen, for the history.
 // It does nothing unless id is the act on show.
 func (p *Phone) MarkOpened(id pulse.Hash, shown reading.Span) {
-	p.event(func() {
-		if a, ok := p.task.(*act); ok && a.id == id {
-			a.showing.opened.Add(shown)
-		}
-	})
+	p.withAct(id, func(a *act) { a.showing.opened.Add(shown) })
 }
 
 // warnings puts the overview's between those about the act's past: each alarm before any other.

@@ -87,7 +87,7 @@ func (p *Phone) receiveSealed(sealed *message.Sealed) error {
 // receiveFrom takes a message that was sealed in a workstation's name. Only its signature shows who made it.
 func (p *Phone) receiveFrom(s *station, m message.Message) error {
 	switch m := m.(type) {
-	case *message.Challenge, *message.Proposal:
+	case *message.Listing, *message.Proposal:
 		p.pending = m // it begins a task only once a signed hear names it
 	case *message.Hear:
 		if m.Pairing != message.HintOf(s.Pairing) {
@@ -200,8 +200,11 @@ func (p *Phone) beginTask() {
 		return
 	}
 	switch m := p.pending.(type) {
-	case *message.Challenge:
-		p.showNotice(p.beginAct(p.lastHeard, m))
+	case *message.Listing:
+		if m.Tag() != p.lastHeard.hear.Open {
+			return // its hear may be the next frame
+		}
+		p.showNotice(p.beginSitting(p.lastHeard, m))
 	case *message.Proposal:
 		p.showNotice(p.beginGranting(p.lastHeard, m))
 	}

@@ -3,7 +3,6 @@ package phone
 import (
 	"errors"
 
-	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -16,34 +15,26 @@ func (a *act) renewable() bool { return a.endsAt > a.challenge.ExpiresAt }
 // awaitsFreshChallenge reports whether the act's challenge has lapsed, and its request may still be waiting.
 func (p *Phone) awaitsFreshChallenge(a *act) bool {
 	hear := a.station.hear
-	if hear == nil || a.stage == Ended || !a.renewable() || a.station.RolledBack {
+	if hear == nil || a.stage == Ended || !a.renewable() {
 		return false
 	}
 	now := max(p.clock(a.station)(), hear.IssuedAt)
-	stillAsked := hear.Open == a.tag() || hear.Open != (pulse.Tag{}) && hear.Ticket == a.ticket.Hash.Tag() &&
-		hear.Session == a.challenge.Session && hear.IssuedAt >= a.challenge.ExpiresAt
-	return stillAsked && now >= a.challenge.ExpiresAt && now < a.endsAt
+	return a.mayWait() && now >= a.challenge.ExpiresAt && now < a.endsAt
 }
 
-// takeFreshChallenge moves the act on show to the challenge in view, if that is for the very same act.
-// What the owner has read and acknowledged stays, and so does a denial. An approval does not.
-func (p *Phone) takeFreshChallenge(a *act) error {
-	m, ok := p.pending.(*message.Challenge)
-	if !ok || !p.awaitsFreshChallenge(a) || a.station.hear.Open == a.tag() || !m.Belongs(*a.station.hear) ||
-		a.ticket.holding.Revoked {
+// sameRequest reports whether an act that was just listed is this one, perhaps under a fresh challenge.
+func (a *act) sameRequest(listed *act) bool {
+	return a.place == listed.place && sameAct(a.challenge, listed.challenge)
+}
+
+// takeFreshChallenge moves an act to the challenge under which it is listed now. What the owner
+// has read, acknowledged and chosen stays, and so does a denial. An approval does not.
+func (p *Phone) takeFreshChallenge(a, fresh *act) error {
+	a.endsAt = fresh.endsAt
+	if a.hash == fresh.hash {
 		return nil
 	}
-	fresh, err := p.checkChallenge(a.station, a.ticket, m)
-	if err != nil {
-		p.pending = nil
-		return err
-	}
-	if !sameAct(a.challenge, fresh.challenge) {
-		a.stage, p.screen = Ended, screen{}
-		return nil
-	}
-	p.pending, p.screen = nil, screen{}
-	a.challenge, a.hash, a.endsAt = fresh.challenge, fresh.hash, fresh.endsAt
+	a.challenge, a.hash = fresh.challenge, fresh.hash
 	a.decision, a.earlier, a.reserved = fresh.decision, fresh.earlier, fresh.reserved
 	a.stage, a.lapsed, a.approval = Reviewing, false, pulse.Approval{}
 	if a.denied {

@@ -29,13 +29,20 @@ func (s *screen) show(channel *message.Channel, m message.Message, look qrwire.L
 	return err
 }
 
-// renew replaces an approval, and carries on with the search for a look that the webcam reads.
-func (s *screen) renew(m *message.Approval, look qrwire.Look) error {
+// renew replaces an answer, and carries on with the search for a look that the webcam reads.
+func (s *screen) renew(channel *message.Channel, m message.Message, look qrwire.Look) error {
 	if s.sender == nil {
-		return s.show(nil, m, look)
+		return s.show(channel, m, look)
 	}
-	return s.sender.Renew(message.Pack(m))
+	data, err := channel.Pack(m)
+	if err != nil {
+		return err
+	}
+	return s.sender.Renew(data)
 }
+
+// readyForNext reports whether the message has had its turn, where several share the screen.
+func (s *screen) readyForNext(now time.Duration) bool { return now >= s.until && s.sender.Aired() }
 
 // advance shows the frame that is due, and returns the time until the next.
 func (s *screen) advance(now time.Duration) time.Duration {

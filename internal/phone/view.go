@@ -32,10 +32,11 @@ type View struct {
 	// LockMinutes is how long the app stays unlocked without a touch; 0 if it never locks that way.
 	LockMinutes int
 
-	// At most one of these is set. With none, the phone is scanning.
+	// At most one of these is set, but an Act may be the one that is open of a List. With none, the phone is scanning.
 	Pairing  *PairingView
 	Proposal *ProposalView
 	Act      *ActView
+	List     *ListView
 	Revoke   *RevokeView
 
 	// Frame is the code to show; the zero Frame is none.
@@ -153,6 +154,7 @@ func (v View) ShowsCode() bool {
 	return v.Pairing != nil && v.Pairing.Code == "" ||
 		v.Proposal != nil && v.Proposal.Granted && !v.Proposal.Enrolled ||
 		v.Act != nil && (v.Act.Stage == Approved || v.Act.Stage == Denied) ||
+		v.List != nil && (v.List.Stage == Approved || v.List.Stage == Denied) ||
 		v.Revoke != nil && !v.Revoke.Acknowledged
 }
 
@@ -195,6 +197,9 @@ func (p *Phone) view() View {
 		v.SetAside = waiting && open == p.setAside || p.offerSeenAt != 0 && uptime-p.offerSeenAt < time.Second
 	} else {
 		v.Next = waiting && open != p.task.tag()
+		if s, ok := p.task.(*sitting); ok && waiting {
+			v.Next = s.somethingElseWaits(p.lastHeard, open)
+		}
 		p.task.describe(p, &v)
 	}
 	for _, s := range p.stations {

@@ -34,9 +34,29 @@ func (w *Workstation) Knows(key pulse.PublicKey) bool {
 	return slices.ContainsFunc(w.Views.Get().Delegates, func(d DelegateView) bool { return d.Key == key })
 }
 
-// admit queues r or ends it. If r repeats the id of a request that is still under way, it returns that one.
-// unreadable is why r's route or values could not be read, or nil.
-func (u *unlocked) admit(r *request, unreadable error) (first *request) {
+// admit queues or ends a request, or the members of a group. Those are journalled
+// only once all have passed, so that a mistake in one leaves every id free.
+func (w *Workstation) admit(requests []*request) {
+	err := w.whenPaired(func(u *unlocked) error {
+		for _, r := range requests {
+			u.consider(r)
+		}
+		for _, r := range requests {
+			if !r.ended() {
+				u.takeOn(r)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		for _, r := range requests {
+			r.endLocked(err)
+		}
+	}
+}
+
+// consider gives r a place in the queue, or ends it.
+func (u *unlocked) consider(r *request) {
 	d, _ := u.settings.DelegateWithKey(r.Delegate)
 	r.entry.Delegate, r.entry.DelegateKey, r.entry.AskedAt = d.Name, r.Delegate, u.config.now()
 	r.entry.Route = cmp.Or(r.entry.Route, journal.Clip(r.Route))
@@ -46,27 +66,44 @@ func (u *unlocked) admit(r *request, unreadable error) (first *request) {
 	var err error
 	r.MadeUpID = r.MadeUpID || strings.TrimSpace(r.ID) == ""
 	r.ID, err = checkedID(r.ID, u.config.Random)
+	if err == nil && r.repeatsIDInGroup() {
+		err = errIDInGroup
+	}
 	if err != nil {
 		u.refuse(r, ReplyTo(err))
-		return nil
+		return
 	}
 	r.entry.ID, r.key = r.ID, u.journal.RequestKey(r.Delegate, r.ID)
 
-	first, repeated := u.answerRepeatedID(r, unreadable)
-	if repeated {
-		return first
+	var repeated bool
+	r.repeats, repeated = u.answerRepeatedID(r, r.unreadable)
+	if repeated || r.unreadable == nil && (u.guardRepeat(r) || u.planLines(r)) {
+		return
 	}
-	if unreadable == nil && (u.guardRepeat(r) || u.planLines(r)) {
-		return nil
-	}
-	err = unreadable
+	err = r.unreadable
 	if err == nil {
 		err = u.enqueue(r)
 	}
 	if err != nil {
 		u.refuse(r, ReplyTo(err))
 	}
-	return nil
+}
+
+// takeOn journals a request that has its place in the queue, unless its group has failed.
+func (u *unlocked) takeOn(r *request) {
+	if reply, stopped := r.skipped(); stopped {
+		u.queue.remove(r)
+		r.end(reply)
+		return
+	}
+	if err := u.journal.Admit(r.key, r.entry); err != nil {
+		u.queue.remove(r)
+		u.refuse(r, ReplyTo(ownFailure(err)))
+		return
+	}
+	r.admittedBy, r.describing = u, r.route.Describes()
+	r.weigh()
+	r.moveTo(Queued, u.config.Uptime())
 }
 
 var requestID = regexp.MustCompile(`^[[:graph:]]{1,128}$`)
@@ -88,21 +125,17 @@ func checkedID(given string, random io.Reader) (string, error) {
 }
 
 func (u *unlocked) enqueue(r *request) error {
-	if _, err := u.admissible(r.Caller, r.route, r.act.Amount); err != nil {
+	lease, err := u.admissible(r.Caller, r.route, r.act.Amount)
+	if err != nil {
 		return err
 	}
-	if err := u.queue.checkRoom(r.Delegate, u.config.Uptime()); err != nil {
+	if err := cmp.Or(u.checkGroup(r, lease), u.queue.checkRoom(r.Delegate, u.config.Uptime())); err != nil {
 		return err
 	}
 	if r.route.HasPreview() && !u.queue.paceOf(r.Delegate).previews.AllowN(asTime(u.config.Uptime()), 1) {
 		return errTooManyPreviews
 	}
-	if err := u.journal.Admit(r.key, r.entry); err != nil {
-		return ownFailure(err)
-	}
 	u.queue.add(r)
-	r.describing = r.route.Describes()
-	r.moveTo(Queued, u.config.Uptime())
 	return nil
 }
 

@@ -100,7 +100,7 @@ func (u *unlocked) afterGate(r *request, refusal error) {
 	switch {
 	case refusal == nil:
 		u.endTurn(r)
-		u.monitor.reports.note(r.challenge, outcome.Pending)
+		u.monitor.reports.note(r.challenge, outcome.Pending, r.shownAmong)
 		r.moveTo(Running, u.config.Uptime())
 	case r.denial.Load() != nil:
 		u.finish(r, denied)

@@ -36,12 +36,16 @@ func (u *unlocked) makeDocuments(ctx context.Context, r *request) {
 	description, err := r.route.Describe(ctx, input)
 	description.Facts = append(r.lines.Facts(), description.Facts...)
 	made, packErr := pack(description)
+	if made.bulk != nil {
+		made.bulk.Party = r.Delegate.String()
+	}
 	u.jobs.onLoop(func() {
 		if u.queue.active[r.key] != r {
 			description.Close()
 			return
 		}
 		r.documents, r.describing = made, false
+		r.weigh()
 		switch {
 		case ctx.Err() != nil:
 			u.finish(r, withdrawn)
@@ -50,6 +54,8 @@ func (u *unlocked) makeDocuments(ctx context.Context, r *request) {
 		case err != nil:
 			_ = u.keepDocuments(r) // they tell the operator why a preview failed
 			u.finish(r, ReplyTo(err))
+		case u.queue.textsOf(r.Delegate) > maxQueuedTexts:
+			u.finish(r, ReplyTo(errTooManyTexts))
 		default:
 			r.moveTo(Queued, u.config.Uptime())
 		}

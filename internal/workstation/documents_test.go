@@ -193,13 +193,13 @@ func TestPreviewsRunOnlyForAdmittedRequestsAndAtALimitedRate(t *testing.T) {
 	b.Refused(b.Ask("apply"), outcome.Refused, "not granted")
 	b.OK(b.Workstation.Propose("local", "apply"))
 	b.OK(b.Grant(nil))
-	for range 10 {
+	for range workstation.MaxGroup {
 		b.Refused(b.Ask("apply"), outcome.Refused, "preview failed")
 	}
 	b.Refused(b.Ask("apply"), outcome.Busy, "too many")
 	b.Advance(5 * time.Second)
 	b.Refused(b.Ask("apply"), outcome.Refused, "preview failed")
-	if got := len(gatetest.Must(os.ReadFile(runs))); got != 11 {
+	if got := len(gatetest.Must(os.ReadFile(runs))); got != workstation.MaxGroup+1 {
 		t.Errorf("the preview ran %d times", got)
 	}
 }

@@ -74,8 +74,8 @@ func (u *unlocked) noteRefusal(event outcome.Outcome, entry audit.Entry) (receip
 // delegate still learns the outcome, and the journal writes one later.
 func (u *unlocked) finish(r *request, reply Reply) {
 	r.warnOfUnusedApproval(&reply)
-	if r.subject != nil {
-		u.monitor.reports.note(r.challenge, reply.Outcome)
+	if r.listed != nil {
+		u.monitor.reports.note(r.challenge, reply.Outcome, r.shownAmong)
 	}
 	u.endTurn(r)
 	u.queue.remove(r)
@@ -106,7 +106,7 @@ func (u *unlocked) finish(r *request, reply Reply) {
 
 // fruitlessCost counts a request that never reached the screen, which paces the others, by its size in the log.
 func (r *request) fruitlessCost(ended outcome.Outcome) int {
-	if r.subject == nil && (ended == outcome.Withdrawn || ended == outcome.Forged) {
+	if r.listed == nil && (ended == outcome.Withdrawn || ended == outcome.Forged) {
 		return 1 + len(r.payload)/maxRefusedPayload
 	}
 	return 1

@@ -16,6 +16,8 @@ const (
 	shortAct       = 2 << 10
 	readingPace    = 20
 	longestReading = time.Hour
+	// In a list, each further act adds this much to the time of all, besides what its size does.
+	anotherAct = 15 * time.Second
 
 	// longestChallenge keeps the phone's estimate of the gate's clock well within a pulse's window.
 	longestChallenge = 5 * time.Minute
@@ -30,13 +32,33 @@ func (r *request) readingTime() time.Duration {
 	return min(gate.DefaultChallengeLife+extra, longestReading)
 }
 
+// allowForReading gives each request of a list the time to read them all, unless it has a deadline of its own.
+func allowForReading(list []*request) {
+	all := gate.DefaultChallengeLife - anotherAct
+	for _, r := range list {
+		all += r.readingTime() - gate.DefaultChallengeLife + anotherAct
+	}
+	for _, r := range list {
+		if r.allottedAt != 0 && len(list) > 1 {
+			allowed := r.allottedAt + pulse.Millis(min(all, longestReading).Milliseconds())
+			r.endsAt = max(r.endsAt, min(allowed, r.ticketEndsAt))
+		}
+	}
+}
+
 // nextChallengeLife gives a request its deadline if it has none, and says
 // how long its next challenge lives and whether that is its last.
 func (r *request) nextChallengeLife(now pulse.Millis) (life time.Duration, last bool) {
 	if r.endsAt == 0 {
-		r.endsAt = now + pulse.Millis(r.readingTime().Milliseconds())
+		r.allottedAt, r.endsAt = now, now+pulse.Millis(r.readingTime().Milliseconds())
+		if r.Group != nil {
+			r.endsAt += pulse.Millis(anotherAct.Milliseconds()) * pulse.Millis(len(r.Group.members)-1)
+		}
 	}
 	life, left := min(r.readingTime(), longestChallenge), (r.endsAt - now).Duration()
+	if r.Group != nil || r.shownAmong > 1 {
+		life = longestChallenge
+	}
 	if left < life+shortestChallenge {
 		return max(left, time.Millisecond), true
 	}
@@ -57,12 +79,14 @@ func (u *unlocked) renewIfLapsed(r *request) error {
 		return errNotApproved
 	}
 	u.paired.gate.Withdraw(old)
-	u.queue.remember(pastTurn{challenge: old, policy: r.policy})
-	if err := u.openChallenge(r); err != nil {
+	u.queue.remember(r)
+	if u.paired.proposal != nil {
+		u.queue.putBack(r, u.config.Uptime()) // so that no long wait keeps a ticket off the monitor
+	} else if err := u.openChallenge(r); err != nil {
 		return err
 	}
 	r.lapsed = append(r.lapsed, old)
-	u.monitor.reports.note(old, outcome.Silent)
+	u.monitor.reports.note(old, outcome.Silent, r.shownAmong)
 	return nil
 }
 

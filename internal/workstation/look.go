@@ -1,21 +1,20 @@
 package workstation
 
 import (
-	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// sightings are how the camera has read the latest approval, for as long as the phone stayed in view.
+// sightings are how the camera has read the latest approvals, for as long as the phone stayed in view.
 type sightings struct {
-	challenge message.Hint
-	tally     qrwire.Tally
-	fresh     bool // the tally has grown since keepBestLook
+	sitting int
+	tally   qrwire.Tally
+	fresh   bool // the tally has grown since keepBestLook
 }
 
-func (s *sightings) note(challenge message.Hint, look qrwire.Look) {
-	if challenge != s.challenge {
-		*s = sightings{challenge: challenge}
+func (s *sightings) note(sitting int, look qrwire.Look) {
+	if sitting != s.sitting {
+		*s = sightings{sitting: sitting}
 	}
 	s.tally.Add(look)
 	s.fresh = true

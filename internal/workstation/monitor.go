@@ -19,6 +19,7 @@ const (
 type monitor struct {
 	display.Display
 
+	listing      listing
 	result       *audit.Record
 	receipt      *display.Subject
 	receiptUntil time.Duration
@@ -36,15 +37,15 @@ func (m *monitor) keepLooking(until time.Duration) { m.lookUntil = max(m.lookUnt
 
 // subject picks what should be on show, or nil.
 func (u *unlocked) subject() *display.Subject {
-	now, current := u.config.Uptime(), u.queue.current
+	now := u.config.Uptime()
 	switch {
 	case u.pairing != nil:
 		return u.pairing.subject
 	case u.paired == nil:
 		return nil
-	case current != nil && current.subject != nil:
-		return current.subject
-	case current == nil && u.paired.proposal != nil:
+	case u.monitor.listing.subject != nil:
+		return u.monitor.listing.subject
+	case len(u.queue.turn) == 0 && u.paired.proposal != nil:
 		return u.paired.proposal.subject
 	case now < u.monitor.receiptUntil:
 		return u.monitor.receipt
@@ -83,5 +84,5 @@ func (u *unlocked) advanceMonitor() time.Duration {
 
 func (u *unlocked) wantsCamera() bool {
 	subject := u.monitor.Subject()
-	return subject != nil && subject.AwaitsAnswer || u.queue.current != nil || u.config.Uptime() < u.monitor.lookUntil
+	return subject != nil && subject.AwaitsAnswer || len(u.queue.turn) > 0 || u.config.Uptime() < u.monitor.lookUntil
 }

@@ -104,7 +104,7 @@ func (u *unlocked) signHear() qrwire.Frame {
 		Executor: p.executor.ID(), Session: p.session, IssuedAt: now, ExpiresAt: subject.ExpiresAt,
 		Open: subject.Open, Ticket: subject.Ticket, Revoked: p.nextAcknowledged(),
 		ChainLength: last.Receipt.Sequence, ChainHead: pulse.HashOf(last.Receipt).Tag(),
-		Pairing: u.settings.Pairing, Epoch: p.gate.Epoch(), Reports: u.monitor.reports.next(),
+		Pairing: u.settings.Pairing, Epoch: p.gate.Epoch(), Reports: u.monitor.reports.next(u.monitor.ShowsWalls()),
 	}
 	if hear.ExpiresAt == 0 {
 		hear.ExpiresAt = now + hearLife

@@ -1,6 +1,7 @@
 package workstation
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
@@ -154,6 +155,10 @@ func (v View) actPrompt() Prompt {
 		Topic: TopicAct, Status: "Waiting for the owner",
 		Title: overview.LeadOf(act.Form, act.Act, act.List).String(),
 		Text:  "Scan and answer on the phone, then show it to the camera.",
+	}
+	if others := len(v.Acts) - 1; others > 0 {
+		prompt.Title = fmt.Sprintf("%s, and %d more", prompt.Title, others)
+		prompt.Text = "One scan brings them all to the phone. Answer there, then show it to the camera."
 	}
 	if v.Stage == Dispatching {
 		prompt.Status = "Approval read"

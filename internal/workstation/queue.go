@@ -3,18 +3,22 @@ package workstation
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 const (
 	// MaxQueued is how many requests one delegate may have waiting.
-	MaxQueued = 8
+	MaxQueued = 2 * MaxGroup
+	// maxQueuedTexts is how many bytes their documents may have in all.
+	maxQueuedTexts = 32 << 20
 	// A delegate may make this many fruitless requests at once, and then one a second.
 	fruitlessBurst = 100
 	// As many of its refusals are logged at once, and then one a minute. A longer payload is left out of them.
@@ -24,13 +28,13 @@ const (
 	lookUpBurst    = 10
 	lookUpInterval = 10 * time.Second
 	// Its previews run before the owner has a say, and are held to a rate in the same way.
-	previewBurst    = 10
+	previewBurst    = MaxGroup
 	previewInterval = 5 * time.Second
 	// Likewise for surveys, of which each git push makes one.
 	surveyBurst    = 30
 	surveyInterval = 2 * time.Second
 
-	// After a request leaves the screen unapproved, the screen rests, so that a
+	// After the last request leaves the screen unapproved, the screen rests, so that a
 	// tap meant for it cannot land on the next. Its delegate rests longer each time.
 	screenPause      = time.Second
 	firstPause       = 2 * time.Second
@@ -43,19 +47,21 @@ const (
 type queue struct {
 	active  map[string]*request // by key, from admission to receipt
 	waiting []*request          // oldest first
-	current *request            // the one whose turn it is, or nil
+	turn    []*request          // those with open challenges, until each is dispatched or ends
 	// pastTurns are the latest, since the phone may show their approvals a while longer.
 	pastTurns []pastTurn
 
 	paces      map[pulse.PublicKey]*pace
 	arrivals   int
 	turns      int
+	sittings   int // how often the turn has begun from empty
 	pauseUntil time.Duration
 }
 
-// pastTurn is a challenge that has left the monitor.
+// pastTurn is a challenge that has been on the monitor.
 type pastTurn struct {
 	challenge pulse.Challenge
+	hint      message.Hint
 	policy    pulse.Policy
 	consumed  bool
 }
@@ -109,7 +115,7 @@ func (p *pace) takeUnlogged() int {
 
 func (q *queue) checkRoom(delegate pulse.PublicKey, now time.Duration) error {
 	queued := 0
-	for _, r := range q.waiting {
+	for _, r := range slices.Concat(q.waiting, q.turn) {
 		if r.Delegate == delegate {
 			queued++
 		}
@@ -125,10 +131,26 @@ func (q *queue) checkRoom(delegate pulse.PublicKey, now time.Duration) error {
 	return nil
 }
 
+var errTooManyTexts = endsAs(outcome.Busy,
+	fmt.Errorf("this delegate's waiting requests have over %d MiB of documents; ask for less at a time",
+		maxQueuedTexts>>20))
+
+func (q *queue) textsOf(delegate pulse.PublicKey) (bytes int64) {
+	for _, r := range slices.Concat(q.waiting, q.turn) {
+		if r.Delegate == delegate {
+			bytes += r.load.texts
+		}
+	}
+	return bytes
+}
+
 func (q *queue) add(r *request) {
 	q.arrivals++
 	q.active[r.key], r.arrival = r, q.arrivals
 	q.waiting = append(q.waiting, r)
+	if r.Group != nil {
+		r.Group.serial = r.arrival
+	}
 }
 
 func (q *queue) remove(r *request) {
@@ -136,28 +158,49 @@ func (q *queue) remove(r *request) {
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *request) bool { return other == r })
 }
 
-func (q *queue) dispatching() bool { return q.current != nil && q.current.stage == Dispatching }
+func isDispatching(r *request) bool { return r.stage == Dispatching }
+
+func (q *queue) dispatching() bool { return slices.ContainsFunc(q.turn, isDispatching) }
+
+func (q *queue) inTurn(r *request) bool { return slices.Contains(q.turn, r) }
 
 // undecided returns the requests that have not yet been handed to the gate.
 func (q *queue) undecided() []*request {
-	requests := slices.Clone(q.waiting)
-	if q.current != nil && !q.dispatching() {
-		requests = append(requests, q.current)
-	}
-	return requests
+	return slices.DeleteFunc(slices.Concat(q.turn, q.waiting), isDispatching)
 }
 
-// next takes the oldest request of the delegate whose last turn is longest ago.
-func (q *queue) next(now time.Duration) *request {
-	var best *request
+// next takes the oldest request of the delegate whose last turn is longest ago, if the turn has room for it.
+func (q *queue) next(now time.Duration) (best *request) {
+	if len(q.waiting) == 0 || now < q.pauseUntil {
+		return nil
+	}
+	var whole load
+	inTurn, tried := map[pulse.PublicKey]int{}, map[pulse.PublicKey]bool{}
+	for _, r := range q.turn {
+		whole = whole.plus(r.load)
+		inTurn[r.Delegate]++
+	}
 	for _, r := range q.waiting {
 		pace := q.paceOf(r.Delegate)
-		rested := now >= max(q.pauseUntil, pace.pauseUntil)
-		if rested && !r.describing && (best == nil || pace.lastTurn < q.paceOf(best.Delegate).lastTurn) {
+		if tried[r.Delegate] || now < pace.pauseUntil {
+			continue
+		}
+		adds, ready := r.stillQueued()
+		if !ready {
+			continue
+		}
+		tried[r.Delegate] = true
+		// A group waits until all of it fits. One that never would goes a part at a time.
+		if slices.ContainsFunc(r.before(), q.inTurn) {
+			adds = r.load
+		}
+		own := inTurn[r.Delegate]
+		fair := own == 0 || own+adds.acts <= MaxGroup && whole.plus(adds).within(crowded)
+		if fair && (best == nil || pace.lastTurn < q.paceOf(best.Delegate).lastTurn) {
 			best = r
 		}
 	}
-	if best == nil {
+	if best == nil || !whole.plus(best.load).within(full) {
 		return nil
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(r *request) bool { return r == best })
@@ -166,25 +209,58 @@ func (q *queue) next(now time.Duration) *request {
 	return best
 }
 
-func (q *queue) remember(turn pastTurn) {
-	const remembered = 8
-	q.pastTurns = append(q.pastTurns, turn)
-	q.pastTurns = q.pastTurns[max(0, len(q.pastTurns)-remembered):]
+// putBack returns a request of the turn to its place among those that wait.
+func (q *queue) putBack(r *request, now time.Duration) {
+	q.turn = slices.DeleteFunc(q.turn, func(other *request) bool { return other == r })
+	q.waiting = append(q.waiting, r)
+	slices.SortFunc(q.waiting, func(a, b *request) int { return a.arrival - b.arrival })
+	r.listed, r.shownAmong = nil, 0
+	r.moveTo(Queued, now)
 }
 
-// endTurn notes how the current request left the monitor.
-func (q *queue) endTurn(now time.Duration) {
-	r := q.current
+func (r *request) asPast() pastTurn {
+	return pastTurn{challenge: r.challenge, hint: r.hint, policy: r.policy, consumed: r.entry.Act != nil}
+}
+
+func (q *queue) remember(r *request) {
+	q.pastTurns = append(q.pastTurns, r.asPast())
+	q.pastTurns = q.pastTurns[max(0, len(q.pastTurns)-message.MaxListed):]
+}
+
+// challenges yields those that an approval can be for: the open ones, and then the past ones.
+func (q *queue) challenges() iter.Seq[pastTurn] {
+	return func(yield func(pastTurn) bool) {
+		for _, r := range q.turn {
+			if r.stage != Signing && !yield(r.asPast()) {
+				return
+			}
+		}
+		slices.Values(q.pastTurns)(yield)
+	}
+}
+
+func (q *queue) withChallenge(challenge pulse.Challenge) *request {
+	if i := slices.IndexFunc(q.turn, func(r *request) bool { return r.challenge == challenge }); i >= 0 {
+		return q.turn[i]
+	}
+	return nil
+}
+
+// endTurn notes how a request left the monitor. Many that leave together count as one.
+func (q *queue) endTurn(r *request, now time.Duration) {
 	approved := r.entry.Act != nil
-	q.current = nil
-	q.remember(pastTurn{r.challenge, r.policy, approved})
+	q.turn = slices.DeleteFunc(q.turn, func(other *request) bool { return other == r })
+	q.remember(r)
 
 	pace := q.paceOf(r.Delegate)
 	if approved || now > pace.pauseUntil+forgivenessAfter {
 		pace.pause = 0
 	}
-	if !approved {
+	if !approved && now >= pace.pauseUntil {
 		pace.pause = min(max(2*pace.pause, firstPause), longestPause)
-		pace.pauseUntil, q.pauseUntil = now+pace.pause, now+screenPause
+		pace.pauseUntil = now + pace.pause
+	}
+	if !approved && len(q.turn) == 0 {
+		q.pauseUntil = now + screenPause
 	}
 }

@@ -1,12 +1,9 @@
 package workstation
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -36,9 +33,10 @@ func newRefusal(state pulse.State, reason string) *gate.Refusal {
 	return &gate.Refusal{State: state, Reason: reason}
 }
 
-// The verdicts on an approval. The first is the good one, and travels as an error like the rest.
+// The verdicts on an approval. The first two are the good ones, and travel as errors like the rest.
 var (
 	accepted        = quiet{newRefusal(pulse.Live, "a fresh pulse, and the owner's permit for this exact act")}
+	permitKept      = quiet{newRefusal(pulse.Live, "the owner's permit, for an act that waits for those before it")}
 	errAlreadyUsed  = quiet{newRefusal(pulse.Used, "this approval was already used; each act needs its own")}
 	errNotTheOwners = newRefusal(pulse.Forged,
 		"this approval is not the paired phone's for this act; approve it on that phone")
@@ -106,7 +104,7 @@ func (u *unlocked) receive(text string) error {
 	case *message.Approval:
 		err := u.receiveApproval(m)
 		if _, genuine := errors.AsType[quiet](err); genuine {
-			u.sightings.note(m.Challenge, u.inbox.Look())
+			u.sightings.note(u.queue.sittings, u.inbox.Look())
 		}
 		return err
 	case *message.Denial:
@@ -122,103 +120,4 @@ func (u *unlocked) receive(text string) error {
 		return u.applyRevokes(m.Revokes)
 	}
 	return nil // a workstation's own kind of code, such as a reflection
-}
-
-func (u *unlocked) receiveApproval(m *message.Approval) error {
-	if err := u.applyRevokes(m.Revokes); err != nil {
-		return err
-	}
-	r := u.queue.current
-	if r == nil || r.stage == Signing || !m.Answers(r.challenge) {
-		return u.receiveLateApproval(m)
-	}
-	approval := m.Rebuild(r.policy, r.challenge)
-	switch {
-	case approval.Pulse.Failing():
-		return u.accept(approval.Pulse)
-	case r.stage == Dispatching:
-		return nil // a renewed pulse would fence the very act that it approves
-	case pulse.Verify(u.paired.owner, approval.Permit) != nil:
-		return errNotTheOwners
-	}
-	if err := u.accept(approval.Pulse); err != nil {
-		return err
-	}
-	if u.config.now()+margin > min(approval.Pulse.Deadline(), approval.Permit.ExpiresAt, r.challenge.ExpiresAt) {
-		return errTooLittleTime
-	}
-	u.dispatch(r, approval)
-	return accepted
-}
-
-// accept returns nil if p leaves its ticket LIVE.
-func (u *unlocked) accept(p pulse.Pulse) error {
-	err := u.paired.gate.Accept(p.TicketHash, p)
-	lease := u.lease(p.TicketHash)
-	if lease == nil {
-		return err
-	}
-	if errors.Is(err, gate.ErrReplayed) {
-		return quiet{gate.ErrReplayed} // a camera sees each frame many times
-	}
-	return cmp.Or(err, lease.Check(u.config.now()))
-}
-
-// receiveLateApproval explains an approval for no open challenge. Only a failed heartbeat in it still counts.
-func (u *unlocked) receiveLateApproval(m *message.Approval) error {
-	i := slices.IndexFunc(u.queue.pastTurns, func(a pastTurn) bool { return m.Answers(a.challenge) })
-	if i < 0 {
-		if m.Session != u.paired.session[0] {
-			return errOtherSession
-		}
-		return errNotOpen
-	}
-	old := u.queue.pastTurns[i]
-	approval := m.Rebuild(old.policy, old.challenge)
-	if approval.Pulse.Failing() {
-		_ = u.accept(approval.Pulse) // the verdict below explains more
-	}
-	if !old.consumed && pulse.Verify(u.paired.owner, approval.Permit) == nil {
-		u.paired.unused.late[old.challenge] = true
-	}
-	if lease := u.lease(old.challenge.TicketHash); lease != nil && lease.Over(u.config.now()) != nil {
-		return lease.Over(u.config.now())
-	}
-	if old.consumed {
-		return errAlreadyUsed
-	}
-	return errRequestEnded
-}
-
-func (u *unlocked) receiveDenial(m *message.Denial) error {
-	hinted := func(c pulse.Challenge) bool { return m.Challenge == message.HintOf(pulse.HashOf(c)) }
-	r := u.queue.current
-	if r != nil && r.stage != Dispatching && u.takeLateDenial(r, m) {
-		return nil
-	}
-	if r == nil || !hinted(r.challenge) {
-		alreadyEnded := func(past pastTurn) bool { return hinted(past.challenge) && !past.consumed }
-		if slices.ContainsFunc(u.queue.pastTurns, alreadyEnded) {
-			return nil
-		}
-		return errors.New("this denial is for a request that is not open here")
-	}
-	denial := m.Rebuild(r.policy, r.challenge)
-	// USED is an authentic denial that came after the consume. It still stops an act that has not started.
-	if err := u.paired.gate.Deny(r.challenge, denial); err != nil && gate.StateOf(err) != pulse.Used {
-		return err
-	}
-	r.denial.Store(&denial)
-	switch {
-	case r.stage == Dispatching:
-	case m.NoRoom:
-		u.finish(r, u.deniedForNoRoom(r))
-	default:
-		u.finish(r, denied)
-	}
-	return nil
-}
-
-var denied = Reply{
-	Outcome: outcome.Denied, Reason: "the owner denied this act; do not ask for it again without their say",
 }

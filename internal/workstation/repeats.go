@@ -98,7 +98,7 @@ func blindRetry(first journal.Unsettled) Reply {
 
 // warnTwins has the owner warned of each waiting request for an act that r has just dispatched.
 func (u *unlocked) warnTwins(r *request) {
-	for _, other := range u.queue.waiting {
+	for _, other := range u.queue.undecided() {
 		other.mayRepeat = other.mayRepeat || other.fingerprint == r.fingerprint
 	}
 }

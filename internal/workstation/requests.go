@@ -10,8 +10,8 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/lines"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
@@ -44,6 +44,9 @@ type Ask struct {
 	// Sign gets the delegate's signature when its turn comes, and again for each
 	// fresh challenge. It must return when ctx ends.
 	Sign func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error)
+	// Group, if set, has this request at Position, from 1. Each member needs a call of Request of its own.
+	Group    *Group
+	Position int
 	// Progress, if set, is told of stages as they are reached.
 	Progress func(id string, stage Stage)
 }
@@ -75,6 +78,10 @@ type request struct {
 	key   string      // its name in the journal, and the route's idempotency key
 	entry audit.Entry // its log entry so far
 
+	unreadable error     // why its route or values could not be read
+	admittedBy *unlocked // nil until it is queued
+	repeats    *request  // the one under way that has its id
+
 	route   *route.Route
 	payload []byte
 	act     payload.Act
@@ -84,21 +91,27 @@ type request struct {
 
 	documents  documents
 	describing bool // its documents are still to be made
+	load       load
 
 	fingerprint pulse.Hash // the same for every request for this very act
 	arrival     int        // its place among all that were queued
 	mayRepeat   bool       // another request for this act may have taken effect
 
-	stage      Stage
-	stageBegan time.Duration
-	policy     pulse.Policy
-	endsAt     pulse.Millis // the request's own deadline; its first turn sets it if nothing else has
-	challenge  pulse.Challenge
-	lapsed     []pulse.Challenge // those that it had before
-	signed     pulse.Request
-	subject    *display.Subject
-	withdrawn  bool
-	denial     atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
+	stage        Stage
+	stageBegan   time.Duration
+	policy       pulse.Policy
+	endsAt       pulse.Millis // the request's own deadline; its first turn sets it if nothing else has
+	allottedAt   pulse.Millis // when its turn set endsAt; zero if something else did
+	ticketEndsAt pulse.Millis
+	challenge    pulse.Challenge
+	hint         message.Hint      // of challenge
+	lapsed       []pulse.Challenge // those that it had before
+	signed       pulse.Request
+	listed       *message.Challenge // its latest signed challenge, for the monitor
+	shownAmong   int                // the longest listing that it has been in
+	approval     *pulse.Approval    // with the permit for challenge, once that has been scanned
+	withdrawn    bool
+	denial       atomic.Pointer[pulse.Denial] // the dispatch reads it, off the loop
 
 	told  Stage         // the last that Progress was given
 	moved chan struct{} // one pending signal that the stage changed
@@ -120,32 +133,31 @@ func (w *Workstation) Request(ctx context.Context, ask Ask) Reply {
 
 func (w *Workstation) request(ctx context.Context, ask Ask) Reply {
 	r := &request{Ask: ask, moved: make(chan struct{}, 1), done: make(chan struct{})}
+	defer r.Group.abandon()
 	borrowed, err := w.borrowUnlocked()
 	if err != nil {
 		return r.endLocked(err)
 	}
-	unreadable := unknownDelegate(ask.Delegate)
+	r.unreadable = unknownDelegate(ask.Delegate)
 	if w.Knows(ask.Delegate) {
 		r.spool = w.storage.Spool()
-		unreadable = r.read(borrowed)
+		r.unreadable = r.read(borrowed)
 	}
-	if errors.Is(unreadable, ErrHungUp) {
+	switch {
+	case errors.Is(r.unreadable, ErrHungUp):
 		r.end(withdrawn)
+	case r.Group == nil:
+		w.admit([]*request{r})
+	default:
+		r.Group.gather(ctx, r, w.admit)
+	}
+	switch {
+	case r.repeats != nil:
+		return replayed(r.repeats.await(ctx))
+	case r.admittedBy == nil:
 		return r.reply
 	}
-	var admittedBy *unlocked
-	var first *request
-	err = w.whenPaired(func(u *unlocked) error {
-		admittedBy, first = u, u.admit(r, unreadable)
-		return nil
-	})
-	switch {
-	case err != nil:
-		return r.endLocked(err)
-	case first != nil:
-		return replayed(first.await(ctx))
-	}
-	return admittedBy.accompany(ctx, r)
+	return r.admittedBy.accompany(ctx, r)
 }
 
 // read finds the route and takes the delegate's values. That can be slow, so it runs outside the loop.
@@ -239,12 +251,10 @@ func (r *request) await(ctx context.Context) Reply {
 	case <-r.done:
 	case <-ctx.Done():
 	}
-	select {
-	case <-r.done:
-		return r.reply
-	default:
+	if !r.ended() {
 		return pending(r.ID)
 	}
+	return r.reply
 }
 
 func pending(id string) Reply {
@@ -257,6 +267,15 @@ func (r *request) moveTo(stage Stage, now time.Duration) {
 	select {
 	case r.moved <- struct{}{}:
 	default:
+	}
+}
+
+func (r *request) ended() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
 	}
 }
 

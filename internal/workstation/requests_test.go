@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -65,21 +66,28 @@ func TestAFloodDoesNotStarveAnotherDelegate(t *testing.T) {
 	b.OK(b.Workstation.Propose("other", "pay"))
 	b.OK(b.Grant(nil))
 
-	first := b.Pay("1")
 	for i := range workstation.MaxQueued {
-		b.Pay(fmt.Sprint(10 + i))
+		b.Pay(fmt.Sprint(1 + i))
 	}
 	logged := b.Workstation.Views.Get().Last.Receipt.Sequence
 	for range 300 {
-		b.Refused(b.Pay("3"), outcome.Busy, "waiting")
+		b.Refused(b.Pay("0.03"), outcome.Busy, "waiting")
 	}
 	if grown := b.Workstation.Views.Get().Last.Receipt.Sequence - logged; grown > 101 {
 		t.Errorf("the flood wrote %d entries", grown)
 	}
 	patient := b.Submit(rig.NewAsk(other, "pay", "to=y", "amount=2"))
-	b.OK(b.Approve())
-	b.Ends(first, outcome.Allow)
-	b.PhoneUntil("the next act", func(p phone.View) bool { return p.Next })
-	b.OK(b.Approve())
-	b.Ends(patient, outcome.Allow)
+	list, err := b.ReviewList()
+	b.OK(err)
+	first := list.Rows[0]
+	if len(list.Rows) != workstation.MaxGroup+1 || first.Delegate != "other" || first.Left < 10*time.Minute {
+		t.Fatalf("%d acts, the first from %s with %v left", len(list.Rows), first.Delegate, first.Left)
+	}
+	b.Phone.MarkRead(first.ID)
+	b.OK(b.Phone.Choose(first.ID, phone.ToApprove))
+	b.OK(b.Phone.Approve(list.ID))
+	b.PhoneUntil("its outcome", func(p phone.View) bool { return p.List.Rows[0].Stage == phone.Ended })
+	if reply := patient.Wait(); reply.Outcome != outcome.Allow || b.Uses() != 0 {
+		t.Errorf("got %s, and the flood ran %d acts", reply.Outcome, b.Uses())
+	}
 }

@@ -48,12 +48,13 @@ func relay(b rigtest.Bench, keys *seeds, change func(m *message.Challenge) (text
 		if !ok {
 			return
 		}
-		challenge, isChallenge := gatetest.Must(opener.Open(sealed)).(*message.Challenge)
+		listing, isChallenge := gatetest.Must(opener.Open(sealed)).(*message.Listing)
 		switch {
 		case isChallenge && walls == nil:
+			challenge := listing.Acts[0]
 			bulk := gatetest.Must(qrwire.NewBulk([]byte(change(challenge)), rand.Reader))
 			challenge.BulkKey = bulk.Key()
-			walls = gatetest.Must(qrwire.NewWallSender(gatetest.Must(sealer.Pack(challenge)), bulk))
+			walls = gatetest.Must(qrwire.NewWallSender(gatetest.Must(sealer.Pack(listing)), bulk))
 			walls.SetRoom(rig.Monitor)
 		case !isChallenge:
 			b.Phone.Receive(frame.Text)

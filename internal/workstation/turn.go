@@ -2,28 +2,34 @@ package workstation
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 // signingLife is how long a delegate may hold the turn before it signs its challenge.
 const signingLife = 3 * time.Second
 
-// startNextTurn opens the next request's challenge, if the monitor is free.
-func (u *unlocked) startNextTurn() {
-	for u.paired != nil && u.paired.proposal == nil && u.queue.current == nil {
+// fillTurn opens the challenges of as many requests as the monitor has room for.
+func (u *unlocked) fillTurn() {
+	for u.paired != nil && u.paired.proposal == nil {
 		r := u.queue.next(u.config.Uptime())
 		if r == nil {
 			return
 		}
 		if err := u.openChallenge(r); err != nil {
 			u.finish(r, ReplyTo(err))
+			u.endSkipped()
+			continue
 		}
+		if len(u.queue.turn) == 0 {
+			u.queue.sittings++
+		}
+		u.queue.turn = append(u.queue.turn, r)
 	}
 }
 
@@ -57,7 +63,8 @@ func (u *unlocked) openChallenge(r *request) error {
 	if last {
 		r.endsAt = challenge.ExpiresAt
 	}
-	r.challenge, r.policy, u.queue.current = challenge, lease.Terms.Policy, r
+	r.challenge, r.hint, r.policy = challenge, message.HintOf(pulse.HashOf(challenge)), lease.Terms.Policy
+	r.approval, r.ticketEndsAt = nil, lease.Terms.Ticket.ExpiresAt
 	r.route.Expect()
 	r.moveTo(Signing, u.config.Uptime())
 	return nil
@@ -65,7 +72,7 @@ func (u *unlocked) openChallenge(r *request) error {
 
 // takeSignature puts a request on the monitor, once its delegate has signed the challenge.
 func (u *unlocked) takeSignature(r *request, signed pulse.Request, err error) {
-	if u.queue.current != r || r.stage != Signing {
+	if !u.queue.inTurn(r) || r.stage != Signing {
 		return
 	}
 	challenge := pulse.HashOf(r.challenge)
@@ -76,23 +83,16 @@ func (u *unlocked) takeSignature(r *request, signed pulse.Request, err error) {
 	case signed.ChallengeHash != challenge, signed.DelegateKey != r.Delegate, pulse.Verify(r.Delegate, signed) != nil:
 		u.finish(r, Reply{Outcome: outcome.Forged, Reason: "the delegate's signature is not for its challenge"})
 	default:
-		r.signed = signed
-		r.subject = &display.Subject{
-			Message: r.message(), Bulk: r.documents.bulk, AwaitsAnswer: true,
-			Open: challenge.Tag(), Ticket: r.challenge.TicketHash.Tag(), ExpiresAt: r.challenge.ExpiresAt,
-		}
+		r.signed, r.listed = signed, r.message()
 		r.moveTo(Waiting, u.config.Uptime())
 	}
 }
 
 func (r *request) message() *message.Challenge {
 	m := message.NewChallenge(r.challenge, r.payload)
-	m.List = r.documents.list
+	m.List, m.Place = r.documents.list, r.place()
 	if r.documents.bulk != nil {
 		m.BulkKey = r.documents.bulk.Key()
-	}
-	if r.endsAt > r.challenge.ExpiresAt {
-		m.EndsAt = r.endsAt
 	}
 	return m
 }
@@ -106,7 +106,7 @@ func (u *unlocked) endLapsed() {
 	if p := u.paired; p != nil && p.proposal != nil && uptime >= p.proposal.until {
 		p.proposal = nil
 	}
-	if r := u.queue.current; r != nil && r.stage != Dispatching {
+	for _, r := range slices.DeleteFunc(slices.Clone(u.queue.turn), isDispatching) {
 		err := u.checkStillOpen(r)
 		if err == nil {
 			err = u.renewIfLapsed(r)
@@ -135,17 +135,24 @@ func (u *unlocked) checkStillOpen(r *request) error {
 	case r.stage == Signing && u.config.Uptime()-r.stageBegan >= signingLife:
 		return errNotSigned
 	}
+	// Another act of the turn may have taken what this one needs.
+	if _, err := lease.Spent.After(lease.Terms.Ticket, r.challenge.Route, r.challenge.Amount); err != nil {
+		return newRefusal(pulse.Used, err.Error())
+	}
 	return nil
 }
 
 // endTurn frees the monitor of r, if r has it.
 func (u *unlocked) endTurn(r *request) {
-	if u.queue.current != r {
+	if !u.queue.inTurn(r) {
 		return
 	}
 	if u.paired != nil {
 		u.paired.gate.Withdraw(r.challenge)
 	}
-	u.queue.endTurn(u.config.Uptime())
+	u.queue.endTurn(r, u.config.Uptime())
+	if r.entry.Act != nil || r.denial.Load() != nil {
+		u.monitor.listing.standsUntil = 0 // only the owner can cause this change
+	}
 	u.monitor.keepLooking(u.config.Uptime() + cameraLinger)
 }

@@ -91,7 +91,9 @@ func (u *unlocked) settle() time.Duration {
 	}
 	u.keepBestLook()
 	u.endLapsed()
-	u.startNextTurn()
+	u.endSkipped()
+	u.fillTurn()
+	u.relist()
 	u.monitor.SetSubject(u.subject(), channel, u.config.Uptime())
 	if u.hearIsDue() {
 		u.showHear()

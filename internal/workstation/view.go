@@ -53,9 +53,11 @@ type View struct {
 	PairingCode string
 	// Proposal waits for the owner; it is on show unless Act is.
 	Proposal *pulse.Proposal
-	// Stage is that of the request whose turn it is, and Act is that request once it is on show.
+	// Acts are the requests on show, and Act is the first of them. Stage is Dispatching or Signing
+	// if any request of the turn is. Queued counts all that wait besides the first, on show or not.
 	Stage           Stage
 	Act             *ActView
+	Acts            []*ActView
 	Queued, Running int
 	// Result is the record whose receipt may be on show, for half a minute. Last is the log's latest.
 	Result, Last *audit.Record
@@ -162,12 +164,22 @@ func (u *unlocked) describe(v *View) {
 		}
 	}
 
-	v.Queued = len(u.queue.waiting)
-	v.Running = len(u.queue.active) - v.Queued
-	if r := u.queue.current; r != nil {
-		v.Stage, v.Running = r.stage, v.Running-1
-		if lease := u.lease(r.challenge.TicketHash); r.subject != nil && lease != nil {
-			v.Act = &ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.documents.list, r.endsAt, lease}
+	u.describeQueue(v)
+}
+
+func (u *unlocked) describeQueue(v *View) {
+	q := u.queue
+	v.Queued, v.Running = len(q.waiting)+max(len(q.turn)-1, 0), len(q.active)-len(q.waiting)-len(q.turn)
+	for _, r := range q.turn {
+		if v.Stage == "" || v.Stage == Waiting || r.stage == Dispatching {
+			v.Stage = r.stage
+		}
+	}
+	for _, r := range q.listed() {
+		if lease := u.lease(r.challenge.TicketHash); lease != nil {
+			v.Acts = append(v.Acts,
+				&ActView{r.ID, r.entry.Delegate, r.route.Form, r.act, r.documents.list, r.endsAt, lease})
+			v.Act = v.Acts[0]
 		}
 	}
 }

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -62,16 +64,13 @@ func load(t *testing.T, dir string, delegates, share int) {
 				}
 			})
 		}
-		for range delegates * share {
+		for left := delegates * share; left > 0; {
 			for view := range s.Workstation.Views.Watch(t.Context()) {
 				if view.Act != nil {
 					break
 				}
 			}
-			s.Phone.Dismiss()
-			check(s.Approve())
-			s.Workstation.Receive(s.Phone.Views.Get().Frame.Text)
-			s.Settle()
+			left -= s.approveWhatWaits()
 			if t.Failed() {
 				t.FailNow()
 			}
@@ -99,4 +98,19 @@ func load(t *testing.T, dir string, delegates, share int) {
 				d.Name, d.Lease.Spent.Uses, 1+share, len(s.effects()))
 		}
 	}
+}
+
+// approveWhatWaits holds one sitting, until its acts are dispatched, and returns their number.
+func (s *site) approveWhatWaits() int {
+	s.Phone.Dismiss()
+	check(s.Until("a request", func(_ workstation.View, p phone.View) bool { return p.Act != nil || p.List != nil }))
+	if s.Phone.Views.Get().List == nil {
+		check(s.Approve())
+		s.Workstation.Receive(s.Phone.Views.Get().Frame.Text)
+		s.Settle()
+		return 1
+	}
+	check(s.AnswerList())
+	check(s.Until("the list's end", func(_ workstation.View, p phone.View) bool { return p.List.Stage == phone.Ended }))
+	return len(s.Phone.Views.Get().List.Rows)
 }

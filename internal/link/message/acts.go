@@ -1,6 +1,8 @@
 package message
 
 import (
+	"math"
+
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/codec"
@@ -8,15 +10,18 @@ import (
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
-// Challenge shows one act. Its hashes and amount do not travel: the phone works
+// Challenge is one act of a [Listing]. Its hashes and amount do not travel: the phone works
 // them out from the payload and the list that it will show.
 type Challenge struct {
+	Place
+	Ticket  pulse.Tag
 	Route   string
 	Payload []byte
 	// List is that of the act's documents, and BulkKey opens their texts, which follow as a bulk.
 	List    document.List
 	BulkKey qrwire.BulkKey
-	// EndsAt is set if the request outlasts this challenge. It is unsigned, and only tells the phone to wait.
+	// EndsAt is the request's deadline, which may be after this challenge's. It is unsigned, and only
+	// tells the phone to wait.
 	EndsAt pulse.Millis
 
 	challenge pulse.Challenge
@@ -24,7 +29,9 @@ type Challenge struct {
 
 // NewChallenge packs a signed challenge with its payload.
 func NewChallenge(challenge pulse.Challenge, payload []byte) *Challenge {
-	return &Challenge{Route: challenge.Route, Payload: payload, challenge: challenge}
+	return &Challenge{
+		Ticket: challenge.TicketHash.Tag(), Route: challenge.Route, Payload: payload, challenge: challenge,
+	}
 }
 
 // Rebuild returns the challenge, still to be verified.
@@ -36,28 +43,30 @@ func (m *Challenge) Rebuild(hear pulse.Hear, ticket pulse.Hash, amount int64) pu
 	}, m.challenge.Signature)
 }
 
-// Belongs reports whether this seems to be the challenge that a Hear names as open. It verifies
-// nothing.
-func (m *Challenge) Belongs(hear pulse.Hear) bool { return m.challenge.ExpiresAt == hear.ExpiresAt }
+// MostBytes is the most that the act adds to a packed listing, whatever its times, place and names turn out to be.
+func (m *Challenge) MostBytes() int {
+	const unsettled = 48 + MaxNameBytes
+	c := layout{Codec: codec.NewWriter(0)}
+	m.walk(&c)
+	return len(c.Bytes()) + unsettled
+}
 
-func (*Challenge) kind() byte { return kindChallenge }
+// walkName codes what goes into a listing's tag.
+func (m *Challenge) walkName(c *layout) {
+	c.Fixed(m.challenge.Signature[:], m.Ticket[:])
+	for _, n := range []*int{&m.Serial, &m.Group, &m.Position, &m.Size} {
+		codec.Number(c.Codec, n, math.MaxInt32)
+	}
+	codec.Text(c.Codec, &m.Route, MaxNameBytes)
+}
 
 func (m *Challenge) walk(c *layout) {
-	c.Fixed(m.challenge.Nonce[:], m.challenge.Signature[:])
-	integers(c, &m.challenge.ExpiresAt)
-	mayRepeat := 0
-	if m.challenge.MayRepeat {
-		mayRepeat = 1
-	}
-	codec.Number(c.Codec, &mayRepeat, 1)
-	m.challenge.MayRepeat = mayRepeat == 1
-	codec.Text(c.Codec, &m.Route, MaxNameBytes)
+	m.walkName(c)
+	c.Fixed(m.challenge.Nonce[:])
+	integers(c, &m.challenge.ExpiresAt, &m.EndsAt)
+	m.challenge.MayRepeat = c.boolean(m.challenge.MayRepeat)
 	codec.Text(c.Codec, &m.Payload, payload.MaxBytes)
-	const flagEndsAt, flagList = 1, 2
-	if c.flag(flagEndsAt, m.EndsAt != 0) {
-		integers(c, &m.EndsAt)
-	}
-	if c.flag(flagList, !m.List.IsZero()) {
+	if c.boolean(!m.List.IsZero()) {
 		m.walkList(c)
 	}
 }

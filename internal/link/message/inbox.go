@@ -35,9 +35,8 @@ func (in *Inbox) Progress(now time.Duration) (have, need int) {
 	return have, need
 }
 
-// Expect starts collecting the bulk that has this key, and drops any other. The same key again changes nothing,
-// and the zero key only drops.
-func (in *Inbox) Expect(key qrwire.BulkKey) { in.receiver.Expect(key) }
+// Expect starts collecting the bulks that have these keys, and drops any other.
+func (in *Inbox) Expect(keys ...qrwire.BulkKey) { in.receiver.Expect(keys...) }
 
-// Transfer returns how much of the expected bulk is in, and then its blob.
-func (in *Inbox) Transfer() qrwire.Transfer { return in.receiver.Transfer() }
+// Transfer returns how much of an expected bulk is in, and then its blob.
+func (in *Inbox) Transfer(key qrwire.BulkKey) qrwire.Transfer { return in.receiver.Transfer(key) }

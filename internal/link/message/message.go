@@ -19,7 +19,8 @@ const (
 	MaxRoutes       = 64
 	MaxRevokes      = 256
 	MaxAcknowledged = 3
-	MaxReports      = 2
+	MaxReports      = 32
+	MaxListed       = 200
 	MaxNameBytes    = 64
 )
 
@@ -34,7 +35,7 @@ const (
 	kindOffer = iota + 1
 	kindProposal
 	kindHear
-	kindChallenge
+	kindListing
 	kindReceipt
 	kindAnswer
 	kindEnrolment
@@ -51,7 +52,7 @@ var blanks = map[byte]func() Message{
 	kindReveal:     func() Message { return new(Reveal) },
 	kindProposal:   func() Message { return new(Proposal) },
 	kindHear:       func() Message { return new(Hear) },
-	kindChallenge:  func() Message { return new(Challenge) },
+	kindListing:    func() Message { return new(Listing) },
 	kindReceipt:    func() Message { return new(Receipt) },
 	kindAnswer:     func() Message { return new(Answer) },
 	kindEnrolment:  func() Message { return new(Enrolment) },

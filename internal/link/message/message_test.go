@@ -119,7 +119,8 @@ func FuzzUnpack(f *testing.F) {
 		&Answer{Owner: pulse.PublicKey{9}}, &Proposal{routes: make([]proposedRoute, 1)},
 		NewEnrolment(proposal, pulse.Ticket{Scope: proposal.Scope}, policy, approval.Revokes),
 		&Revocation{Revokes: make(Revokes, 1)},
-		NewChallenge(challenge, []byte("to=x\n")), NewApproval(approval), &Denial{}, &Reveal{},
+		&Listing{[]*Challenge{NewChallenge(challenge, []byte("to=x\n"))}},
+		NewApproval(approval), &Denial{}, &Reveal{},
 		NewHear(pulse.Hear{Revoked: make([]pulse.Tag, 2), Reports: make([]pulse.Report, 2)}, 4), &Receipt{},
 		&Sealed{box: []byte("x")},
 	} {

@@ -19,7 +19,7 @@ const (
 	sealOverhead = 1 + len(Hint{}) + 32 + 16
 	// MaxSealed is the longest packed message that can be sealed. One more byte ends it, before the padding.
 	MaxSealed = qrwire.MaxMessage - sealOverhead - 1
-	// statusBytes holds any hear or receipt, sealed, and fits a code of version 10.
+	// statusBytes holds any receipt, or a hear with two reports, sealed, and fits a code of version 10.
 	statusBytes = 253
 )
 
@@ -27,7 +27,7 @@ const (
 // An approval and a revocation are signatures over what an onlooker lacks, and must stay small.
 var paddingSteps = map[byte]int{
 	kindHear: statusBytes, kindReceipt: statusBytes,
-	kindChallenge: 2 * statusBytes, kindProposal: 2 * statusBytes,
+	kindListing: 2 * statusBytes, kindProposal: 2 * statusBytes,
 	kindEnrolment: statusBytes / 4,
 	kindDenial:    1, // all are of one length
 }

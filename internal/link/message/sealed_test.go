@@ -28,8 +28,8 @@ func open(c *Channel, data []byte) (Message, error) {
 	return nil, errors.Join(err, errors.New("not sealed"))
 }
 
-func challengeOf(route, payload string) *Challenge {
-	return &Challenge{Route: route, Payload: []byte(payload)}
+func challengeOf(route, payload string) *Listing {
+	return &Listing{[]*Challenge{{Route: route, Payload: []byte(payload)}}}
 }
 
 func TestWhatTellsOfAnActTravelsOnlySealed(t *testing.T) {

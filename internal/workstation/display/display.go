@@ -24,9 +24,9 @@ const (
 type Subject struct {
 	// Message is nil if the hears are all there is to show. Packed, it must fit in message.MaxSealed.
 	Message message.Message
-	// Bulk, if set, is shown beside Message as walls of codes. The next subject may have the same one,
-	// and then the transfer goes on.
-	Bulk *qrwire.Bulk
+	// Bulks are shown beside Message as walls of codes. The next subject may have some of the same,
+	// and then their transfers go on.
+	Bulks []*qrwire.Bulk
 	// AwaitsAnswer says that the phone is to show a code in return, so the camera must be on.
 	AwaitsAnswer bool
 	// Open, Ticket and ExpiresAt go into each hear. They are zero where the subject has none.
@@ -59,6 +59,9 @@ func (d *Display) Frame() qrwire.Frame { return d.frame }
 // Wall returns the codes to draw for a long subject, in place of Frame. Otherwise it is nil.
 func (d *Display) Wall() *qrwire.Wall { return d.wall }
 
+// ShowsWalls reports whether the subject is a long one. A hear must then fit a wall's smallest code.
+func (d *Display) ShowsWalls() bool { return d.walls != nil }
+
 // SetRoom says how much room walls have, from the next one on.
 func (d *Display) SetRoom(room qrwire.Room) {
 	d.room = room
@@ -81,8 +84,8 @@ func (d *Display) SetSubject(subject *Subject, channel *message.Channel, now tim
 	data, err := channel.Pack(subject.Message)
 	switch {
 	case err != nil:
-	case subject.Bulk != nil || len(data) > longMessage:
-		d.walls, _ = newWalls(data, subject.Bulk)
+	case len(subject.Bulks) > 0 || len(data) > longMessage:
+		d.walls, _ = newWalls(data, subject.Bulks)
 		d.SetRoom(d.room)
 	default:
 		d.sender, _ = qrwire.NewSender(qrwire.ToPhone, data)

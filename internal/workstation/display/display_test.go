@@ -25,9 +25,9 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 			now, heardAt time.Duration
 		)
 		display.SetRoom(room)
-		for walls := 0; !inbox.Transfer().Done; walls++ {
+		for walls := 0; !inbox.Transfer(bulk.Key()).Done; walls++ {
 			if walls%20 == 0 {
-				display.SetSubject(&Subject{Message: &message.Reveal{}, Bulk: bulk}, nil, now)
+				display.SetSubject(&Subject{Message: &message.Reveal{}, Bulks: []*qrwire.Bulk{bulk}}, nil, now)
 			}
 			if display.HearIsDue(now) {
 				display.ShowHear(hear, now)
@@ -47,10 +47,11 @@ func TestBulkFollowsItsMessageAndSurvivesAFreshOne(t *testing.T) {
 				}
 			}
 			if now-heardAt > time.Second || now > time.Minute {
-				t.Fatalf("%s: at %v, last heard at %v, %d bytes in", name, now, heardAt, inbox.Transfer().Have)
+				t.Fatalf("%s: at %v, last heard at %v, %d bytes in",
+					name, now, heardAt, inbox.Transfer(bulk.Key()).Have)
 			}
 		}
-		if !bytes.Equal(inbox.Transfer().Blob, blob) {
+		if !bytes.Equal(inbox.Transfer(bulk.Key()).Blob, blob) {
 			t.Errorf("%s: another blob came", name)
 		}
 	}

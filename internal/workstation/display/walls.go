@@ -15,9 +15,9 @@ type walls struct {
 	aloneFor  time.Duration // how much longer
 }
 
-func newWalls(message []byte, bulk *qrwire.Bulk) (*walls, error) {
-	many, manyErr := qrwire.NewWallSender(message, bulk)
-	one, oneErr := qrwire.NewWallSender(message, bulk)
+func newWalls(message []byte, bulks []*qrwire.Bulk) (*walls, error) {
+	many, manyErr := qrwire.NewWallSender(message, bulks...)
+	one, oneErr := qrwire.NewWallSender(message, bulks...)
 	if err := errors.Join(manyErr, oneErr); err != nil {
 		return nil, err
 	}

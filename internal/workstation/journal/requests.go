@@ -34,6 +34,8 @@ type Reply struct {
 	Lines  outcome.Lines  `json:"-"`
 	// Replay says that this is the outcome of an earlier request under the same id.
 	Replay bool `json:"-"`
+	// Skipped says that the act did not run because of another in its group.
+	Skipped bool `json:"-"`
 	// Unconfirmed asks the delegate to say when it has handed this on.
 	Unconfirmed bool `json:"-"`
 }

@@ -1,0 +1,167 @@
+package workstation
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/link/message"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// receiveApproval keeps the approval's permit, and spends its pulse on an act that can run now. That
+// is the approval's own act, unless that has run already or must wait for others of its group.
+func (u *unlocked) receiveApproval(m *message.Approval) error {
+	if err := u.applyRevokes(m.Revokes); err != nil {
+		return err
+	}
+	past, approval, err := u.findAnswered(m)
+	if past == nil {
+		return err
+	}
+	own := u.queue.withChallenge(past.challenge)
+	if own != nil && err == nil && own.stage == Waiting && approval.Permit.ExpiresAt >= own.permit().ExpiresAt {
+		own.approval = &approval
+	}
+	switch next := u.nextToRun(own, past.challenge.TicketHash); {
+	case approval.Pulse.Failing():
+		refusal := u.accept(approval.Pulse)
+		if own != nil {
+			return refusal
+		}
+	case err != nil:
+	case next != nil:
+		return u.spendPulse(approval.Pulse, next)
+	}
+	if own == nil {
+		return u.explainLate(*past, err == nil)
+	}
+	if err != nil || own.stage == Dispatching {
+		return err
+	}
+	return permitKept
+}
+
+// findAnswered returns the open or recent challenge that an approval is for, and the approval rebuilt
+// for it. Hints can be alike, so the signature decides. If none verifies, it returns a likely one with an error.
+func (u *unlocked) findAnswered(m *message.Approval) (found *pastTurn, approval pulse.Approval, err error) {
+	err = errNotOpen
+	if m.Session != u.paired.session[0] {
+		err = errOtherSession
+	}
+	for turn := range u.queue.challenges() {
+		if m.Challenge != turn.hint || !m.Answers(turn.challenge) {
+			continue
+		}
+		rebuilt := m.Rebuild(turn.policy, turn.challenge)
+		if pulse.Verify(u.paired.owner, rebuilt.Permit) == nil {
+			return &turn, rebuilt, nil
+		}
+		if found == nil {
+			found, approval, err = &turn, rebuilt, errNotTheOwners
+		}
+	}
+	return found, approval, err
+}
+
+func (r *request) permit() pulse.Permit {
+	if r.approval == nil {
+		return pulse.Permit{}
+	}
+	return r.approval.Permit
+}
+
+// nextToRun picks the act for a ticket's next pulse, or nil. While one of the ticket's acts is in the
+// gate's hands there is none, since a newer pulse would fence that act.
+func (u *unlocked) nextToRun(own *request, ticket pulse.Hash) (next *request) {
+	for _, r := range u.queue.turn {
+		switch {
+		case r.challenge.TicketHash != ticket:
+		case r.stage == Dispatching:
+			return nil
+		case r.stage != Waiting || r.approval == nil || !r.mayRun():
+		case r == own, next == nil && u.config.now()+margin <= r.permit().ExpiresAt:
+			next = r
+		}
+	}
+	return next
+}
+
+func (u *unlocked) spendPulse(p pulse.Pulse, r *request) error {
+	if err := u.accept(p); err != nil {
+		return err
+	}
+	if u.config.now()+margin > min(p.Deadline(), r.permit().ExpiresAt, r.challenge.ExpiresAt) {
+		return errTooLittleTime
+	}
+	u.dispatch(r, *r.approval)
+	return accepted
+}
+
+// accept returns nil if p leaves its ticket LIVE.
+func (u *unlocked) accept(p pulse.Pulse) error {
+	err := u.paired.gate.Accept(p.TicketHash, p)
+	lease := u.lease(p.TicketHash)
+	if lease == nil {
+		return err
+	}
+	if errors.Is(err, gate.ErrReplayed) {
+		return quiet{gate.ErrReplayed} // a camera sees each frame many times
+	}
+	return cmp.Or(err, lease.Check(u.config.now()))
+}
+
+// explainLate words an approval for a challenge that is no longer open.
+func (u *unlocked) explainLate(old pastTurn, authentic bool) error {
+	if !old.consumed && authentic {
+		u.paired.unused.late[old.challenge] = true
+	}
+	if lease := u.lease(old.challenge.TicketHash); lease != nil && lease.Over(u.config.now()) != nil {
+		return lease.Over(u.config.now())
+	}
+	if old.consumed {
+		return errAlreadyUsed
+	}
+	return errRequestEnded
+}
+
+func (u *unlocked) receiveDenial(m *message.Denial) error {
+	refusal := errors.New("this denial is for a request that is not open here")
+	for _, r := range u.queue.turn {
+		if r.stage != Dispatching && u.takeLateDenial(r, m) {
+			return nil
+		}
+		if m.Challenge != r.hint {
+			continue
+		}
+		denial := m.Rebuild(r.policy, r.challenge)
+		// USED is an authentic denial that came after the consume. It still stops an act that has not started.
+		refusal = u.paired.gate.Deny(r.challenge, denial)
+		if refusal == nil || gate.StateOf(refusal) == pulse.Used {
+			u.takeDenial(r, denial, m)
+			return nil
+		}
+	}
+	alreadyEnded := func(past pastTurn) bool { return past.hint == m.Challenge && !past.consumed }
+	if slices.ContainsFunc(u.queue.pastTurns, alreadyEnded) {
+		return nil
+	}
+	return refusal
+}
+
+func (u *unlocked) takeDenial(r *request, denial pulse.Denial, m *message.Denial) {
+	r.denial.Store(&denial)
+	switch {
+	case r.stage == Dispatching:
+	case m.NoRoom:
+		u.finish(r, u.deniedForNoRoom(r))
+	default:
+		u.finish(r, denied)
+	}
+}
+
+var denied = Reply{
+	Outcome: outcome.Denied, Reason: "the owner denied this act; do not ask for it again without their say",
+}
