@@ -97,7 +97,10 @@ func (s *Scanner) readSighted() {
 		return // the rest of the sweep is as quick
 	}
 	before, chased := len(s.searcher.found), false
-	for i := 0; i < min(len(s.searcher.found), before+mostChased); i++ {
+	for i := range before + mostChased {
+		if i == len(s.searcher.found) { // a chase adds to them
+			break
+		}
 		if f := &s.searcher.found[i]; !f.chased && !f.claimed && f.sharpFlaw() < plain {
 			f.chased, chased = true, true
 			s.searcher.chase(*f, &s.reader.matcher)
