@@ -74,6 +74,8 @@ type Lease struct {
 
 	Revoked bool `json:"revoked"`
 	Expired bool `json:"expired"`
+	// AmendedBy is the ticket that took this one's place. It is then Revoked as well.
+	AmendedBy pulse.Hash `json:"amendedBy,omitzero"`
 	// Ended and Session describe the gate when the snapshot was taken.
 	Ended   bool        `json:"-"`
 	Session pulse.Nonce `json:"-"`

@@ -9,6 +9,7 @@ import (
 )
 
 // Register pins a ticket and its policy. Registering the same pair again changes nothing.
+// A ticket that amends another revokes it, and takes over its spending, in the same write.
 func (g *Gate) Register(ticket pulse.Ticket, policy pulse.Policy) error {
 	terms := Terms{ticket, policy}
 	if err := g.checkTerms(terms); err != nil {
@@ -19,6 +20,9 @@ func (g *Gate) Register(ticket pulse.Ticket, policy pulse.Policy) error {
 		switch {
 		case errors.Is(err, errUnknownTicket):
 			lease = Lease{Terms: terms, Ended: ticket.IssuedAt < c.head.ResetAt}
+			if ticket.Amends != (pulse.Hash{}) {
+				return g.amend(c, lease)
+			}
 			c.putLease(policy.TicketHash, lease)
 		case err != nil:
 			return err

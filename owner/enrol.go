@@ -24,13 +24,38 @@ func (o *Owner) Enrol(enrolment Enrolment) (Holding, error) {
 	if err != nil {
 		return Holding{}, err
 	}
-	key := ticketKey(stored.Policy.TicketHash)
-	err = o.transactions.Update(func(tx *transaction.Tx) error {
-		if found, err := tx.Get(key, new(record)); err != nil || found {
-			return cmp.Or(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
+	err = o.transactions.Update(func(tx *transaction.Tx) error { return o.add(tx, stored, enrolment.Replaces) })
+	if err != nil {
+		return Holding{}, err
+	}
+	return stored.Holding, nil
+}
+
+// Amend signs a ticket with other routes or caps in the place of the one that ticket.Amends names,
+// and revokes that one and the others in replaces. Dates, band and spending stay.
+//
+// The owner's spending also counts permits that were never used. To release those, pass what the
+// executor has signed that it consumed as counted; otherwise pass nil.
+func (o *Owner) Amend(ticket pulse.Ticket, counted *pulse.Spending, replaces []pulse.Hash) (Holding, error) {
+	var stored record
+	err := o.transactions.Update(func(tx *transaction.Tx) error {
+		old, err := o.record(ticket.Amends)
+		if err != nil {
+			return err
 		}
-		tx.Put(key, stored)
-		return o.revokeAll(tx, stored.Ticket.Audience, enrolment.Replaces)
+		stored = old
+		stored.Revoked = false
+		if counted != nil {
+			stored.Spent = counted.Clone()
+		}
+		ticket.IssuedAt, ticket.ExpiresAt = old.Ticket.IssuedAt, old.Ticket.ExpiresAt
+		if err := o.sign(&stored, ticket, old.Policy.Heartbeat); err != nil {
+			return err
+		}
+		if err := pulse.CheckAmendment(old.Ticket, old.Policy, stored.Ticket, stored.Policy); err != nil {
+			return err
+		}
+		return o.add(tx, stored, append([]pulse.Hash{ticket.Amends}, replaces...))
 	})
 	if err != nil {
 		return Holding{}, err
@@ -38,10 +63,18 @@ func (o *Owner) Enrol(enrolment Enrolment) (Holding, error) {
 	return stored.Holding, nil
 }
 
+func (o *Owner) add(tx *transaction.Tx, stored record, replaces []pulse.Hash) error {
+	key := ticketKey(stored.Policy.TicketHash)
+	if found, err := tx.Get(key, new(record)); err != nil || found {
+		return cmp.Or(err, errors.New("this ticket cannot be enrolled twice; a change needs a new one"))
+	}
+	tx.Put(key, stored)
+	return o.revokeAll(tx, stored.Ticket.Audience, replaces)
+}
+
 func (o *Owner) signTerms(enrolment Enrolment) (stored record, err error) {
-	ticket := enrolment.Ticket
-	if len(ticket.Scope) == 0 || ticket.MaxUses < 1 || ticket.ExpiresAt <= ticket.IssuedAt {
-		return stored, errors.New("a ticket needs at least one route, one use, and some time to live")
+	if enrolment.Ticket.Amends != (pulse.Hash{}) {
+		return stored, errors.New("a ticket that amends another is signed by Amend")
 	}
 	heartbeat := pulse.NewHeartbeatPolicy(pulse.SourceNone, pulse.Hash{})
 	if band := enrolment.Band; band != nil {
@@ -58,12 +91,21 @@ func (o *Owner) signTerms(enrolment Enrolment) (stored record, err error) {
 		stored.Band = *band
 		heartbeat = pulse.NewHeartbeatPolicy(o.config.Sensor.Source(), band.Commitment(stored.BandSalt))
 	}
+	stored.ClockMark = enrolment.Ticket.IssuedAt
+	err = o.sign(&stored, enrolment.Ticket, heartbeat)
+	return stored, err
+}
+
+// sign puts a signed ticket and its policy into a record.
+func (o *Owner) sign(stored *record, ticket pulse.Ticket, heartbeat pulse.HeartbeatPolicy) (err error) {
+	if len(ticket.Scope) == 0 || ticket.MaxUses < 1 || ticket.ExpiresAt <= ticket.IssuedAt {
+		return errors.New("a ticket needs at least one route, one use, and some time to live")
+	}
 	ticket.Issuer = o.config.Key.ID()
 	stored.Ticket, err = pulse.Sign(o.config.Key, ticket)
 	if err != nil {
-		return stored, err
+		return err
 	}
-	stored.ClockMark = ticket.IssuedAt
 	stored.Policy, err = pulse.Sign(o.config.Key, pulse.Policy{Binding: stored.Ticket.Binding(), Heartbeat: heartbeat})
-	return stored, err
+	return err
 }

@@ -18,6 +18,8 @@ type Ticket struct {
 	IssuedAt  Millis `json:"issuedAt"`
 	ExpiresAt Millis `json:"expiresAt"`
 	Nonce     Nonce  `json:"nonce"`
+	// Amends is the ticket that this one ends, and whose spending it takes over.
+	Amends Hash `json:"amends,omitzero"`
 }
 
 // Scope lists the routes of a ticket, each once.
@@ -65,6 +67,12 @@ type Spending struct {
 	Amounts map[string]int64 `json:"amounts"`
 }
 
+// IsZero reports whether nothing is spent.
+func (s Spending) IsZero() bool { return s.Uses == 0 && len(s.Amounts) == 0 }
+
+// Clone returns a copy that shares nothing with s.
+func (s Spending) Clone() Spending { return Spending{s.Uses, maps.Clone(s.Amounts)} }
+
 // Left is what remains of a route's budget.
 func (s Spending) Left(grant Grant) int64 { return grant.MaxAmount - s.Amounts[grant.Route] }
 
@@ -105,6 +113,11 @@ type Proposal struct {
 	MaxUses      int64  `json:"maxUses"`
 	Lifetime     Millis `json:"lifetime"`
 	Nonce        Nonce  `json:"nonce"`
+	// Amends is the ticket to amend. Spent is then what the executor has counted against it.
+	Amends Hash     `json:"amends,omitzero"`
+	Spent  Spending `json:"spent,omitzero"`
+	// DocumentsHash is that of the list which says how routes have changed, if any have.
+	DocumentsHash Hash `json:"documentsHash,omitzero"`
 }
 
 func (Proposal) schema() string { return "PULSE-QR-1/proposal" }

@@ -27,7 +27,8 @@ func (pairCommand) Run(h *home) error {
 
 type ticketCommand struct {
 	Delegate string   `arg:"" optional:"" help:"Needed only if there are several."`
-	Routes   []string `arg:"" optional:"" help:"The routes to propose; all if left out."`
+	Routes   []string `arg:"" optional:"" help:"The routes to propose; all if left out. With --amend, those to add."`
+	Amend    bool     `help:"Keep the present ticket's routes, end date and spending, and take in changed routes."`
 }
 
 func (c *ticketCommand) Run(h *home) error {
@@ -35,7 +36,7 @@ func (c *ticketCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	after, err := ceremony(h, operator.Propose{Delegate: c.Delegate, Routes: c.Routes})
+	after, err := ceremony(h, operator.Propose{Delegate: c.Delegate, Routes: c.Routes, Amend: c.Amend})
 	if err != nil {
 		return err
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/owner"
@@ -37,6 +40,12 @@ type ProposalView struct {
 	Forms   []payload.Form
 	// Suggested is the proposal, but with what the owner chose for the ticket that it replaces.
 	Suggested Terms
+	// Amends says that the present ticket's end date, heartbeat and spending stay.
+	Amends bool
+	// Held is what unused approvals hold of that ticket, which Terms.Release frees. It is empty if nothing.
+	Held string
+	// Diffs leads into the changed texts of its routes. Its Book is nil if there are none.
+	Diffs *overview.Overview
 	// Problem is why it cannot be granted just now.
 	Problem string
 	// Once Granted, the phone shows the ticket's code, until the workstation says it is Enrolled.
@@ -44,6 +53,10 @@ type ProposalView struct {
 
 	previous *TicketView
 	declined []string
+	changes  []document.Fact // by route
+	// spent is the phone's count of the ticket that is amended, and counted the workstation's.
+	spent, counted pulse.Spending
+	held           map[string]held
 }
 
 func (g *granting) tag() pulse.Tag { return g.view.ID.Tag() }
@@ -80,6 +93,16 @@ func (p *Phone) beginGranting(s *station, m *message.Proposal) error {
 	if view.NewDelegate {
 		view.Warning = "This delegate is new. Grant it a ticket only if you had it added."
 	}
+	changes, err := m.Changes.Open(m.Texts)
+	if err != nil {
+		return fmt.Errorf("this proposal's changes are not those that the workstation signed: %w", err)
+	}
+	view.changes, view.Diffs = changes.Facts, overview.Of(overview.Source{List: m.Changes, Documents: &changes})
+	if proposal.Amends != (pulse.Hash{}) {
+		if err := p.beginAmending(s, proposal, &view); err != nil {
+			return err
+		}
+	}
 	view.Suggested = view.suggest(proposal)
 	p.task = &granting{station: s, proposal: proposal, view: view}
 	return nil
@@ -107,7 +130,7 @@ func (p *Phone) Grant(id pulse.Hash, terms Terms) error {
 		if err := p.checkOpen(s, g.tag()); err != nil {
 			return err
 		}
-		if err := cmp.Or(p.checkTerms(terms), g.checkRead(terms), p.checkFreshUnlock()); err != nil {
+		if err := cmp.Or(p.checkTerms(g, terms), g.checkRead(terms), p.checkFreshUnlock()); err != nil {
 			return err
 		}
 		granted, err := p.enrol(g, terms)
@@ -128,12 +151,15 @@ func (g *granting) checkRead(terms Terms) error {
 	return nil
 }
 
-func (p *Phone) checkTerms(terms Terms) error {
+func (p *Phone) checkTerms(g *granting, terms Terms) error {
 	switch {
 	case len(terms.Budgets) == 0:
 		return errors.New("choose at least one route")
 	case terms.MaxUses < 1:
 		return errors.New("allow at least one use")
+	case g.view.Amends:
+		_, err := p.amendable(g.station, g.proposal)
+		return cmp.Or(err, g.view.CheckAmendment(terms))
 	case terms.Lifetime < time.Minute || terms.Lifetime > MaxLifetime:
 		return errors.New("a ticket lives from a minute to a year")
 	case terms.Band == nil:
@@ -174,9 +200,12 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 			kept = append(kept, t)
 		}
 	}
-	holding, err := p.owner.Enrol(enrolment)
+	holding, err := p.sign(g, enrolment, terms.Release)
 	if err != nil {
 		return nil, err
+	}
+	if g.view.Amends && !terms.Release {
+		granted.Held = maps.Clone(g.view.held)
 	}
 	granted.Hash, granted.holding, s.Tickets = holding.Policy.TicketHash, holding, append(kept, granted)
 	if g.view.NewDelegate {

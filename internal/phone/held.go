@@ -58,5 +58,5 @@ func (t *ticket) describeHeld() string {
 	if sentences == nil {
 		return ""
 	}
-	return strings.Join(sentences, " ") + " Only a new ticket frees what is held."
+	return strings.Join(sentences, " ") + " You can release it when the ticket is amended."
 }

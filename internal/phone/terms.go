@@ -19,6 +19,8 @@ type Terms struct {
 	Lifetime time.Duration
 	// Band requires a heartbeat. Nil is PULSE ONLY.
 	Band *pulse.Band
+	// Release frees what unused approvals hold of a ticket that is amended.
+	Release bool
 }
 
 // Clone returns terms that an editor may change.
@@ -95,7 +97,7 @@ func (v ProposalView) Changes(terms Terms) (changes []string) {
 			say("Adds route %s.", form.Route)
 			continue
 		case before.Form.Hash() != form.Hash():
-			say("Route %s has changed: its program or its fields are not the same.", form.Route)
+			say("Route %s has changed: %s.", form.Route, v.changeOf(form.Route))
 		}
 		was, is := before.Form.FormatAmount(before.Budget), form.FormatAmount(budget)
 		if form.HasAmount() && was != is {
@@ -107,8 +109,14 @@ func (v ProposalView) Changes(terms Terms) (changes []string) {
 			say("Drops route %s.", before.Form.Route)
 		}
 	}
+	for _, missing := range v.Diffs.NotShown {
+		say("Not shown: %s.", missing)
+	}
 	if terms.MaxUses != old.MaxUses {
 		say("Uses go from %d to %d.", old.MaxUses, terms.MaxUses)
+	}
+	if v.Amends {
+		return append(changes, v.describeAmendment(terms)...)
 	}
 	if terms.Lifetime != old.Lifetime {
 		say("The lifetime goes from %s to %s.", renewal.Span(old.Lifetime), renewal.Span(terms.Lifetime))

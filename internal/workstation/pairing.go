@@ -105,7 +105,7 @@ func (w *Workstation) ConfirmPairing(code string) error {
 			return err
 		}
 		if local, err := u.settings.DelegateNamed(localDelegate); err == nil {
-			return u.propose(local, []string{practice.Name})
+			return u.propose(local, []string{practice.Name}, nil)
 		}
 		return nil
 	})

@@ -96,7 +96,7 @@ func (w *Workstation) RemoveDelegate(name string) error {
 		if err != nil {
 			return err
 		}
-		if p := u.paired; p != nil && p.proposal != nil && p.proposal.delegate == gone.Key {
+		if p := u.paired; p != nil && p.proposal != nil && p.proposal.delegate.Key == gone.Key {
 			p.proposal = nil
 		}
 		removed := Reply{Outcome: outcome.Stopped, Reason: "the operator removed this delegate"}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
@@ -28,7 +30,8 @@ const (
 
 // proposal is a suggested ticket that waits for the owner.
 type proposal struct {
-	delegate pulse.PublicKey
+	delegate settings.Delegate
+	changes  document.Bundle // how its routes differ from those of the delegate's ticket
 	signed   pulse.Proposal
 	routes   journal.Granted
 	forms    []payload.Form
@@ -39,6 +42,15 @@ type proposal struct {
 // Propose suggests a ticket for a delegate ("" if there is only one), over the
 // named routes or else all. It goes on the screen once no act is waiting there.
 func (w *Workstation) Propose(delegateName string, routes ...string) error {
+	return w.proposeFor(delegateName, func(u *unlocked, d settings.Delegate) error {
+		if len(routes) == 0 {
+			routes = u.routes.names()
+		}
+		return u.propose(d, routes, nil)
+	})
+}
+
+func (w *Workstation) proposeFor(delegateName string, propose func(*unlocked, settings.Delegate) error) error {
 	if _, err := w.Routes(); err != nil {
 		return err
 	}
@@ -49,14 +61,13 @@ func (w *Workstation) Propose(delegateName string, routes ...string) error {
 			return err
 		case u.paired.stopped:
 			return errStopped
-		case len(routes) == 0:
-			routes = u.routes.names()
 		}
-		return u.propose(d, routes)
+		return propose(u, d)
 	})
 }
 
-func (u *unlocked) propose(d settings.Delegate, routes []string) error {
+// propose opens a proposal, for a new ticket if amended is nil.
+func (u *unlocked) propose(d settings.Delegate, routes []string, amended *gate.Lease) error {
 	nonce, err := pulse.NewNonce(u.config.Random)
 	if err != nil {
 		return err
@@ -82,18 +93,34 @@ func (u *unlocked) propose(d settings.Delegate, routes []string) error {
 			granted[form.Route] = makeup
 		}
 	}
-	signed, err := pulse.Sign(u.keys.executor, suggested)
+	if amended != nil {
+		suggested.Amends, suggested.Spent = amended.Terms.Policy.TicketHash, amended.Spent
+	}
+	return u.openProposal(proposal{
+		delegate: d, signed: suggested, routes: granted, forms: forms, changes: u.changesTo(d, forms, granted),
+	})
+}
+
+// openProposal signs a draft, and has it wait for the owner.
+func (u *unlocked) openProposal(draft proposal) error {
+	room := message.MaxSealed - len(message.Pack(message.NewProposal(draft.signed, draft.forms)))
+	changes, texts, err := packWithin(draft.changes, room)
 	if err != nil {
 		return err
 	}
-	packed := message.NewProposal(signed, forms)
-	if len(forms) > message.MaxRoutes || len(message.Pack(packed)) > message.MaxSealed {
+	draft.signed.DocumentsHash = changes.Hash()
+	draft.signed, err = pulse.Sign(u.keys.executor, draft.signed)
+	if err != nil {
+		return err
+	}
+	packed := message.NewProposal(draft.signed, draft.forms)
+	packed.Changes, packed.Texts = changes, texts
+	if len(draft.forms) > message.MaxRoutes || len(message.Pack(packed)) > message.MaxSealed {
 		return fmt.Errorf("that is too much for one ticket, which has at most %d routes; name fewer", message.MaxRoutes)
 	}
-	u.paired.proposal = &proposal{
-		delegate: d.Key, signed: signed, routes: granted, forms: forms, until: u.config.Uptime() + ceremonyLife,
-		subject: &display.Subject{Message: packed, AwaitsAnswer: true, Open: pulse.HashOf(signed).Tag()},
-	}
+	draft.until = u.config.Uptime() + ceremonyLife
+	draft.subject = &display.Subject{Message: packed, AwaitsAnswer: true, Open: pulse.HashOf(draft.signed).Tag()}
+	u.paired.proposal = &draft
 	return nil
 }
 
@@ -124,9 +151,12 @@ func (u *unlocked) receiveEnrolment(m *message.Enrolment) error {
 			return err
 		}
 	}
-	d, _ := u.settings.DelegateWithKey(open.delegate)
+	d, _ := u.settings.DelegateWithKey(open.delegate.Key)
 	entry := audit.Entry{Delegate: d.Name, DelegateKey: d.Key, Terms: &gate.Terms{Ticket: ticket, Policy: policy}}
 	entry.Reason = programsOf(open.routes)
+	if ticket.Amends != (pulse.Hash{}) {
+		entry.Reason = strings.TrimSuffix("amends ticket "+ticket.Amends.Tag().String()+"; "+entry.Reason, "; ")
+	}
 	for _, form := range open.forms {
 		if _, granted := ticket.Scope.Find(form.Route); granted {
 			entry.Forms = append(entry.Forms, form.Encode())

@@ -37,9 +37,9 @@ type BudgetView struct {
 func (b BudgetView) Words() string {
 	switch {
 	case b.Change != "":
-		return "not as granted, so it needs a new ticket (" + b.Change + ")"
+		return "not as granted, so the ticket needs amending (" + b.Change + ")"
 	case b.Outdated:
-		return "changed or gone, so it needs a new ticket"
+		return "changed or gone, so the ticket needs amending"
 	case b.LeftText != "":
 		return b.LeftText + " left"
 	}

@@ -2,8 +2,10 @@ package message
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -12,6 +14,10 @@ import (
 
 // Proposal suggests a ticket, and teaches the phone each route's form.
 type Proposal struct {
+	// Changes says how routes differ from what was last granted. Texts are its documents, one after another.
+	Changes document.List
+	Texts   []byte
+
 	proposal pulse.Proposal
 	routes   []proposedRoute
 }
@@ -34,7 +40,7 @@ func NewProposal(proposal pulse.Proposal, forms []payload.Form) *Proposal {
 // worked out from the forms, so the signature covers those too.
 func (m *Proposal) Rebuild(executor pulse.Hash) (pulse.Proposal, []payload.Form, error) {
 	proposal := m.proposal
-	proposal.Executor, proposal.Scope = executor, nil
+	proposal.Executor, proposal.Scope, proposal.DocumentsHash = executor, nil, m.Changes.Hash()
 	var forms []payload.Form
 	for _, route := range m.routes {
 		form, err := payload.ParseForm(route.form)
@@ -62,6 +68,38 @@ func (m *Proposal) walk(c *layout) {
 	codec.List(c.Codec, &m.routes, MaxRoutes, func(route *proposedRoute) {
 		codec.Text(c.Codec, &route.form, qrwire.MaxMessage)
 		c.amount(&route.maxAmount)
+	})
+	const flagAmends, flagChanges = 1, 2
+	if c.flag(flagAmends, p.Amends != pulse.Hash{}) {
+		c.Fixed(p.Amends[:])
+		walkSpending(c, &p.Spent)
+	}
+	if c.flag(flagChanges, !m.Changes.IsZero()) {
+		list := m.Changes.Encode()
+		codec.Text(c.Codec, &list, document.MaxListBytes)
+		codec.Text(c.Codec, &m.Texts, qrwire.MaxMessage)
+		if c.Reading() {
+			var err error
+			m.Changes, err = document.ParseList(list)
+			c.Require(err == nil)
+		}
+	}
+}
+
+func walkSpending(c *layout, spent *pulse.Spending) {
+	const mostRoutes = 1 << 10 // routes that amendments dropped still count
+	c.amount(&spent.Uses)
+	routes := slices.Sorted(maps.Keys(spent.Amounts))
+	codec.List(c.Codec, &routes, mostRoutes, func(route *string) {
+		amount := spent.Amounts[*route]
+		codec.Text(c.Codec, route, MaxNameBytes)
+		c.amount(&amount)
+		if c.Reading() {
+			if spent.Amounts == nil {
+				spent.Amounts = map[string]int64{}
+			}
+			spent.Amounts[*route] = amount
+		}
 	})
 }
 
@@ -97,7 +135,7 @@ func NewEnrolment(
 func (m *Enrolment) Rebuild(issuer pulse.Hash, proposal pulse.Proposal) (pulse.Ticket, pulse.Policy, error) {
 	ticket, policy := m.ticket, m.policy
 	ticket.Issuer, ticket.Audience, ticket.Delegate = issuer, proposal.Executor, proposal.Delegate
-	ticket.Nonce, ticket.Scope = proposal.Nonce, nil
+	ticket.Nonce, ticket.Amends, ticket.Scope = proposal.Nonce, proposal.Amends, nil
 	for _, chosen := range m.grants {
 		if chosen.index >= len(proposal.Scope) {
 			return ticket, policy, errors.New("the ticket names a route that was not proposed; scan the proposal again")

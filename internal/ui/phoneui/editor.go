@@ -40,16 +40,26 @@ type routeChoice struct {
 	budget *entry
 }
 
-func (u *ui) editor(forms []payload.Form, terms phone.Terms, use func(phone.Terms)) *screen {
+func (u *ui) editor(proposal *phone.ProposalView, terms phone.Terms, use func(phone.Terms)) *screen {
 	e := &editor{}
 	var cards []fyne.CanvasObject
-	for _, form := range forms {
+	for _, form := range proposal.Forms {
 		cards = append(cards, e.routeCard(u, form, terms))
 	}
 	strap := u.newStrapPanel()
-	cards = append(cards, e.limitsCard(u, terms), e.heartbeatCard(u, terms.Band, strap))
+	heartbeatCard := e.heartbeatCard(u, terms.Band, strap)
+	cards = append(cards, e.limitsCard(u, terms, proposal.Amends))
+	if !proposal.Amends {
+		cards = append(cards, heartbeatCard)
+	}
 	save := func() {
 		edited, wrong, err := e.read()
+		if proposal.Amends {
+			edited.Lifetime, edited.Band, edited.Release = terms.Lifetime, terms.Band, terms.Release
+		}
+		if err == nil {
+			err = proposal.CheckAmendment(edited)
+		}
 		if err == nil {
 			use(edited)
 			return
@@ -79,7 +89,7 @@ func (e *editor) routeCard(u *ui, form payload.Form, terms phone.Terms) fyne.Can
 	return widgets.Card(widgets.Column(8, r.chosen.Container, field))
 }
 
-func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
+func (e *editor) limitsCard(u *ui, terms phone.Terms, amends bool) fyne.CanvasObject {
 	unit := 0
 	for i, span := range unitSpans {
 		if terms.Lifetime%span == 0 {
@@ -90,9 +100,9 @@ func (e *editor) limitsCard(u *ui, terms phone.Terms) fyne.CanvasObject {
 	e.lifetime = u.number(fmt.Sprint(int64(terms.Lifetime / unitSpans[unit])))
 	e.unit = widget.NewSelect(unitNames, nil)
 	e.unit.Selected, e.unit.PlaceHolder = unitNames[unit], unitNames[0]
-	return widgets.Card(widgets.Column(widgets.Gap,
-		labelled("Uses: how many acts at most", e.uses),
-		labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, widgets.Surface(e.unit)))))
+	lifetime := labelled("Lifetime", container.NewGridWithRows(1, e.lifetime, widgets.Surface(e.unit)))
+	widgets.Show(lifetime, !amends)
+	return widgets.Card(widgets.Column(widgets.Gap, labelled("Uses: how many acts at most", e.uses), lifetime))
 }
 
 func (e *editor) heartbeatCard(u *ui, band *pulse.Band, strap *strapPanel) fyne.CanvasObject {

@@ -1,10 +1,13 @@
 package phoneui
 
 import (
+	"cmp"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
@@ -26,14 +29,24 @@ func (u *ui) terms(terms phone.Terms) *screen {
 		}
 		parts[0] = widgets.Tint(widgets.Accent, 12, widgets.Pad(margin, list))
 	}
+	parts = append(parts, widgets.Warnings(proposal.Diffs.Warnings)...)
+	parts = append(parts, u.contents(proposal.Diffs, func(reading.Span) {})...)
+	if proposal.Held != "" {
+		parts = append(parts, u.checkbox(widgets.Strong("Release what unused approvals hold"), terms.Release, func() {
+			edited := terms.Clone()
+			edited.Release = !terms.Release
+			u.task = u.terms(edited)
+			u.redraw()
+		}).Container)
+	}
 	parts = append(parts, facts(append(parties(proposal.Workstation, proposal.Delegate),
-		fixedFact("Lasts", widgets.Span(terms.Lifetime)), fixedFact("At most", widgets.Count(terms.MaxUses, "use")),
+		fixedFact("Lasts", proposal.Lasts(terms)), fixedFact("At most", proposal.Uses(terms)),
 		fixedFact("Mode", phone.DescribeBand(terms.Band)))...))
 	for _, form := range proposal.Forms {
-		if budget, chosen := terms.Budgets[form.Route]; chosen {
+		if _, chosen := terms.Budgets[form.Route]; chosen {
 			card := widgets.Column(widgets.Tight, routeName(form))
 			if form.HasAmount() {
-				card.Objects = append(card.Objects, fixedFact("Budget", form.FormatAmount(budget)))
+				card.Objects = append(card.Objects, fixedFact("Budget", proposal.Budget(terms, form)))
 			}
 			parts = append(parts, widgets.Card(card))
 		}
@@ -43,18 +56,22 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	sign.onRead = func() { u.phone.MarkTermsRead(proposal.ID, terms) }
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	edit := u.secondary("Change the terms", func() {
-		u.open(u.editor(proposal.Forms, terms, func(edited phone.Terms) {
+		u.open(u.editor(proposal, terms, func(edited phone.Terms) {
 			u.task = u.terms(edited)
 			u.goBack()
 		}))
 	})
-	s := frame(header(u.closer(), either(proposal.Renewal(), "Renew this ticket?", "Grant this ticket?")),
+	s := frame(header(u.closer(), proposal.Question()),
 		reader, problem, strap, sign.Container, edit)
+	var unfit string
+	if err := proposal.CheckAmendment(terms); err != nil {
+		unfit = err.Error()
+	}
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
-		problem.Set(widgets.Warn, u.obstacle(v.Proposal.Problem))
+		problem.Set(widgets.Warn, u.obstacle(cmp.Or(v.Proposal.Problem, unfit)))
 		strap.set(when(v.NeedsStrap(terms), strapStep(v)+" first"))
-		sign.allow(v.CanGrant(terms))
+		sign.allow(v.CanGrant(terms) && unfit == "")
 	}
 	return s
 }

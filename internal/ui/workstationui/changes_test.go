@@ -14,4 +14,11 @@ func TestAChangedRouteNamesItsFile(t *testing.T) {
 	d.ok(err)
 	d.Tap("Tickets")
 	d.Sees("not as granted", "job.toml")
+	d.Tap("Amend…")
+	d.Sees("what was spent stay")
+	d.Tap("Show it to the phone")
+	d.Sees("ticket for local")
+	if v := d.rig.Workstation.Views.Get(); v.Proposal.Amends != v.Delegates[0].Lease.Terms.Policy.TicketHash {
+		t.Error("the proposal is no amendment")
+	}
 }

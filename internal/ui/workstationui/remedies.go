@@ -13,6 +13,7 @@ var controls = map[remedy.Action]struct{ verb, button, place string }{
 	remedy.Unpair:          {"replace it", "Replace the phone…", "under Settings"},
 	remedy.Resume:          {"go on", "Resume", "under Now"},
 	remedy.ProposeTicket:   {"propose a ticket", "Get a ticket…", "under Tickets"},
+	remedy.AmendTicket:     {"propose that", "Amend…", "under Tickets"},
 	remedy.AddDelegate:     {"add it", "Add a delegate…", "under Tickets"},
 	remedy.AddDelegateUser: {"add one", "Add a delegate…", "under Tickets"},
 	remedy.SeparateUsers:   {"run it as another user, or accept the risk", "Allow real routes…", "under Settings"},

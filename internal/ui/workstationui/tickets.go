@@ -3,6 +3,7 @@ package workstationui
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -85,9 +86,12 @@ func (u *ui) delegateCard(d workstation.DelegateView, v workstation.View) fyne.C
 	}
 	renew := widgets.NewButton(label, nil, func() { u.open(u.ticketSheet(d)) }).As(importance)
 	widgets.Enable(renew, v.Phase == workstation.Ready)
+	amend := widgets.NewButton("Amend…", nil, func() { u.open(u.amendSheet(d)) })
+	widgets.Enable(amend, v.Phase == workstation.Ready)
+	widgets.Show(amend, d.Lease != nil && d.Lease.Over(v.Now) == nil)
 	remove := widgets.NewButton("Remove…", nil, func() { u.open(u.removeSheet(d.Name)) })
 	badges := widgets.Row(8, widgets.Heading(d.Name).Unwrapped(), widgets.NewBadge().Set(tone, v.Standing(d)))
-	column := widgets.Column(widgets.Gap, widgets.Row(8, widgets.Grow(badges), renew, remove))
+	column := widgets.Column(widgets.Gap, widgets.Row(8, widgets.Grow(badges), amend, renew, remove))
 	if v.CanAsk(d) {
 		ticket := v.TicketOf(d)
 		badges.Add(widgets.NewBadge().Set(widgets.Muted, heartbeat.Mode(ticket.Heartbeat)))
@@ -136,30 +140,20 @@ func (u *ui) chooseTicket() {
 
 // ticketSheet starts from the delegate's last routes, or else from the practice route.
 func (u *ui) ticketSheet(d workstation.DelegateView) *sheet {
-	routes := u.view.Routes
-	var checks []*check
-	var fields []fyne.CanvasObject
-	for _, r := range routes {
-		had := r.Form.Route == practice.Name
-		if d.Lease != nil {
-			_, had = d.Lease.Terms.Ticket.Scope.Find(r.Form.Route)
+	list, ticked := u.routeChecks(u.view.Routes, func(route string) bool {
+		if d.Lease == nil {
+			return route == practice.Name
 		}
-		c := u.newCheck(r.Form.Route, had)
-		checks = append(checks, c)
-		fields = append(fields, widgets.Row(8, c, widgets.Grow(widgets.Body(r.Form.Title).Toned(widgets.Muted))))
-	}
+		_, had := d.Lease.Terms.Ticket.Scope.Find(route)
+		return had
+	})
 	return u.newForm(form{
 		title: "A ticket for " + d.Name, action: "Show it to the phone",
 		intro: "Choose the routes to propose. The owner sets budgets, lifetime and heartbeat on the phone. " +
 			"A new ticket replaces the old one.",
-		fields: []fyne.CanvasObject{widgets.Column(0, fields...)},
+		fields: []fyne.CanvasObject{list},
 		prepare: func() func() error {
-			var names []string
-			for i, c := range checks {
-				if c.Checked {
-					names = append(names, routes[i].Form.Route)
-				}
-			}
+			names := ticked()
 			return func() error {
 				if len(names) == 0 {
 					return errors.New("tick at least one route")
@@ -169,6 +163,45 @@ func (u *ui) ticketSheet(d workstation.DelegateView) *sheet {
 		},
 		done: func() { u.turnTo(nowTab) },
 	})
+}
+
+// amendSheet offers the routes that the ticket lacks.
+func (u *ui) amendSheet(d workstation.DelegateView) *sheet {
+	lacking := slices.DeleteFunc(slices.Clone(u.view.Routes), func(r workstation.RouteView) bool {
+		_, has := d.Lease.Terms.Ticket.Scope.Find(r.Form.Route)
+		return has
+	})
+	list, ticked := u.routeChecks(lacking, func(string) bool { return false })
+	return u.newForm(form{
+		title: "Amend the ticket of " + d.Name, action: "Show it to the phone",
+		intro: "Changed routes are brought up to date, and any that you tick are added. " +
+			"The end date, the heartbeat setting and what was spent stay.",
+		fields: []fyne.CanvasObject{list},
+		prepare: func() func() error {
+			names := ticked()
+			return func() error { return u.w.Amend(d.Name, names...) }
+		},
+		done: func() { u.turnTo(nowTab) },
+	})
+}
+
+// routeChecks is a box to tick for each route, and a function that names the ticked ones.
+func (u *ui) routeChecks(routes []workstation.RouteView, on func(string) bool) (fyne.CanvasObject, func() []string) {
+	var checks []*check
+	list := widgets.Column(0)
+	for _, r := range routes {
+		c := u.newCheck(r.Form.Route, on(r.Form.Route))
+		checks = append(checks, c)
+		list.Add(widgets.Row(8, c, widgets.Grow(widgets.Body(r.Form.Title).Toned(widgets.Muted))))
+	}
+	return list, func() (names []string) {
+		for i, c := range checks {
+			if c.Checked {
+				names = append(names, routes[i].Form.Route)
+			}
+		}
+		return names
+	}
 }
 
 func (u *ui) addDelegateSheet() *sheet {

@@ -29,8 +29,11 @@ type replayedTicket struct {
 	delegate   string
 	key        pulse.PublicKey
 	forms      map[string]payload.Form
-	spent      pulse.Spending
-	pulses     []usedPulse
+	spent      pulse.Spending // by its own acts
+	// inherited is what the tickets before it spent, if it amends one. amendedBy is the next.
+	inherited pulse.Spending
+	amendedBy *replayedTicket
+	pulses    []usedPulse
 }
 
 type usedPulse struct {
@@ -97,6 +100,11 @@ func (p *replay) takeTicket(r Record) error {
 		Terms: *e.Terms, policyHash: pulse.HashOf(e.Terms.Policy), delegate: e.Delegate, key: e.DelegateKey,
 		forms: forms,
 	}
+	if ticket.Amends != (pulse.Hash{}) {
+		if err := p.takeAmendment(added); err != nil {
+			return err
+		}
+	}
 	p.tickets[binding.TicketHash], p.order = added, append(p.order, added)
 	return nil
 }
@@ -155,13 +163,16 @@ func (t *replayedTicket) spend(e Entry) error {
 	case !showsAmount(form, amount, e.Amount):
 		return fmt.Errorf("it shows the amount %s, and the owner approved %d minor units",
 			payload.Quote(e.Amount), amount)
-	case t.spent.Uses >= t.Ticket.MaxUses:
-		return errors.New("its ticket's uses were already spent")
-	case amount < 0 || amount > t.spent.Left(grant):
-		return errors.New("it is over its ticket's budget")
+	case amount < 0 || amount > grant.MaxAmount:
+		return errOverBudget
 	}
 	count(&t.spent, route, amount)
-	return nil
+	err := t.checkCaps(route)
+	for later := t.amendedBy; later != nil && err == nil; later = later.amendedBy {
+		count(&later.inherited, route, amount)
+		err = later.checkCaps(route)
+	}
+	return err
 }
 
 // count adds an act to what is spent.

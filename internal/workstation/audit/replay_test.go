@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -202,6 +203,54 @@ func TestAnExportedOutputIsHeldToItsHash(t *testing.T) {
 		must(audit.Verify(&export, executor.Public(), nil))
 		if _, err := audit.Verify(strings.NewReader(edited), executor.Public(), nil); err == nil {
 			t.Errorf("%s was edited unseen", member)
+		}
+	}
+}
+
+// amend logs an amendment of the ticket, and returns the terms that it replaces.
+func (s *story) amend(edit func(*pulse.Ticket)) (old gate.Terms) {
+	old = s.terms
+	entry := s.records[1].Entry
+	s.records[1].Entry.Terms, entry.Terms = &old, &s.terms
+	ticket, policy := old.Ticket, old.Policy
+	ticket.Amends = policy.TicketHash
+	edit(&ticket)
+	s.terms.Ticket = must(pulse.Sign(owner, ticket))
+	policy.Binding = s.terms.Ticket.Binding()
+	s.terms.Policy = must(pulse.Sign(owner, policy))
+	s.add(outcome.Enrolled, policy.TicketHash, entry)
+	return old
+}
+
+func TestAnAmendmentGivesNothingBack(t *testing.T) {
+	same := func(*pulse.Ticket) {}
+	firstEndsLast := func(s *story) {
+		slow := s.records[2]
+		slow.Receipt.IssuedAt = s.now
+		s.records = append(slices.Delete(s.records, 2, 3), slow)
+	}
+	for i, c := range []struct {
+		want string
+		tell func(*story)
+	}{
+		{"<nil>", func(s *story) { s.amend(same); s.pay(100_00, 2) }},
+		{"<nil>", func(s *story) { s.amend(same); s.pay(100_00, 2); firstEndsLast(s) }},
+		{"budget", func(s *story) { s.amend(same); s.pay(100_01, 2) }},
+		{"budget", func(s *story) { s.amend(same); s.pay(100_01, 2); firstEndsLast(s) }},
+		{"uses", func(s *story) { s.amend(same); s.pay(1, 2); s.pay(1, 3); s.pay(1, 4) }},
+		{"dates", func(s *story) { s.amend(func(ticket *pulse.Ticket) { ticket.ExpiresAt++ }) }},
+		{"revoked or ended", func(s *story) {
+			old := s.amend(same)
+			s.records[3].Entry.Terms = new(s.terms)
+			s.terms = old
+			s.pay(1, 2)
+		}},
+	} {
+		s := newStory(2)
+		s.pay(900_00, 1)
+		c.tell(s)
+		if _, err := s.verify(t); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("story %d: got %v, want %s", i, err, c.want)
 		}
 	}
 }

@@ -26,6 +26,8 @@ type Account struct {
 	// Counter is the highest of any pulse that was used.
 	Counter int64 `json:"counter"`
 	Revoked bool  `json:"revoked"`
+	// AmendedBy is the ticket that took over this one's spending.
+	AmendedBy pulse.Hash `json:"amendedBy,omitzero"`
 }
 
 // Use is the part of a gate.Act that counts against a ticket. It reads faster than the whole.
@@ -40,11 +42,15 @@ type Use struct {
 	} `json:"pulse"`
 }
 
-// Count adds an act, unless its ticket has ended.
+// Count adds an act, unless its ticket has ended. One that ran long may be logged after its ticket
+// was amended, so it counts against the amendments too.
 func (t *Tally) Count(use Use) {
-	if account := t.Tickets[use.Challenge.TicketHash]; account != nil {
-		count(&account.Spent, use.Challenge.Route, use.Challenge.Amount)
+	account := t.Tickets[use.Challenge.TicketHash]
+	if account != nil {
 		account.Counter = max(account.Counter, use.Pulse.Counter)
+	}
+	for ; account != nil; account = t.Tickets[account.AmendedBy] {
+		count(&account.Spent, use.Challenge.Route, use.Challenge.Amount)
 	}
 }
 
@@ -54,6 +60,7 @@ type talliedLink struct {
 	entry   struct {
 		Act   *Use `json:"act"`
 		Terms *struct {
+			Ticket pulse.Ticket `json:"ticket"`
 			Policy pulse.Policy `json:"policy"`
 		} `json:"terms"`
 		Revoke *pulse.Revoke `json:"revoke"`
@@ -112,7 +119,11 @@ func (t *Tally) take(link talliedLink) {
 	case e.Act != nil:
 		t.Count(*e.Act)
 	case e.Terms != nil && t.Tickets[e.Terms.Policy.TicketHash] == nil:
-		t.Tickets[e.Terms.Policy.TicketHash] = &Account{PolicyHash: pulse.HashOf(e.Terms.Policy)}
+		account := &Account{PolicyHash: pulse.HashOf(e.Terms.Policy)}
+		if old := t.Tickets[e.Terms.Ticket.Amends]; old != nil {
+			account.Spent, old.AmendedBy, old.Revoked = old.Spent.Clone(), e.Terms.Policy.TicketHash, true
+		}
+		t.Tickets[e.Terms.Policy.TicketHash] = account
 	case e.Revoke != nil && t.Tickets[e.Revoke.TicketHash] != nil:
 		t.Tickets[e.Revoke.TicketHash].Revoked = true
 	}

@@ -70,8 +70,8 @@ func countUnfinished(db *sqlstore.DB, tally *audit.Tally) error {
 // countConsumed tallies the gate's own record of every act, for the tickets in logged. It is slow.
 func countConsumed(db *sqlstore.DB, logged audit.Tally) (audit.Tally, error) {
 	tally := audit.Tally{Tickets: map[pulse.Hash]*audit.Account{}}
-	for ticket := range logged.Tickets {
-		tally.Tickets[ticket] = new(audit.Account)
+	for ticket, account := range logged.Tickets {
+		tally.Tickets[ticket] = &audit.Account{AmendedBy: account.AmendedBy}
 	}
 	err := db.EachDocument(gate.ActKeyPrefix, func(act []byte) error { return countAct(&tally, act) })
 	return tally, err

@@ -74,9 +74,16 @@ func (c Unpair) run(w *workstation.Workstation) error { return w.Unpair(c.Passph
 type Propose struct {
 	Delegate string
 	Routes   []string
+	// Amend adds Routes to the present ticket, and brings its own up to date.
+	Amend bool
 }
 
-func (c Propose) run(w *workstation.Workstation) error { return w.Propose(c.Delegate, c.Routes...) }
+func (c Propose) run(w *workstation.Workstation) error {
+	if c.Amend {
+		return w.Amend(c.Delegate, c.Routes...)
+	}
+	return w.Propose(c.Delegate, c.Routes...)
+}
 
 // Cancel drops the pairing or the proposal under way.
 type Cancel struct{}

@@ -28,6 +28,7 @@ const (
 	ResetClock
 	AddDelegateUser
 	DenySameUser
+	AmendTicket // the delegate's name, and perhaps a route to add
 )
 
 // Step is an action, and what to apply it to.
@@ -47,6 +48,7 @@ var terminalWords = map[Action]struct{ lead, command string }{
 	Unpair:          {"to replace it, first run", "pulse-qr-agent unpair"},
 	Resume:          {"they resume it in its window, or with", "pulse-qr-agent resume"},
 	ProposeTicket:   {"the operator proposes a ticket with", "pulse-qr-agent ticket"},
+	AmendTicket:     {"the operator proposes that with", "pulse-qr-agent ticket --amend"},
 	AddDelegate:     {"the operator adds it with", "pulse-qr-agent delegate add NAME --public-key"},
 	CheckRoutes:     {"the operator finds it with", "pulse-qr-agent route check"},
 	SetSecret:       {"the operator sets it with", "pulse-qr-agent secret set"},

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
-	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -25,7 +25,7 @@ type editor struct {
 }
 
 var errEditorWords = errors.New("type one of: grant, budget ROUTE AMOUNT, add ROUTE, drop ROUTE, " +
-	"uses N, hours N, band MIN MAX, band off, no")
+	"uses N, hours N, band MIN MAX, band off, release, keep, no")
 
 func (e *editor) terms(v *phone.ProposalView) phone.Terms {
 	e.mu.Lock()
@@ -64,8 +64,13 @@ func (e *editor) edit(v *phone.ProposalView, verb string, args []string) (err er
 		terms.Band = &pulse.Band{Min: numbers[0], Max: numbers[1]}
 	case verb == "band" && len(args) == 1 && strings.EqualFold(args[0], "off"):
 		terms.Band = nil
+	case (verb == "release" || verb == "keep") && v.Held != "":
+		terms.Release = verb == "release"
 	default:
 		err = errEditorWords
+	}
+	if err == nil && (verb == "hours" || verb == "band") {
+		err = v.CheckAmendment(terms)
 	}
 	if err == nil {
 		e.mu.Lock()
@@ -86,23 +91,40 @@ func (e *editor) describe(pg *terminal.Page, v *phone.ProposalView) {
 		return
 	}
 	terms := e.terms(v)
-	pg.Say("%s proposes a ticket for %s. Each act will still need your approval.", v.Workstation, v.Delegate)
+	what, words := "a ticket", "grant, budget, add, drop, uses, hours, band, no "
+	if v.Amends {
+		what, words = "to amend the ticket", "grant, budget, add, drop, uses, no "
+	}
+	if v.Held != "" {
+		words = "release, keep, " + words
+	}
+	pg.Say("%s proposes %s for %s. Each act will still need your approval.", v.Workstation, what, v.Delegate)
 	pg.Warn(v.Warning)
 	for _, form := range v.Forms {
-		if budget, chosen := terms.Budgets[form.Route]; chosen && form.HasAmount() {
-			pg.Field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, form.FormatAmount(budget)))
+		if _, chosen := terms.Budgets[form.Route]; chosen && form.HasAmount() {
+			pg.Field(form.Route, fmt.Sprintf("%s, up to %s in all", form.Title, v.Budget(terms, form)))
 		} else if chosen {
 			pg.Field(form.Route, form.Title)
 		}
 	}
-	pg.Say("  %d uses, for %s, %s", terms.MaxUses, renewal.Span(terms.Lifetime), heartbeat.Mode(terms.Band != nil))
+	pg.Say("  %s, for %s, %s", v.Uses(terms), v.Lasts(terms), heartbeat.Mode(terms.Band != nil))
 	if band := terms.Band; band != nil {
 		pg.Say("  Your band is %d to %d. %s", band.Min, band.Max, heartbeat.Caveat)
 	}
 	for _, change := range v.Changes(terms) {
 		pg.Say("  * %s", change)
 	}
+	for _, warning := range v.Diffs.Warnings {
+		pg.Say("! %s", warning.Text)
+	}
+	for _, entry := range v.Diffs.Contents {
+		pg.Say(" file %d: %s (%s)", v.Diffs.Book.EntryAt(entry.Place)+1, entry.Title, entry.Detail)
+	}
 	pg.MustRead(v.ID, "grant")
+	pg.MayRead(v.Diffs.Book, func(reading.Span) {})
+	if err := v.CheckAmendment(terms); err != nil {
+		pg.Warn(err.Error())
+	}
 	pg.Warn(v.Problem)
-	pg.Footer = "grant, budget, add, drop, uses, hours, band, no "
+	pg.Footer = words
 }

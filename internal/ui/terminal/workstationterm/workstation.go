@@ -76,6 +76,7 @@ func discreet(s operator.Status) operator.Status {
 var bareCommands = map[string]operator.Command{
 	"pair": operator.Pair{}, "ticket": operator.Propose{}, "listen": operator.Listen{},
 	"stop": operator.Stop{}, "resume": operator.Resume{}, "cancel": operator.Cancel{}, "no": operator.Cancel{},
+	"amend": operator.Propose{Amend: true},
 }
 
 // commandOf reads a typed line. shown is the status that was on the screen when it was typed.
@@ -88,10 +89,13 @@ func commandOf(shown operator.Status, words []string) (operator.Command, error) 
 		return operator.ConfirmPairing{Code: shown.PairingCode}, nil
 	case verb == "ticket" && len(words) > 1:
 		return operator.Propose{Delegate: words[1], Routes: words[2:]}, nil
+	case verb == "amend" && len(words) > 1:
+		return operator.Propose{Delegate: words[1], Routes: words[2:], Amend: true}, nil
 	case bareCommands[verb] != nil:
 		return bareCommands[verb], nil
 	}
-	return nil, errors.New("type one of: pair, ticket [DELEGATE [ROUTE...]], listen, stop, resume, cancel, quit")
+	return nil, errors.New("type one of: pair, ticket or amend [DELEGATE [ROUTE...]], " +
+		"listen, stop, resume, cancel, quit")
 }
 
 func workstationPage(s operator.Status) terminal.Page {
@@ -124,7 +128,7 @@ func workstationPage(s operator.Status) terminal.Page {
 			"then show the phone's code to the camera.", s.ProposedFor)
 	default:
 		pg.Details(overview(s))
-		pg.Footer = "ticket, listen, stop, resume, quit "
+		pg.Footer = "ticket, amend, listen, stop, resume, quit "
 	}
 	if s.Camera.Need > 0 {
 		pg.Footer += fmt.Sprintf("Read %d of %d. ", s.Camera.Have, s.Camera.Need)
