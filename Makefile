@@ -1,6 +1,6 @@
 # Every target installs what it needs, and says what it installs.
 .DEFAULT_GOAL := build
-.PHONY: build static install window-libraries test test-race lint
+.PHONY: build static install install-service window-libraries test test-race lint
 
 # Tools and benchmark peers are kept outside the checkout, so clones share them.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pulse-qr
@@ -30,6 +30,15 @@ install:
 	install -d $(DESTDIR)$(PREFIX)/bin
 	install bin/pulse-qr-agent bin/pulse-qr-phone $(DESTDIR)$(PREFIX)/bin
 	ln -sf pulse-qr-agent $(DESTDIR)$(PREFIX)/bin/git-remote-pulse
+	@[ "$$(uname)" != Linux ] || $(MAKE) --no-print-directory install-service
+
+# The systemd unit and its account. Nothing is enabled.
+install-service:
+	install -Dm644 packaging/linux/sysusers.conf $(DESTDIR)$(PREFIX)/lib/sysusers.d/pulse-qr.conf
+	install -Dm644 packaging/linux/tmpfiles.conf $(DESTDIR)$(PREFIX)/lib/tmpfiles.d/pulse-qr.conf
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/share/pulse-qr packaging/linux/sudo.conf
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/lib/systemd/system packaging/linux/pulse-qr.service
+	sed -i 's|=/usr/bin/|=$(PREFIX)/bin/|' $(DESTDIR)$(PREFIX)/lib/systemd/system/pulse-qr.service
 
 window-libraries:
 	@scripts/need gcc libc6-dev pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev

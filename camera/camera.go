@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"time"
 )
 
 // Source is an open camera.
@@ -23,6 +24,16 @@ type Source interface {
 	// ends the source.
 	Next(ctx context.Context) (*image.Gray, error)
 	Close() error
+}
+
+// Pace asks a source for at most one frame in each interval, or for every frame again with 0.
+// A device then spends nothing on decoding the others. It reports whether the source can do that.
+func Pace(source Source, interval time.Duration) bool {
+	paced, ok := source.(interface{ Pace(time.Duration) })
+	if ok {
+		paced.Pace(interval)
+	}
+	return ok
 }
 
 // Device is a camera that Open accepts.

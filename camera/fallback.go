@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"time"
 )
 
 // Open starts the camera with that id from Devices. On Linux, any path such as
@@ -67,3 +68,6 @@ func (f *fallback) Next(ctx context.Context) (*image.Gray, error) {
 		}
 	}
 }
+
+// Pace implements [Pace].
+func (f *fallback) Pace(interval time.Duration) { Pace(f.Source, interval) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,8 +16,9 @@ var errClosed = errors.New("the camera is closed")
 // nobody took is overwritten, so the reader never works through a backlog. Its
 // three buffers go round without allocating. Embed it to get a Source's Next.
 type mailbox struct {
-	filling *image.Gray // used only by the writer
-	lastPut time.Time   // used only by the writer
+	filling  *image.Gray  // used only by the writer
+	lastPut  time.Time    // used only by the writer
+	interval atomic.Int64 // the least time between frames
 
 	mu      sync.Mutex
 	newest  *image.Gray
@@ -28,8 +30,14 @@ type mailbox struct {
 
 func newMailbox() *mailbox { return &mailbox{arrived: newBell()} }
 
+// Pace implements [Pace].
+func (m *mailbox) Pace(interval time.Duration) { m.interval.Store(int64(interval)) }
+
 // put publishes a frame that fill draws, unless fill reports false. Calls must not overlap.
 func (m *mailbox) put(width, height int, fill func(*image.Gray) bool) {
+	if time.Since(m.lastPut) < time.Duration(m.interval.Load()) {
+		return
+	}
 	if bounds := image.Rect(0, 0, width, height); m.filling == nil || m.filling.Rect != bounds {
 		m.filling = image.NewGray(bounds)
 	}

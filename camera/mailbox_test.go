@@ -47,3 +47,14 @@ func TestCopyLumaHonoursStridesAndRefusesShortBuffers(t *testing.T) {
 		t.Errorf("got %v", dst.Pix)
 	}
 }
+
+func TestAPacedMailboxDecodesNoFrameBetweenItsTimes(t *testing.T) {
+	box, decoded := newMailbox(), 0
+	for _, interval := range []time.Duration{time.Hour, time.Hour, time.Hour, 0} {
+		box.Pace(interval)
+		box.put(1, 1, func(*image.Gray) bool { decoded++; return true })
+	}
+	if decoded != 2 {
+		t.Errorf("%d frames were decoded, want the first and the last", decoded)
+	}
+}

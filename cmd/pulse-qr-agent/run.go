@@ -40,6 +40,7 @@ func (c *runCommand) Run(h *home) (err error) {
 	closeOnce := sync.OnceValue(w.Close)
 	defer func() { err = errors.Join(err, closeOnce()) }()
 	console, windowed := operator.Local{Workstation: w}, openWindow != nil && c.WantsWindow()
+	console.Screenless = !windowed && c.Screen == "" && !terminal.IsPaged()
 	if err := c.enter(h, w, windowed); err != nil {
 		return err
 	}

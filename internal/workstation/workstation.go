@@ -96,6 +96,8 @@ type Workstation struct {
 	stored   *stored   // nil until set up
 	unlocked *unlocked // nil while locked
 	closed   bool
+	// news is what the screen last had to say, for dozing.
+	news news
 }
 
 // Open takes over a storage, and closes it on an error. The workstation starts locked, or not yet set up.
@@ -148,5 +150,5 @@ func (w *Workstation) settle() time.Duration {
 	view := w.view()
 	w.Watcher.Want(view.CameraOn, view.Camera)
 	w.Views.Set(view)
-	return wait
+	return w.doze(view, wait)
 }

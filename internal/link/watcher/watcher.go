@@ -39,6 +39,7 @@ type Watcher struct {
 
 	mu        sync.Mutex
 	wish      wish
+	doze      doze
 	interrupt context.CancelFunc // ends the work started for the previous call of Want
 }
 
@@ -70,6 +71,7 @@ func (w *Watcher) Run(ctx context.Context) {
 		w.mu.Lock()
 		wanted := w.wish
 		w.interrupt = interrupt
+		w.doze.stirredAt = time.Now()
 		w.mu.Unlock()
 
 		if wanted.on {
@@ -112,16 +114,23 @@ func (w *Watcher) watch(ctx context.Context, cameraID string) error {
 	scanner := scan.New()
 	scanner.Wanted = qrwire.Ours
 	var view viewfinder
+	var scene scene
 	for {
 		frame, err := source.Next(ctx)
 		if err != nil {
 			return err
+		}
+		if !w.worthScanning(source, &scene, frame) {
+			continue
 		}
 		result := scanner.Scan(frame)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		for _, text := range result.Texts {
+			if qrwire.Ours(text) {
+				w.Stir()
+			}
 			w.see(text)
 		}
 		if sight, due := view.update(time.Now(), frame, result); due {

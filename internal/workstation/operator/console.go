@@ -19,7 +19,11 @@ type Console interface {
 }
 
 // Local is the Console of a workstation in this process.
-type Local struct{ *workstation.Workstation }
+type Local struct {
+	*workstation.Workstation
+	// Screenless says that it shows its codes only through those who watch it.
+	Screenless bool
+}
 
 // Do runs a command.
 func (l Local) Do(command Command) (Status, error) {
@@ -28,6 +32,9 @@ func (l Local) Do(command Command) (Status, error) {
 		status := l.status(l.Views.Get())
 		status.Reconciled = found
 		return status, err
+	}
+	if _, lends := command.(LendRoom); lends && !l.Screenless {
+		return l.status(l.Views.Get()), nil
 	}
 	err := command.run(l.Workstation)
 	return l.status(l.Views.Get()), err

@@ -59,5 +59,5 @@ func diffOf(was, now Part) document.Document {
 	name := strings.ReplaceAll(filepath.Base(now.Path), "\n", " ")
 	unified := string(diff.Diff("a/"+name, []byte(was.Text), "b/"+name, []byte(now.Text)))
 	_, unified, _ = strings.Cut(unified, "\n") // its first line only repeats the names
-	return document.Document{Title: now.Path, Format: document.Diff, Text: unified}
+	return document.Document{Title: name, Format: document.Diff, Text: unified}
 }

@@ -28,10 +28,6 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
 		draw = func(s operator.Status) terminal.Page { return workstationPage(discreet(s)) }
 	}
-	var setRoom func(qrwire.Room)
-	if local, ok := console.(operator.Local); ok { // a command that looks on must not shape the app's own screen
-		setRoom = local.SetRoom
-	}
 	return terminal.App[operator.Status]{
 		Views: func(yield func(operator.Status) bool) {
 			for status := range console.Watch(ctx) {
@@ -40,7 +36,7 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 				}
 			}
 		},
-		Draw: draw, Mirror: mirror, SetRoom: setRoom,
+		Draw: draw, Mirror: mirror, SetRoom: roomSetter(console),
 		Obey: func(shown operator.Status, words []string) error {
 			command, err := commandOf(shown, words)
 			if err == nil {
@@ -49,6 +45,24 @@ func Run(ctx context.Context, console operator.Console, mirror string, done func
 			return err
 		},
 	}.Run(ctx, quit)
+}
+
+// roomSetter returns how to tell the workstation of this terminal's room, or nil if nobody sees its codes.
+func roomSetter(console operator.Console) func(qrwire.Room) {
+	local, isLocal := console.(operator.Local)
+	switch {
+	case isLocal && !local.Screenless:
+		return local.SetRoom
+	case isLocal || !terminal.IsPaged():
+		return nil
+	}
+	var lent qrwire.Room
+	return func(room qrwire.Room) {
+		if room != lent {
+			lent = room
+			_, _ = console.Do(operator.LendRoom{Room: room}) // without it, a wall is only smaller
+		}
+	}
 }
 
 // discreet leaves out all that tells an act's values, for output to a file or pipe that others may read.
