@@ -56,7 +56,7 @@ func (p *Phone) beginAmending(s *station, proposal pulse.Proposal, view *Proposa
 	return nil
 }
 
-func (p *Phone) sign(g *granting, enrolment owner.Enrolment, release bool) (owner.Holding, error) {
+func (p *Phone) signTicket(g *granting, enrolment owner.Enrolment, release bool) (owner.Holding, error) {
 	if !g.view.Amends {
 		return p.owner.Enrol(enrolment)
 	}

@@ -200,7 +200,7 @@ func (p *Phone) enrol(g *granting, terms Terms) (*ticket, error) {
 			kept = append(kept, t)
 		}
 	}
-	holding, err := p.sign(g, enrolment, terms.Release)
+	holding, err := p.signTicket(g, enrolment, terms.Release)
 	if err != nil {
 		return nil, err
 	}
