@@ -44,6 +44,10 @@ type Request struct {
 	Attach func(question []byte, answer io.Writer) error
 	// Progress, if set, is told each stage that the request is seen to reach.
 	Progress func(Stage)
+	// Ended, if set, is given the result of an act of a group, once it and all before it have ended.
+	Ended func(Result)
+
+	place wire.Place
 }
 
 // Stage is how far a request has come.
@@ -83,6 +87,7 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	var event wire.Event
 	conn, err := c.call(ctx, wire.Call{
 		Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID, Attaches: r.Attach != nil,
+		Place: r.place,
 	})
 	if err == nil {
 		defer conn.Close()

@@ -85,6 +85,8 @@ type Result struct {
 	Found State `json:"found,omitzero"`
 	// Replay says that this is the outcome of an earlier request under the same ID.
 	Replay bool `json:"replay,omitzero"`
+	// Skipped says that the act is Withdrawn only because another stopped its group.
+	Skipped bool `json:"skipped,omitzero"`
 	// Unconfirmed says that the gate waits for [Client.Confirm].
 	Unconfirmed bool `json:"unconfirmed,omitzero"`
 }
@@ -149,6 +151,7 @@ type Report struct {
 	Remedy       Remedy `json:"remedy,omitzero"`
 	Found        State  `json:"found,omitzero"`
 	Replay       bool   `json:"replay,omitzero"`
+	Skipped      bool   `json:"skipped,omitzero"`
 	Lines        Lines  `json:"lines,omitempty"`
 }
 
@@ -165,6 +168,7 @@ func (r Result) Report() Report {
 		Remedy:  r.Remedy,
 		Found:   r.Found,
 		Replay:  r.Replay,
+		Skipped: r.Skipped,
 		Lines:   r.Lines,
 	}
 	if r.State == Allow || r.ExitCode > 0 {

@@ -19,8 +19,9 @@ type dryRunReport struct {
 	Lines   []map[string]string `json:"lines,omitempty"`
 }
 
-func (c requestCommand) dryRun() error {
-	preview, err := c.preview()
+func (c requestCommand) dryRun() error { return c.printPreview(c.preview()) }
+
+func (c requestCommand) printPreview(preview client.Preview, err error) error {
 	if err != nil {
 		result := client.ResultOf(err)
 		if c.JSON {
@@ -49,6 +50,10 @@ func (c requestCommand) preview() (client.Preview, error) {
 	if err != nil {
 		return client.Preview{}, &client.StateError{State: client.Refused, Reason: err.Error()}
 	}
+	return c.previewOf(request)
+}
+
+func (c requestCommand) previewOf(request client.Request) (client.Preview, error) {
 	gate, err := c.connect()
 	if err != nil {
 		return client.Preview{}, err

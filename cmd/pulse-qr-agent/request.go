@@ -120,15 +120,18 @@ func (f valueFlags) fill(request *client.Request) error {
 
 type requestCommand struct {
 	outcomeFlags
-	Route string `arg:"" help:"One of those that the routes command lists."`
+	Route string `arg:"" optional:"" help:"One of those that the routes command lists."`
 	valueFlags
 	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
 	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, a short act has 120s at most."`
+	Group   string  `placeholder:"FILE" help:"Ask for up to 50 acts in order, from JSON Lines; - is standard input."`
 	DryRun  bool    `help:"Check the request and show what the owner would read, without asking."`
 }
 
 func (requestCommand) Help() string {
 	return `Example: pulse-qr-agent request pay to=Alice amount=12.50
+A line of a group: {"route":"pay","values":{"to":"Alice","amount":"12.50"},"id":"inv-7"}
+The first act that does not end ALLOW stops the rest, and gives the exit status.
 
 Exit status: 0 ALLOW (dispatched, and it succeeded), 10 FAILED, 11 UNKNOWN, 12 PENDING.
 This call ran nothing: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25 FORGED,
@@ -136,6 +139,9 @@ This call ran nothing: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25
 }
 
 func (c requestCommand) Run() error {
+	if c.Group != "" {
+		return c.runGroup()
+	}
 	if c.DryRun {
 		return c.dryRun()
 	}
@@ -144,11 +150,8 @@ func (c requestCommand) Run() error {
 		if err != nil {
 			return client.Result{State: client.Refused, Reason: err.Error()}, nil
 		}
-		if c.Timeout.Duration > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, c.Timeout.Duration)
-			defer cancel()
-		}
+		ctx, cancel := c.limit(ctx)
+		defer cancel()
 		return gate.Request(ctx, request)
 	})
 }

@@ -35,15 +35,16 @@ func (s *server) addFixedTools() {
 			"description": "The route's fields by name. Call status with the route for their schema.",
 		}}, "route"),
 	}, s.requestHandler(arguments.takeRoute))
+	s.addGroupTool(route)
 	s.mcp.AddTool(&mcp.Tool{
 		Name: "result", Annotations: readOnly, InputSchema: inputs(schema{"id": id, "offset": offset}, "id"),
 		Description: "Wait for a PENDING request, or fetch the outcome of an earlier one. It never acts twice.",
-	}, withID("result", s.result))
+	}, s.orGroup(func(*openRequest) {}, withID("result", s.result)))
 	s.mcp.AddTool(&mcp.Tool{
 		Name: "withdraw", Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true},
 		InputSchema: inputs(schema{"id": id}, "id"),
 		Description: "Take back a PENDING request, unless the owner has already approved it.",
-	}, withID("result", s.withdraw))
+	}, s.orGroup(func(group *openRequest) { group.withdraw() }, withID("result", s.withdraw)))
 	s.mcp.AddTool(&mcp.Tool{
 		Name: "reconcile", Annotations: readOnly, InputSchema: inputs(schema{"id": id, "offset": offset}, "id"),
 		Description: "Look up whether an act that ran took effect: ALLOW if it did, FAILED if it did not.",

@@ -18,7 +18,7 @@ import (
 
 // This file is about routes that guard another MCP server's tools.
 
-var fixedTools = []string{"status", "request", "result", "withdraw", "reconcile"}
+var fixedTools = []string{"status", "request", "result", "withdraw", "reconcile", groupToolName}
 
 // portableName is what every client takes as a tool's name.
 var portableName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)

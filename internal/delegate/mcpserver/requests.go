@@ -23,6 +23,9 @@ type openRequest struct {
 	stage    atomic.Value // a client.Stage
 	done     chan struct{}
 	result   client.Result // set before done is closed
+	// A group has acts in place of a result, unless it could not be asked for.
+	isGroup bool
+	acts    client.Results
 }
 
 // requestHandler serves a tool that asks for an act. takeRoute says on which route, and leaves only its values.
@@ -60,10 +63,7 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 		}
 		return open, nil
 	}
-	if len(s.open) >= maxOpen {
-		return nil, fmt.Errorf("%d requests are open: call result or withdraw for them first", maxOpen)
-	}
-	if err := call.Err(); err != nil {
+	if err := s.checkRoom(call); err != nil {
 		return nil, err
 	}
 	if request.ID == "" {
@@ -88,6 +88,13 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 		}
 	})
 	return open, nil
+}
+
+func (s *server) checkRoom(call context.Context) error {
+	if len(s.open) >= maxOpen {
+		return fmt.Errorf("%d requests are open: call result or withdraw for them first", maxOpen)
+	}
+	return call.Err()
 }
 
 // await waits for as long as one call may. Cancelling the call withdraws the request.

@@ -89,8 +89,18 @@ type Call struct {
 	MadeUpID bool `json:"madeUpId,omitzero"`
 	// Attaches says that the delegate answers a request's questions.
 	Attaches bool `json:"attaches,omitzero"`
+	// Place is set for a request that is one of a group.
+	Place Place `json:"place,omitzero"`
 	// Seen is the outcome that is confirmed.
 	Seen outcome.Outcome `json:"seen,omitzero"`
+}
+
+// Place is a request's position, from 1, in a group. Each act of a group has a connection
+// of its own, and the gate considers none until it has the values of all.
+type Place struct {
+	Group    string `json:"group"`
+	Position int    `json:"position"`
+	Size     int    `json:"size"`
 }
 
 func proofText(g Greeting) []byte { return fmt.Appendf(nil, "PULSE-QR-1/connect\n%x", g.Nonce[:]) }

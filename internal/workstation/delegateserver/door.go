@@ -4,12 +4,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 const (
 	maxStrangers   = 256 // connections that have not proved an enrolled key
-	maxPerDelegate = 32
+	maxPerDelegate = workstation.MaxQueued + 28
 )
 
 // door bounds connections so that a flood costs only its sender. A delegate has

@@ -14,10 +14,16 @@ import (
 
 // request passes even a hopeless request on, so that its refusal is logged.
 func (c *caller) request(ctx context.Context, withdraw func()) {
+	group, leave, err := c.groups.join(c.Key, c.Place)
+	if err != nil {
+		c.reply(workstation.Reply{}, err)
+		return
+	}
+	defer leave()
 	signatures := make(chan pulse.Request, 1)
 	c.reply(c.gate.Request(ctx, workstation.Ask{
 		Caller: c.identity(), ID: c.ID, MadeUpID: c.MadeUpID, Route: c.Route, ConfirmsLater: true,
-		Attachment: c.attachment(),
+		Attachment: c.attachment(), Group: group, Position: c.Place.Position,
 		Values: func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
 			values, err := c.receiveValues(form, copyFile)
 			if err == nil {

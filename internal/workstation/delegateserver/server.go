@@ -57,6 +57,7 @@ type Server struct {
 	listener *net.UnixListener
 	lock     *flock.Flock
 	door     door
+	groups   groups
 }
 
 // Listen opens the socket at path. Call [Server.Serve] next.
@@ -69,7 +70,7 @@ func Listen(path string, gate Gate) (_ *Server, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	s := &Server{gate: gate, lock: flock.New(path + ".lock")}
+	s := &Server{gate: gate, lock: flock.New(path + ".lock"), groups: groups{open: map[groupName]*openGroup{}}}
 	if free, err := s.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot take the socket %s: %w", path, err)
 	} else if !free {

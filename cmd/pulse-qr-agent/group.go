@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/groupfile"
+	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
+)
+
+// Validate is called by kong.
+func (c requestCommand) Validate() error {
+	switch {
+	case c.Group == "" && c.Route == "":
+		return errors.New("name a route, or give --group FILE")
+	case c.Group != "" && (c.Route != "" || c.ID != nil || !reflect.ValueOf(c.valueFlags).IsZero()):
+		return errors.New("with --group, each act's route, values and id are in the file")
+	}
+	return nil
+}
+
+// readGroup gives each act what the command line says for all.
+func (c requestCommand) readGroup() ([]client.Request, error) {
+	var from io.Reader = os.Stdin
+	if c.Group != "-" {
+		file, err := os.Open(c.Group)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		from = file
+	}
+	common, err := c.request()
+	if err != nil {
+		return nil, err
+	}
+	requests, err := groupfile.Read(from)
+	for i, own := range requests {
+		requests[i] = common
+		requests[i].Route, requests[i].ID, requests[i].Values = own.Route, own.ID, own.Values
+		requests[i].Files, requests[i].Lines, requests[i].BatchFile = own.Files, own.Lines, own.BatchFile
+		common.Progress = nil // the first act's stands for all
+	}
+	return requests, err
+}
+
+// runGroup prints each act's outcome as it ends, and exits as the act that stopped the group would.
+func (c requestCommand) runGroup() error {
+	requests, err := c.readGroup()
+	if err != nil {
+		result, _ := c.print(client.Result{State: client.Refused, Reason: err.Error()})
+		return result.Err()
+	}
+	if c.DryRun {
+		return c.dryRunGroup(requests)
+	}
+	gate, err := c.connect()
+	if err != nil {
+		result, _ := c.print(client.ResultOf(err))
+		return result.Err()
+	}
+	gate.ConfirmsLater = true
+
+	var printed client.Results
+	allPrinted := true
+	for i := range requests {
+		requests[i].Ended = func(result client.Result) {
+			if !c.JSON {
+				fmt.Fprintf(os.Stderr, "%d of %d, %s: %s\n",
+					i+1, len(requests), payload.Escape(requests[i].Route), groupWords(result))
+			}
+			result, ok := c.print(result)
+			printed, allPrinted = append(printed, result), allPrinted && ok
+		}
+	}
+	listening, parent := launch.Context(), os.Getppid()
+	ctx, cancel := c.limit(listening)
+	defer cancel()
+	results, _ := gate.Group(ctx, requests) // the results say the same
+	if allPrinted && listening.Err() == nil && os.Getppid() == parent {
+		for _, result := range results {
+			_ = gate.Confirm(listening, result) // without it, the gate is only more careful
+		}
+	}
+	return printed.Err()
+}
+
+func groupWords(result client.Result) string {
+	if result.Skipped {
+		return "not run"
+	}
+	return fmt.Sprintf("%s (id %s)", result.State, payload.Escape(result.ID))
+}
+
+func (c requestCommand) dryRunGroup(requests []client.Request) error {
+	for i, request := range requests {
+		preview, err := c.previewOf(request)
+		if err != nil {
+			result := client.ResultOf(err)
+			err = &client.StateError{State: result.State, Reason: fmt.Sprintf("act %d: %s", i+1, result.Reason)}
+		}
+		if err := c.printPreview(preview, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// limit applies --timeout.
+func (c requestCommand) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.Timeout.Duration > 0 {
+		return context.WithTimeout(ctx, c.Timeout.Duration)
+	}
+	return context.WithCancel(ctx)
+}
