@@ -223,7 +223,7 @@ func TestAFloodCostsOnlyItsSender(t *testing.T) {
 		t.Error("the oldest idle connection is still open")
 	}
 	var last wire.Event
-	for range 40 {
+	for range 2 * workstation.MaxQueued {
 		_, last = call(t, g, wire.Call{Op: wire.Request, Route: "pay"})
 	}
 	if !strings.Contains(string(last.Result), "BUSY") {
