@@ -22,10 +22,10 @@ var densities = slices.Concat(
 
 // everyday takes an odd count of refreshes, so that a camera does not meet every change of wall in the same rows.
 var everyday = []density{
-	{640, 17, 2 * refresh, 24},
-	{finestAcross, 21, 2 * refresh, 16},
+	{640, 17, 2 * refresh, 28},
+	{finestAcross, 21, 2 * refresh, 12},
 	{384, 21, 3 * refresh, 3},
-	{640, 17, 2 * refresh, 24},
+	{640, 17, 2 * refresh, 28},
 	{finestAcross, 21, 2 * refresh, 16},
 }
 
@@ -38,8 +38,9 @@ const (
 	fewCodes, fewCodesHold = 4, 4 * refresh
 )
 
-// oneCode is the room until a front end says what it has.
-var oneCode = Room{Width: 105, Height: 105}
+// oneCode is the room until a front end says what it has. It holds version 19, since a [Frame] would
+// draw a full version 20 as version 27.
+var oneCode = Room{Width: 101, Height: 101}
 
 // WallSender is the endless schedule of walls for a message and a bulk. The message comes first, and again in
 // every round, so that it can be read while the bulk arrives.

@@ -25,7 +25,7 @@ const (
 	bulkSeeds, diffSeeds = 6, 18
 	bulkPatience         = 90 * time.Second
 	// wallCycle is about as long as the cycle of walls.
-	wallCycle = 6100 * time.Millisecond
+	wallCycle = 6400 * time.Millisecond
 )
 
 // monitor is all of the screen that both contenders have. Ours gives some of it to the window's buttons.
@@ -156,7 +156,7 @@ func noise(random *rand.ChaCha8, length int) []byte {
 func wallSeeds(count int) []uint64 {
 	apart := seeds(count)
 	for i := range apart {
-		apart[i] += 70_000
+		apart[i] += 110_000
 	}
 	return apart
 }
