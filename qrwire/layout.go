@@ -11,7 +11,7 @@ const (
 	// quietZone is the light band, in modules, round a wall and between its codes.
 	quietZone = 4
 	// smallestVersion holds any hear, and a symbol of the longest blob.
-	smallestVersion = 11
+	smallestVersion, largestVersion = 11, 21
 	// finestAcross is the most modules across any wall.
 	finestAcross = 960
 )
@@ -58,9 +58,13 @@ func layOut(room Room, d density, leastBytes int, carries func(frameBytes int) i
 	scale := max(1, int(math.Round(float64(width)/float64(d.across))))
 	best, most := Layout{Columns: 1, Rows: 1, Version: least, Scale: 1}, 0
 	for ; most == 0 && scale > 0; scale-- {
-		for version := least; version <= max(d.largest, least); version++ {
+		for version := least; version <= largestVersion; version++ {
 			l := Layout{Version: version, Scale: scale}
 			l.Columns, l.Rows = (room.Width/scale-quietZone)/l.pitch(), (room.Height/scale-quietZone)/l.pitch()
+			// A small room keeps one size of code, since a message's parts of two sizes do not combine.
+			if version > max(d.largest, least) && l.cells() > fewCodes {
+				continue
+			}
 			if carried := l.cells() * carries(frameBytes(version)); carried > most {
 				best, most = l, carried
 			}

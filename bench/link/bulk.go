@@ -199,10 +199,10 @@ func (r *report) mebibytes(scanner *zxing.Reader, profiles ...optics.Profile) er
 		}
 		mean, slowest := ours.mean(), slices.Max(ours)
 		ratio := mebibyte / mean.Seconds() / rate
-		fmt.Fprintf(r, "%s\t%s\t%s\t%.0f\t%.0f (%v)\t%.1fx\n", profile.Name,
+		fmt.Fprintf(r, "%s\t%s\t%s\t%.0f\t%.0f (%v)\t%.2fx\n", profile.Name,
 			ms(mean), ms(slowest), mebibyte/mean.Seconds()/1000, 1000*mebibyte/rate, best, ratio)
 		if profile != optics.HardPhone {
-			r.judge(ratio >= 2, "1 MiB to %s %.1fx sooner (goal 2x)", profile.Name, ratio)
+			r.judge(ratio >= 2, "1 MiB to %s %.2fx sooner (goal 2x)", profile.Name, ratio)
 		}
 		if profile == optics.FullHDPhone {
 			r.judge(slowest <= 5*time.Second, "1 MiB to %s %s ms at worst (5000)", profile.Name, ms(slowest))
