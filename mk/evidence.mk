@@ -38,7 +38,7 @@ fuzz:
 
 # Each prints its figures beside their targets, and fails on a miss. One at a time, even under -j.
 bench:
-	$(MAKE) -j1 --keep-going bench-dispatch bench-http bench-request bench-git bench-history
+	$(MAKE) -j1 --keep-going bench-dispatch bench-http bench-request bench-reader bench-git bench-history
 
 bench-dispatch:
 	go run ./bench/acts dispatch

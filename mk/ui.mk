@@ -1,4 +1,4 @@
-.PHONY: test-ui
+.PHONY: test-ui bench-reader
 
 # Touches on Fyne's mobile canvas, then both apps' real windows under Xvfb.
 # RUN=Pattern picks tests; screenshots go to bin/ui/shots.
@@ -9,3 +9,7 @@ test-ui: window-libraries
 	go build -tags mobile -o bin/ui/pulse-qr-phone-mobile ./cmd/pulse-qr-phone
 	rm -rf bin/ui/shots
 	LANG=en_US.UTF-8 go test -tags ui -count 1 -timeout 20m -v -run '$(RUN)' ./test/ui
+
+bench-reader: window-libraries
+	go test -run '^$$' -bench FirstScreen -benchtime 7x ./internal/ui/phoneui
+	go test -run '^$$' -bench Scroll -benchtime 2000x ./internal/ui/widgets

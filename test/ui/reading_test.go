@@ -20,9 +20,14 @@ import (
 // them in each of the apps' type styles, and looking for that shape in any colours.
 
 var typeStyles = []struct {
-	size float32
-	bold bool
-}{{15, true}, {17, true}, {24, true}, {32, true}, {15, false}, {17, false}, {12.5, false}, {12.5, true}}
+	size  float32
+	style fyne.TextStyle
+}{
+	{15, bold}, {17, bold}, {24, bold}, {32, bold}, {size: 15}, {size: 17}, {size: 12.5}, {12.5, bold},
+	{13, fyne.TextStyle{Monospace: true}},
+}
+
+var bold = fyne.TextStyle{Bold: true}
 
 // shape is words in white on black, with a few of its points for a quick first look.
 type shape struct {
@@ -42,7 +47,7 @@ func shapesOf(words string, scale float32) []shape {
 			Text:      words,
 			Color:     color.White,
 			TextSize:  style.size,
-			TextStyle: fyne.TextStyle{Bold: style.bold},
+			TextStyle: style.style,
 		}
 		page := software.NewCanvas()
 		page.SetPadded(false)

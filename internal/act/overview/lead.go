@@ -66,6 +66,11 @@ func leadOf(form payload.Form, act payload.Act, list document.List) (lead Lead, 
 	case !lead.IsAmount:
 		if names := fileNames(act); len(names) == 1 {
 			lead.Object = shortened(payload.Escape(names[0]))
+			for _, value := range act.Values {
+				if value.Files != nil { // it matches its line only if the name is whole
+					said = append(said, payload.Line{Label: value.Field.Caption(), Text: lead.Object})
+				}
+			}
 		} else if len(names) > 1 {
 			lead.Object = reading.Count(len(names), "file")
 		}

@@ -161,12 +161,16 @@ var errNoQuery = errors.New("type / and the text to search for")
 
 // fit keeps the place when the width changes.
 func (b *bookPager) fit(columns, room int) {
-	rewrap := b.book != nil && b.columns != 0 && columns != b.columns
-	b.columns, b.room = columns, room
-	if open, listing := b.open, b.listing; rewrap {
-		b.jumpTo(b.shown.From)
-		b.open, b.listing = open, listing
+	b.room = room
+	if b.book == nil || b.columns == 0 || b.columns == columns {
+		b.columns = columns
+		return
 	}
+	open, listing, rows := b.open, b.listing, b.rows(b.top.block)
+	place := rows[min(b.top.row, len(rows)-1)].From
+	b.columns = columns
+	b.jumpTo(place)
+	b.open, b.listing = open, listing
 }
 
 // show returns the rows on the screen, and the status under them.

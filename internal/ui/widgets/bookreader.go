@@ -76,7 +76,7 @@ func NewBookReader(book *reading.Book, controls BookControls, notes ...fyne.Canv
 	top := Row(Tight, controls.Button("", theme.NavigateBackIcon(), controls.Leave), Grow(Column(0, title, position)))
 	r.Container = Column(0,
 		container.New(layout.NewCustomPaddedLayout(Tight, Tight, Tight, bookMargin), top),
-		container.New(layout.NewCustomPaddedLayout(0, 0, bookMargin, Tight), r.searchBar),
+		container.New(layout.NewCustomPaddedLayout(0, Tight, bookMargin, Tight), r.searchBar),
 		Grow(Fill(ColorSurface, container.NewStack(r.View, r.contents))),
 		Pad(bookMargin, Column(bookMargin, append(notes, actions)...)))
 	return r

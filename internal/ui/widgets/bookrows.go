@@ -31,18 +31,14 @@ type bookRow struct {
 type typesetter struct {
 	on    fyne.Widget
 	width float32
-	code  face
 }
 
 var (
+	codeFace    = face{size: 13, height: 19, style: fixed}
 	headingFace = face{size: 15, height: 22, style: bold, color: theme.ColorNameForeground}
 	detailFace  = face{size: 12.5, height: 22, color: ColorMuted}
 	warningFace = face{size: 12.5, height: 20, style: bold, color: theme.ColorNameWarning}
 )
-
-func newTypesetter(on fyne.Widget, width, pixelsPerUnit float32) typesetter {
-	return typesetter{on, width, face{size: fixedSize(pixelsPerUnit), height: 19, style: fixed}}
-}
 
 // left is where a line's text starts.
 func (t *typesetter) left(line reading.Line) float32 {
@@ -55,7 +51,7 @@ func (t *typesetter) left(line reading.Line) float32 {
 func (t *typesetter) rows(lines []reading.Line) (rows []bookRow) {
 	var letters speller
 	for _, line := range lines {
-		row := bookRow{face: &t.code}
+		row := bookRow{face: &codeFace}
 		switch line.Kind {
 		case reading.Heading:
 			row.face = &headingFace
@@ -207,7 +203,18 @@ func (t *typesetter) draw(r bookRow) (objects []fyne.CanvasObject) {
 		from := shrink * r.widthOf(mark.From)
 		objects = append(objects, t.box(name, alpha, left+from, shrink*r.widthOf(mark.To)-from, r.height))
 	}
+	// Fyne clips the fixed-width font's underscore, which lies on the edge of its line. So those are drawn here.
+	for at := range len(r.Text) {
+		if r.Text[at] == '_' && r.face.style.Monospace {
+			stroke := t.box(colors.text, 0xff, 0, shrink*r.face.size*advance('_', fixed), 1)
+			stroke.Move(whole(left+shrink*r.widthOf(at), r.height-3))
+			objects = append(objects, stroke)
+		}
+	}
 	for _, part := range r.runs(r.Text) {
+		if part.style.Monospace {
+			part.text = strings.ReplaceAll(part.text, "_", " ")
+		}
 		if strings.Trim(part.text, " ") != "" {
 			write(part, shrink*r.face.size, left, colors.text)
 		}

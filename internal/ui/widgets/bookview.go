@@ -138,7 +138,7 @@ func (v *BookView) ShowMatch(found reading.Span) {
 
 // ScrollByKey obeys the arrows, the page keys, Space, Home and End.
 func (v *BookView) ScrollByKey(key fyne.KeyName) {
-	switch line, page := 3*v.set.code.height, v.Size().Height-2*v.set.code.height; key {
+	switch line, page := 3*codeFace.height, v.Size().Height-2*codeFace.height; key {
 	case fyne.KeyDown:
 		v.ScrollBy(line)
 	case fyne.KeyUp:
@@ -184,14 +184,13 @@ func (v *BookView) draw() {
 // fit keeps the place when the width changes.
 func (v *BookView) fit(size fyne.Size) {
 	v.rows.Resize(size)
-	pixels := float32(1)
-	if on := fyne.CurrentApp().Driver().CanvasForObject(v); on != nil {
-		thousand, _ := on.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
-		pixels = float32(thousand) / 1000
-	}
-	set := newTypesetter(v, size.Width, pixels)
+	set := typesetter{v, size.Width}
 	if set == v.set || size.Width <= 0 || size.Height <= 0 {
+		matchShowed := v.found.To > v.shown.From && v.found.From < v.shown.To
 		v.ScrollBy(0)
+		if matchShowed && v.found.From >= v.shown.To { // as when a keyboard comes up
+			v.ShowMatch(v.found)
+		}
 		return
 	}
 	place := v.shown.From
@@ -215,7 +214,7 @@ func (r bookRenderer) Objects() []fyne.CanvasObject {
 	return []fyne.CanvasObject{r.view.rows, r.view.thumb}
 }
 
-// Refresh follows a change of theme or of scale.
+// Refresh follows a change of theme.
 func (r bookRenderer) Refresh() {
 	r.view.drawn = nil
 	r.view.thumb.Refresh()

@@ -2,7 +2,6 @@ package widgets
 
 import (
 	"bytes"
-	"math"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -47,19 +46,4 @@ func fixedRuns(text string) (runs []run) {
 		start, style = at, next
 	}
 	return append(runs, run{text[start:], style})
-}
-
-// fixedSize picks a size for code. Fyne rounds a text's baseline down the screen and clips what
-// then hangs below its box. In this font that is the underscore, so some sizes would hide it.
-func fixedSize(pixelsPerUnit float32) float32 {
-	const ascent, descent = 1901.0 / 2048, 483.0 / 2048
-	best, least := 0.0, math.Inf(1)
-	for _, size := range []float64{13, 12, 14} {
-		pixels := size * float64(pixelsPerUnit)
-		clipped := math.Ceil(ascent*pixels) + descent*pixels - math.Ceil((ascent+descent)*pixels)
-		if share := clipped / pixels; share < least && least > 0.01 {
-			best, least = size, share
-		}
-	}
-	return float32(best)
 }

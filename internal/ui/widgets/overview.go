@@ -102,7 +102,7 @@ func Contents(
 	add := func(text fyne.CanvasObject, place *reading.Place) {
 		next := widget.NewIcon(theme.NewColoredResource(theme.NavigateNextIcon(), ColorMuted))
 		row := container.New(layout.NewCustomPaddedLayout(6, 6, Gap, 8), Row(8, Grow(text), next))
-		column.Add(pressable(row, func() { open(place) }))
+		column.Objects = append(column.Objects, pressable(row, func() { open(place) })) // Add would lay out again
 	}
 	for _, entry := range o.Contents {
 		add(Column(0, Strong(Legible(entry.Title)).Toned(Accent), Caption(Legible(entry.Detail))), &entry.Place)

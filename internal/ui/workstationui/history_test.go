@@ -1,10 +1,12 @@
 package workstationui
 
 import (
+	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
 
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
@@ -36,4 +38,35 @@ func TestTheOperatorReconcilesFromTheHistory(t *testing.T) {
 	d.Sees("RECONCILED")
 	openAct()
 	d.Sees("found that the act took effect")
+}
+
+func TestTheHistoryOpensAnActsDocuments(t *testing.T) {
+	d := ready(t)
+	d.ok(d.rig.Workstation.Propose("", "sign-file"))
+	d.ok(d.rig.Grant(nil))
+	text := strings.Repeat("SELECT 1;\n", 200) + "DELETE FROM users;\n"
+	pending := d.rig.Submit(rig.WithFile(rig.NewAsk(d.rig.Delegate, "sign-file"), "file", "0042.sql", []byte(text)))
+	d.Sees("Sign a file 0042.sql")
+	d.ok(d.rig.Approve())
+	_, err := d.rig.Finish(pending)
+	d.ok(err)
+
+	d.Shortcut("4")
+	d.Sees("signed receipts")
+	widgetstest.All[*widgets.History[audit.Record]](d.Content())[0].Select(0)
+	d.Sees("201 lines")
+	for _, button := range widgetstest.All[*widgets.Button](d.Content()) {
+		if button.Text == "" && button.Icon == nil {
+			button.Press() // the document's row
+		}
+	}
+	d.Sees("SELECT 1;")
+	d.Tap("Search")
+	d.Type("delete\n")
+	d.Sees("DELETE FROM users;", "1 of 1")
+	d.Key(fyne.KeyEscape)
+	d.Key(fyne.KeyHome)
+	d.Sees("201 lines")
+	d.Key(fyne.KeyEscape)
+	d.Sees("Approved and done")
 }
