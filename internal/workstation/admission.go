@@ -186,8 +186,8 @@ func checkGranted(lease *gate.Lease, asked *route.Route) error {
 
 // Standing is what a delegate may learn of the workstation.
 type Standing struct {
-	Workstation, Delegate, SigningKey string
-	Routes                            []RouteStanding
+	Workstation, Delegate, SigningKey, LoginKey string
+	Routes                                      []RouteStanding
 	// Lease is that of its ticket, or nil. Now is when it was read.
 	Lease *gate.Lease
 	Now   pulse.Millis
@@ -215,6 +215,7 @@ func (w *Workstation) Standing(caller Caller) (standing Standing, err error) {
 			return unknownDelegate(caller.Delegate)
 		}
 		standing = Standing{Workstation: u.settings.Name, Delegate: d.Name, SigningKey: u.routes.signingKey}
+		standing.LoginKey = u.routes.loginKey
 		standing.Lease, standing.Now = u.lease(d.Ticket), u.config.now()
 		for _, listed := range u.routes.views {
 			lease, obstacle := u.admissible(caller, listed.Route, 0)

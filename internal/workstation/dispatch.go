@@ -85,12 +85,14 @@ func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 
 func (u *unlocked) inputOf(r *request) route.Input {
 	input := u.keys.routeInput(r.payload, r.key)
-	input.Files = r.files
+	input.Files, input.Live = r.files, r.Live
 	return input
 }
 
 func (k *keys) routeInput(payload []byte, idempotencyKey string) route.Input {
-	return route.Input{Payload: payload, Secret: k.secret, Signer: k.signer, IdempotencyKey: idempotencyKey}
+	return route.Input{
+		Payload: payload, Secret: k.secret, Signer: k.signer, LoginKey: k.login, IdempotencyKey: idempotencyKey,
+	}
 }
 
 // afterGate takes the gate's answer: nil if the act was started.

@@ -49,6 +49,8 @@ type Ask struct {
 	Position int
 	// Progress, if set, is told of stages as they are reached.
 	Progress func(id string, stage Stage)
+	// Live gets the output of an act that runs in a child, from other goroutines, also after a PENDING reply.
+	Live route.Live
 }
 
 // FileCopier takes the gate's own copy of a file, and returns the value that stands for it.

@@ -69,6 +69,7 @@ type View struct {
 	RouteProblems []string
 	Secrets       []string
 	SigningKey    string
+	LoginKey      string
 }
 
 // WantsWholeScreen says that the act's documents would arrive much sooner if the wall had all of the monitor.
@@ -132,7 +133,7 @@ func (u *unlocked) describe(v *View) {
 	uptime := u.config.Uptime()
 	v.Phase, v.Executor = u.phase(), u.keys.executor.Public()
 	v.Routes, v.RouteProblems = u.routes.views, u.routes.problems
-	v.Secrets, v.SigningKey = u.routes.secrets, u.routes.signingKey
+	v.Secrets, v.SigningKey, v.LoginKey = u.routes.secrets, u.routes.signingKey, u.routes.loginKey
 	if fault := u.health.fault; fault != nil {
 		v.Fault, v.WrongClock = fault.Error(), errors.Is(fault, gate.ErrClockRollback)
 	}

@@ -40,6 +40,7 @@ type Status struct {
 	AllowSameUser bool       `json:"allowSameUser"`
 	Routes        []Route    `json:"routes,omitempty"`
 	RouteProblems []string   `json:"routeProblems,omitempty"`
+	LoginKey      string     `json:"loginKey,omitempty"`
 	Secrets       []string   `json:"secrets,omitempty"`
 
 	Frame Frame `json:"frame,omitzero"`
@@ -144,7 +145,8 @@ func StatusOf(v workstation.View, sight watcher.Sight) Status {
 		Camera:      Camera{ID: v.Camera, On: sight.On, Advice: sight.Advice.String(), Have: v.Have, Need: v.Need},
 		PairingCode: v.PairingCode, Queued: v.Queued, Running: v.Running,
 		AllowSameUser: v.AllowSameUser, RouteProblems: v.RouteProblems, Secrets: v.Secrets,
-		Frame: Frame{v.Frame.Text, v.Frame.Level, v.Frame.White}, Wall: v.Wall, Topic: v.Prompt().Topic,
+		LoginKey: v.LoginKey,
+		Frame:    Frame{v.Frame.Text, v.Frame.Level, v.Frame.White}, Wall: v.Wall, Topic: v.Prompt().Topic,
 	}
 	if v.Verdict.At != 0 {
 		s.ScannedAt = v.Verdict.At.Time()
