@@ -223,6 +223,8 @@ func (f Form) usage(fields []Field) (words []string) {
 		switch field.Type {
 		case Money:
 			kind = f.Currency
+		case Command:
+			kind = `'["PROGRAM","ARGUMENT",...]'`
 		case Choice:
 			kind = strings.Join(field.Choices, "|")
 		}

@@ -49,10 +49,11 @@ const (
 	Integer
 	Money
 	File
-	Object // a JSON object; only a kind of route declares one
+	Object  // a JSON object; only a kind of route declares one
+	Command // a program and its arguments, as a JSON list; likewise
 )
 
-var typeNames = []string{"text", "multiline", "choice", "integer", "money", "file", "object"}
+var typeNames = []string{"text", "multiline", "choice", "integer", "money", "file", "object", "command"}
 
 func (t Type) String() string { return typeNames[t] }
 
@@ -213,9 +214,9 @@ func (f Field) check(earlier []Field) (key string, err error) {
 		return "label", errors.New("a label must be one line of up to 120 visible characters, without a backslash")
 	case slices.ContainsFunc(earlier, func(e Field) bool { return strings.EqualFold(e.Caption(), f.Caption()) }):
 		return "label", fmt.Errorf("another field is also shown as %s: give each its own label", Quote(f.Caption()))
-	case f.Type > Object:
+	case f.Type > Command:
 		return "type", errors.New("unknown field type")
-	case f.PerLine && (f.Type == File || f.Type == Multiline || f.Type == Object):
+	case f.PerLine && (f.Type == File || f.Type == Multiline || f.Type >= Object):
 		return "type", fmt.Errorf("a line of a batch cannot hold a %s field", f.Type)
 	case f.Multiple && f.Type != File:
 		return "multiple", errors.New("only a file field can take several values")

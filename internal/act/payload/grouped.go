@@ -20,7 +20,8 @@ func NamesAccount(label string) bool { return accountLabel.MatchString(label) }
 // belong in a fixed-width font. A text that has spaces of its own keeps them, and gets no more.
 func (l Line) Grouped() (text string, fixedWidth bool) {
 	const shortest, longest = 6, 140
-	if len(l.Text) < shortest || len(l.Text) > longest {
+	// In a command's argument, a space would be taken for a real one.
+	if len(l.Text) < shortest || len(l.Text) > longest || strings.HasPrefix(l.Label, argumentLabel) {
 		return l.Text, false
 	}
 	if hash := hashText.FindStringSubmatch(l.Text); hash != nil {

@@ -20,6 +20,7 @@ type Value struct {
 	Number int64      // an integer, or money in minor units
 	File   FileInfo   // of a field that takes one
 	Files  []FileInfo // all of a file field's, in order
+	Words  []string   // of a command
 }
 
 // reader reads the values of one payload, compiling each pattern once.
@@ -49,6 +50,9 @@ func (r reader) tidy(field Field, arg Arg) (string, error) {
 	case Object:
 		spelling, _, err := ReadObject([]byte(arg.Value))
 		return string(spelling), err
+	case Command:
+		spelling, _, err := readCommand(arg.Value)
+		return spelling, err
 	case Money:
 		minor, err := r.ParseAmount(text)
 		return r.Decimal(minor), err
@@ -109,6 +113,12 @@ func (r reader) read(field Field, text string) (Value, error) {
 		}
 		size, wellFormed = int64(len(text)), text == string(spelling)
 		show = func(n int64) string { return fmt.Sprintf("%d bytes", n) }
+	case Command:
+		spelling, words, err := readCommand(text)
+		if err != nil {
+			return v, err
+		}
+		v.Words, wellFormed = words, text == spelling
 	case File:
 		return readFiles(field, text)
 	}
@@ -179,6 +189,8 @@ func (f Form) lines(v Value) []Line {
 		return []Line{{label, showLines(v.Text)}}
 	case v.Field.Type == Object:
 		return objectLines(v)
+	case v.Field.Type == Command:
+		return commandLines(v.Words)
 	case v.Field.Type == File:
 		return fileLines(v)
 	}

@@ -17,8 +17,10 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/remedy"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/child"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/command"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/gitpush"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/httpcall"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/login"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mail"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/mcptool"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/migration"
@@ -30,7 +32,9 @@ import (
 // formats lists the kinds that a route file can have. A file that names none is read as the first.
 var formats = []route.Format{
 	program.Format,
+	command.Format,
 	gitpush.Format,
+	login.Format,
 	httpcall.Format,
 	mail.Format,
 	mcptool.Format,

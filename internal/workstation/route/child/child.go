@@ -56,7 +56,7 @@ func start() (*process, error) {
 		return nil, err
 	}
 	cmd := &exec.Cmd{
-		Path: path, Args: []string{"pulse-qr-act", hiddenCommand}, Env: childEnv(), SysProcAttr: ownSession(),
+		Path: path, Args: []string{"pulse-qr-act", hiddenCommand}, Env: childEnv(), SysProcAttr: OwnSession(),
 	}
 	input, err := cmd.StdinPipe()
 	if err != nil {

@@ -3,4 +3,4 @@ package child
 import "syscall"
 
 // A browser starts no programs. This only lets the package build there.
-func ownSession() *syscall.SysProcAttr { return nil }
+func OwnSession() *syscall.SysProcAttr { return nil }

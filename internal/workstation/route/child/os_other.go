@@ -13,7 +13,7 @@ func childEnv() []string { return []string{"SystemRoot=" + os.Getenv("SystemRoot
 
 func becomeSupervisor() error { return nil }
 
-func tieToChild(cmd *exec.Cmd, _ *os.File) { cmd.SysProcAttr = ownSession() }
+func tieToChild(cmd *exec.Cmd, _ *os.File) { cmd.SysProcAttr = OwnSession() }
 
 // killGroup reaches only the program itself here.
 func killGroup(pid int) {

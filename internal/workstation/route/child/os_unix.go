@@ -11,8 +11,8 @@ import (
 
 func childEnv() []string { return []string{} }
 
-// ownSession keeps a process away from the operator's terminal and its Ctrl-C, and gives it a group to kill.
-func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// OwnSession keeps a process away from the operator's terminal and its Ctrl-C, and gives it a group to kill.
+func OwnSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func becomeSupervisor() error {
 	// Caught rather than ignored, since a program would inherit that.
@@ -22,7 +22,7 @@ func becomeSupervisor() error {
 
 // tieToChild has the program hold the marker too, in case the child is killed.
 func tieToChild(cmd *exec.Cmd, marker *os.File) {
-	attr := ownSession()
+	attr := OwnSession()
 	if cmd.SysProcAttr != nil {
 		attr.Credential = cmd.SysProcAttr.Credential
 	}

@@ -2,6 +2,6 @@ package child
 
 import "syscall"
 
-func ownSession() *syscall.SysProcAttr {
+func OwnSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
 }
