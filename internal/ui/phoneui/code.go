@@ -50,6 +50,12 @@ func (u *ui) codeWords(v phone.View) codeWords {
 		w.step = "Turn the webcam on, and show it this"
 		w.hint = "On the workstation, choose “Scan a revoke” or type listen. " + thenScan("its word")
 		w.warning, w.main.label = strings.TrimSpace("Not yet acknowledged. "+v.Revoke.Problem), "Later"
+	case v.List != nil:
+		w.title, w.subject = either(v.List.Stage == phone.Denied, "Denied", "Approved"), v.List.Summary
+		w.hint, w.left, w.warning = v.List.Hint, v.List.Left, u.obstacle(v.List.Problem)
+		if v.List.Stage == phone.Approved {
+			w.other = action{"Take back", func() { u.open(u.takeBack()) }}
+		}
 	case act.Stage == phone.Denied:
 		w.title, w.subject, w.hint = "Denied", subjectOf(act), "The workstation then stops waiting."
 		w.warning = act.Caution

@@ -136,6 +136,8 @@ func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 		return taskKey{"outcome", v.Act.ID}, u.outcome
 	case v.Act != nil:
 		return taskKey{"review", v.Act.ID}, u.review
+	case v.List != nil:
+		return u.listTask(v.List)
 	case v.Proposal != nil && v.Proposal.Enrolled:
 		return taskKey{"enrolled", v.Proposal.ID}, u.enrolled
 	case v.Proposal != nil:
@@ -148,7 +150,7 @@ func (u *ui) taskOf(v phone.View) (taskKey, func() *screen) {
 
 func (u *ui) top() *screen {
 	switch {
-	case u.view.ShowsCode():
+	case u.view.ShowsCode() && (u.view.List == nil || u.detour == nil):
 		if u.code == nil {
 			u.code = u.newCodeScreen()
 		}
@@ -239,7 +241,8 @@ func (u *ui) cameForward() {
 func (u *ui) keepScreenOn() {
 	on := false
 	for v := range u.phone.Views.Watch(u.ctx) {
-		receiving := v.Act != nil && v.Act.Stage == phone.Reviewing && v.Act.Transfer != nil
+		receiving := v.Act != nil && v.Act.Stage == phone.Reviewing && v.Act.Transfer != nil ||
+			v.List != nil && v.List.Transfer != nil
 		if wanted := v.ShowsCode() || receiving || v.CameraOn && inStand(v); wanted != on {
 			on = wanted
 			if err := mobileos.ShowingCode(on); err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
@@ -45,11 +44,16 @@ func (u *ui) review() *screen {
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	deny := u.secondary("Deny", u.deliberate(func() error { return u.phone.Deny(act.ID) }))
 
-	clockIcon := widget.NewIcon(theme.NewColoredResource(theme.HistoryIcon(), widgets.ColorMuted))
-	clock := inset(0, 0, widgets.Gap, widgets.Row(widgets.Tight, clockIcon, left))
-	s := frame(header(u.closer(), "Approve this?", clock), reader,
+	clock, title, leave, leaver, slider := clockOf(left), "Approve this?", u.dismiss, u.closer(), sign.slider
+	if list := u.view.List; list != nil {
+		title, leave, slider = "Request "+act.Place, func() { u.openAct(list.ID) }, nil
+		leaver = u.quiet("", leave).with(theme.NavigateBackIcon())
+		sign.takeTap(u, "Approve", func() error { return u.phone.Choose(act.ID, phone.ToApprove) })
+		deny = u.secondary("Deny", u.deliberate(func() error { return u.phone.Choose(act.ID, phone.ToDeny) }))
+	}
+	s := frame(header(leaver, title, clock), reader,
 		problem, strap, transfer.Container, sign.Container, deny)
-	s.back, s.slider, s.see = u.dismiss, sign.slider, transfer.see
+	s.back, s.slider, s.see = leave, slider, transfer.see
 	s.update = func(v phone.View) {
 		act := v.Act
 		widgets.Show(clock, act.Left > 0)

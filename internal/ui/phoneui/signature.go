@@ -3,6 +3,7 @@ package phoneui
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -26,6 +27,9 @@ type signature struct {
 	// why, if set, takes the slider's place while it is blocked.
 	why     *button
 	blocked bool
+	// instead, if set, stands for the slider. openAt is when it came into view.
+	instead *button
+	openAt  time.Time
 	// onRead, if set, is called at each update once the end has been in view.
 	onRead func()
 }
@@ -44,6 +48,18 @@ func (u *ui) signature(reader *widgets.Reader, label string, sign func() error) 
 func (s *signature) explainWith(why *button) {
 	s.why = why
 	s.Objects = append(s.Objects, why)
+}
+
+// takeTap puts a button in the slider's place, for an answer that is signed later.
+// A tap that was meant to turn a page does not count.
+func (s *signature) takeTap(u *ui, label string, tapped func() error) {
+	s.instead = u.primary(label, func() {
+		if time.Since(s.openAt) >= strayTap {
+			u.report(tapped())
+		}
+	})
+	s.Objects = append(s.Objects, s.instead)
+	s.update()
 }
 
 // await keeps the signature away while the text is incomplete. The whole is then read from its top.
@@ -76,6 +92,14 @@ func (s *signature) update() {
 	if s.why != nil {
 		widgets.Show(s.why, s.read && s.blocked)
 	}
-	widgets.Show(s.slider, s.read && !s.blocked)
+	open := s.read && !s.blocked
+	if s.instead != nil {
+		if !open || s.openAt.IsZero() {
+			s.openAt = either(open, time.Now(), time.Time{})
+		}
+		widgets.Show(s.instead, open)
+		widgets.Enable(s.instead, s.possible)
+	}
+	widgets.Show(s.slider, open && s.instead == nil)
 	widgets.Enable(s.slider, s.read && s.possible)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -27,6 +28,21 @@ type Page struct {
 	// Body[detailsFrom:detailsTo] may be cut short to make room for the code. Nothing else is.
 	detailsFrom, detailsTo int
 	reading                mustRead
+	included               []included
+}
+
+// included is a book that belongs after so many lines of a body.
+type included struct {
+	after  int
+	book   *reading.Book
+	opened func(reading.Span)
+}
+
+// Include puts a book, which may be nil, after the body so far. It is for a pipe or file, which gets it whole, once.
+func (p *Page) Include(book *reading.Book, opened func(reading.Span)) {
+	if book != nil {
+		p.included = append(p.included, included{len(p.Body), book, opened})
+	}
 }
 
 // Say adds formatted text, which must already be safe to show.
@@ -65,6 +81,7 @@ type painter struct {
 	last     string
 	lastSize [2]int
 	pager    pager
+	written  []included
 }
 
 const (
@@ -98,7 +115,7 @@ func (p *painter) paint(pg Page, typed string) {
 		p.pager.seenAll = true
 		if text := strings.Join(pg.Body, "\n") + "\n\n"; text != p.last {
 			p.last = text
-			fmt.Fprint(p.out, text[:len(text)-len("\n\n")])
+			p.writeBody(pg)
 			p.pager.writeBookOnce(p.out)
 			fmt.Fprint(p.out, "\n\n")
 		}
@@ -113,6 +130,21 @@ func (p *painter) paint(pg Page, typed string) {
 	}
 	prompt := []rune(pg.Footer + "> " + typed)
 	fmt.Fprint(p.out, out+"\r"+string(prompt[max(0, len(prompt)-columns+1):])+eraseBelow)
+}
+
+func (p *painter) writeBody(pg Page) {
+	from := 0
+	for _, in := range pg.included {
+		if !slices.ContainsFunc(p.written, func(old included) bool { return old.book == in.book }) {
+			fmt.Fprint(p.out, strings.Join(pg.Body[from:in.after], "\n"))
+			writeBook(p.out, in.book)
+			fmt.Fprintln(p.out)
+			in.opened(reading.Span{To: in.book.End()})
+			from = in.after
+		}
+	}
+	fmt.Fprint(p.out, strings.Join(pg.Body[from:], "\n"))
+	p.written = pg.included
 }
 
 // Fitted lays out all of the page but its footer, for a terminal of this size. The code is never cropped.

@@ -2,6 +2,7 @@ package phoneterm
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
@@ -41,6 +42,9 @@ func (s *phoneScreen) describeAct(pg *terminal.Page, a *phone.ActView) {
 		if a.Approvable {
 			pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
 		}
+	}
+	if a.Place != "" {
+		pg.Footer = "Act " + a.Place + ". " + strings.TrimSpace(pg.Footer) + ", list "
 	}
 	if a.Stage == phone.Ended {
 		pg.Say("%s. %s", a.Ending.Title, a.Ending.Text)

@@ -31,6 +31,8 @@ type phoneScreen struct {
 	paged  bool // a person reads a terminal, and not a script a pipe
 }
 
+var errNoSuchWord = errors.New("that does nothing here; the words that do are at the prompt")
+
 func (s *phoneScreen) obey(shown phone.View, words []string) error {
 	switch verb := strings.ToLower(words[0]); {
 	case qrwire.Ours(words[0]):
@@ -51,6 +53,8 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 		return s.Revoke(ticket.Hash)
 	case shown.Pairing != nil && terminal.IsYes(verb):
 		return s.ConfirmPairing(shown.Pairing.Code)
+	case shown.List != nil:
+		return s.obeyList(shown, verb, words[1:])
 	case shown.Act != nil && verb == "approve":
 		s.MarkRead(shown.Act.ID) // the pager lets the word through only then
 		s.Acknowledge(shown.Act.ID)
@@ -64,7 +68,7 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 	case shown.Proposal != nil:
 		return s.editor.edit(shown.Proposal, verb, words[1:])
 	default:
-		return errors.New("that does nothing here; the words that do are at the prompt")
+		return errNoSuchWord
 	}
 	return nil
 }
@@ -114,6 +118,8 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 		s.editor.describe(&pg, v.Proposal)
 	case v.Act != nil:
 		s.describeAct(&pg, v.Act)
+	case v.List != nil:
+		s.describeList(&pg, v.List)
 	case v.Revoke != nil && v.Revoke.Acknowledged:
 		pg.Say("Revoked, and acknowledged by %s.", v.Revoke.Workstation)
 		pg.Footer = "done "
