@@ -21,7 +21,7 @@ var (
 	firstSeed = flag.Uint64("seed", 20001, "chooses the poses, rooms and noise")
 	app       = flag.String("app", "", "the program built from bench/link/app")
 	appTime   = flag.Duration("app-time", shortestRun, "how long the app scans")
-	rows      = flag.String("rows", "approvals,payloads,bulk,diffs,app", "what to measure; also hard-bulk")
+	rows      = flag.String("rows", "approvals,groups,payloads,bulk,diffs,app", "what to measure; also hard-bulk")
 )
 
 func seeds(count int) (seeds []uint64) {
@@ -89,6 +89,7 @@ func run() error {
 	r := &report{Writer: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	measures := map[string]func() error{
 		"approvals": func() error { return r.approvals(a, p, packed) },
+		"groups":    func() error { return r.groups(a) },
 		"payloads":  func() error { return r.payloads(a, p) },
 		"bulk":      func() error { return r.mebibytes(p.scanner, optics.FullHDPhone, optics.GoodPhone) },
 		"hard-bulk": func() error { return r.mebibytes(p.scanner, optics.HardPhone) },

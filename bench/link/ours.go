@@ -89,7 +89,10 @@ func (l *appLink) scanFrame(frame *image.Gray, at time.Duration) (work time.Dura
 
 // film returns the time from aiming the camera until the receiver is done.
 func (l *appLink) film(profile optics.Profile, seed uint64) (time.Duration, error) {
-	aimed := aimOf(seed)
+	return l.filmFrom(profile, seed, aimOf(seed))
+}
+
+func (l *appLink) filmFrom(profile optics.Profile, seed uint64, aimed time.Duration) (time.Duration, error) {
 	l.began = l.Uptime()
 	l.scanner.Reset()
 	t := newTrial(l, profile, seed, aimed)

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"sync"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -53,4 +54,16 @@ func (r *Rig) AnswerList(denied ...int) error {
 		}
 	}
 	return r.Phone.Approve(list.ID)
+}
+
+// SettleRunning is Settle, and also waits for the acts that run, which take no simulated time either.
+func (r *Rig) SettleRunning() {
+	r.Settle()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for view := range r.Workstation.Views.Watch(ctx) {
+		if view.Running == 0 {
+			return
+		}
+	}
 }
