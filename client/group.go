@@ -67,8 +67,10 @@ func (c Client) askTogether(ctx context.Context, requests []Request) Results {
 	defer giveUp(nil)
 	var admitted atomic.Bool
 	name, ended := NewID(), make([]chan Result, len(requests))
+	turns := make([]chan struct{}, len(requests))
 	for i, r := range requests {
-		ended[i] = make(chan Result, 1)
+		ended[i], turns[i] = make(chan Result, 1), make(chan struct{})
+		r.turn = turns[i]
 		r.place = wire.Place{Group: name, Position: i + 1, Size: len(requests)}
 		r.Progress = func(stage Stage) {
 			admitted.Store(true)
@@ -89,6 +91,7 @@ func (c Client) askTogether(ctx context.Context, requests []Request) Results {
 	}
 	results := make(Results, len(requests))
 	for i, r := range requests {
+		close(turns[i])
 		results[i] = <-ended[i]
 		if r.Ended != nil {
 			r.Ended(results[i])

@@ -29,6 +29,8 @@ type Request struct {
 	// which this process reads and sends to the gate. For an MCP tool, they are
 	// its arguments, each as text or JSON, or all as one object named "arguments".
 	Values map[string]string
+	// Command is a program and its arguments, for a route with an [exec] table.
+	Command []string
 	// Files are the paths for a field that takes several files.
 	Files map[string][]string
 	// FromFiles fills fields from the files at these paths. A multiline field gets its file byte for byte.
@@ -44,10 +46,16 @@ type Request struct {
 	Attach func(question []byte, answer io.Writer) error
 	// Progress, if set, is told each stage that the request is seen to reach.
 	Progress func(Stage)
+	// Output and Errors, if set, get the act's output and errors as they come, each byte once, with
+	// secrets blanked. One other goroutine writes to both, until Request returns. A slow writer
+	// does not hold up the act, and one that fails gets no more. The [Result] has the start of each too.
+	Output, Errors io.Writer
 	// Ended, if set, is given the result of an act of a group, once it and all before it have ended.
 	Ended func(Result)
 
 	place wire.Place
+	// turn, in a group, is closed once the acts before this one have had their say.
+	turn chan struct{}
 }
 
 // Stage is how far a request has come.
@@ -83,11 +91,11 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	if r.ID == "" {
 		r.ID, r.MadeUpID = NewID(), true
 	}
-	e := exchange{Request: r, key: c.Key}
+	e := exchange{Request: r, key: c.Key, printer: r.newPrinter()}
 	var event wire.Event
 	conn, err := c.call(ctx, wire.Call{
 		Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID, Attaches: r.Attach != nil,
-		Place: r.place,
+		Place: r.place, Live: e.printer != nil,
 	})
 	if err == nil {
 		defer conn.Close()
@@ -110,14 +118,16 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 		result = result.with(RepeatID, r.ID)
 	}
 	result.ID = r.ID
+	e.printer.finish(result)
 	return c.deliver(ctx, result)
 }
 
 // exchange is the delegate's side of one request.
 type exchange struct {
 	Request
-	key  pulse.Key
-	conn *wire.Conn
+	key     pulse.Key
+	conn    *wire.Conn
+	printer *printer // or nil
 
 	form         payload.Form
 	args         []payload.Arg
@@ -140,6 +150,8 @@ func (e *exchange) run(ctx context.Context) (wire.Event, error) {
 			err = e.attach(event.Question)
 		case event.Challenge != nil:
 			err = e.sign(*event.Challenge)
+		case event.Live != nil && e.printer != nil:
+			e.printer.add(*event.Live)
 		case event.Stage != "" && e.Progress != nil:
 			e.Progress(Stage(event.Stage))
 		}

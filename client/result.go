@@ -185,9 +185,11 @@ type Status struct {
 	Workstation string `json:"workstation"`
 	Delegate    string `json:"delegate"`
 	// SigningKey verifies the gate's SSH signatures. It is a line for authorized_keys.
-	SigningKey string  `json:"signingKey"`
-	Ticket     *Ticket `json:"ticket,omitzero"` // nil if the delegate has none
-	Routes     []Route `json:"routes"`
+	SigningKey string `json:"signingKey"`
+	// LoginKey is the one that ssh hosts authorise, in the same form.
+	LoginKey string  `json:"loginKey,omitzero"`
+	Ticket   *Ticket `json:"ticket,omitzero"` // nil if the delegate has none
+	Routes   []Route `json:"routes"`
 }
 
 // Ticket is what is left of the owner's grant to a delegate.

@@ -38,7 +38,9 @@ func (r Request) collect(form payload.Form) ([]payload.Arg, error) {
 			}
 		}
 	}
-	for _, read := range []func(payload.Form) ([]payload.Arg, error){r.listFiles, r.readTexts, r.readBatch} {
+	for _, read := range []func(payload.Form) ([]payload.Arg, error){
+		r.listFiles, r.readTexts, r.readBatch, r.writeCommand,
+	} {
 		more, err := read(form)
 		if err != nil {
 			return nil, err
@@ -73,6 +75,21 @@ func (r Request) listFiles(form payload.Form) (args []payload.Arg, err error) {
 		}
 	}
 	return args, nil
+}
+
+func (r Request) writeCommand(form payload.Form) ([]payload.Arg, error) {
+	if r.Command == nil {
+		return nil, nil
+	}
+	field, takesOne := form.CommandField()
+	if !takesOne {
+		return nil, fmt.Errorf("route %s runs no command of the delegate's: it takes %s", form.Route, form.Usage())
+	}
+	text, err := payload.WriteCommand(r.Command)
+	if err != nil {
+		return nil, fmt.Errorf("the command %w", err)
+	}
+	return []payload.Arg{{Name: field.Name, Value: text}}, nil
 }
 
 func (r Request) readTexts(form payload.Form) (args []payload.Arg, err error) {

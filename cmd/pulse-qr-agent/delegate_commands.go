@@ -15,12 +15,15 @@ import (
 
 type delegateCommands struct {
 	Request    requestCommand    `cmd:"" help:"Ask for an act, and wait for the owner's answer and the outcome."`
+	Exec       execCommand       `cmd:"" help:"Ask to run one exact command, here or on an ssh host."`
 	Result     resultCommand     `cmd:"" help:"Fetch the outcome of an earlier request."`
 	Reconcile  reconcileCommand  `cmd:"" help:"Look up, read-only, whether a dispatched act took effect."`
 	Routes     routesCommand     `cmd:"" help:"List what this delegate may ask for."`
 	Key        keyCommand        `cmd:"" help:"Print this delegate's public key, making the key if need be."`
 	SigningKey signingKeyCommand `cmd:"" help:"Print the public key that verifies the gate's git and file signatures."`
 	SignRange  signRangeCommand  `cmd:"" help:"Sign a range of git commits, such as main..HEAD, as one act."`
+	SSHAgent   sshAgentCommand   `cmd:"" name:"ssh-agent" help:"Be an ssh agent that asks the owner for each login."`
+	LoginKey   loginKeyCommand   `cmd:"" help:"Print the public key for an ssh host's authorized_keys."`
 	MCP        mcpCommand        `cmd:"" name:"mcp" help:"Offer the routes to an AI agent as MCP tools, over stdio."`
 }
 

@@ -46,7 +46,7 @@ func (c requestCommand) printPreview(preview client.Preview, err error) error {
 }
 
 func (c requestCommand) preview() (client.Preview, error) {
-	request, err := c.request()
+	request, err := c.request(c.Route, c.fill)
 	if err != nil {
 		return client.Preview{}, &client.StateError{State: client.Refused, Reason: err.Error()}
 	}

@@ -36,7 +36,7 @@ func (c requestCommand) readGroup() ([]client.Request, error) {
 		defer file.Close()
 		from = file
 	}
-	common, err := c.request()
+	common, err := c.request(c.Route, c.fill)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,9 @@ func (c requestCommand) runGroup() error {
 	var printed client.Results
 	allPrinted := true
 	for i := range requests {
+		if !c.JSON {
+			c.live.attach(&requests[i])
+		}
 		requests[i].Ended = func(result client.Result) {
 			if !c.JSON {
 				fmt.Fprintf(os.Stderr, "%d of %d, %s: %s\n",
@@ -113,9 +116,9 @@ func (c requestCommand) dryRunGroup(requests []client.Request) error {
 }
 
 // limit applies --timeout.
-func (c requestCommand) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if c.Timeout.Duration > 0 {
-		return context.WithTimeout(ctx, c.Timeout.Duration)
+func (f *askFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.Timeout.Duration > 0 {
+		return context.WithTimeout(ctx, f.Timeout.Duration)
 	}
 	return context.WithCancel(ctx)
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/alecthomas/kong"
@@ -71,5 +72,9 @@ func main() {
 		kong.Vars{"version": launch.Version(), "templates": templateNames()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	parser.FatalIfErrorf(coredump.Forbid())
-	parser.FatalIfErrorf(parser.Run(&all.Home))
+	err := parser.Run(&all.Home)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	parser.FatalIfErrorf(err)
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
@@ -21,6 +19,9 @@ import (
 type outcomeFlags struct {
 	delegateFlags
 	JSON bool `help:"Print the outcome as one JSON object."`
+
+	live    liveOutput
+	printed client.Result // the last that print was given
 }
 
 type resultCommand struct {
@@ -64,7 +65,7 @@ func (c reconcileCommand) Run(h *home) error {
 }
 
 // report prints the outcome of ask, and returns an error with its exit status.
-func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Result, error)) error {
+func (f *outcomeFlags) report(ask func(context.Context, client.Client) (client.Result, error)) error {
 	gate, err := f.connect()
 	if err != nil {
 		result, _ := f.print(client.ResultOf(err))
@@ -82,13 +83,13 @@ func (f outcomeFlags) report(ask func(context.Context, client.Client) (client.Re
 }
 
 // print writes a result, and returns it as the exit status and the last words should give it.
-func (f outcomeFlags) print(result client.Result) (_ client.Result, printed bool) {
+func (f *outcomeFlags) print(result client.Result) (_ client.Result, printed bool) {
+	f.printed = result
 	var err error
 	if f.JSON {
 		err = printJSONLine(result.Report())
 	} else {
-		err = errors.Join(printOutput(os.Stdout, result.Output), printLines(result.Lines))
-		_ = printOutput(os.Stderr, result.Errors)
+		err = errors.Join(f.live.printRest(result), printLines(result.Lines))
 	}
 	result.Reason = payload.EscapeMessage(result.Reason)
 	switch {
@@ -113,18 +114,6 @@ func printLines(lines client.Lines) error {
 		rows = fmt.Appendf(rows, "%d\t%-8s\t%s\t%s\n", line.Number, line.State, values, payload.Escape(line.Reason))
 	}
 	return printOutput(os.Stdout, rows)
-}
-
-// printOutput passes a program's output on as it is, but keeps it from driving a terminal.
-func printOutput(to *os.File, output []byte) error {
-	if len(output) == 0 {
-		return nil
-	}
-	if term.IsTerminal(int(to.Fd())) {
-		output = []byte(payload.EscapeMessage(string(output)))
-	}
-	_, err := to.Write(output)
-	return err
 }
 
 func printJSONLine(value any) error {

@@ -118,14 +118,19 @@ func (f valueFlags) fill(request *client.Request) error {
 	return errors.Join(f.fillValues(request), f.fillFromFiles(request))
 }
 
-type requestCommand struct {
+// askFlags are shared by the commands that ask for an act.
+type askFlags struct {
 	outcomeFlags
-	Route string `arg:"" optional:"" help:"One of those that the routes command lists."`
-	valueFlags
 	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
 	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, a short act has 120s at most."`
-	Group   string  `placeholder:"FILE" help:"Ask for up to 50 acts in order, from JSON Lines; - is standard input."`
-	DryRun  bool    `help:"Check the request and show what the owner would read, without asking."`
+}
+
+type requestCommand struct {
+	askFlags
+	Route string `arg:"" optional:"" help:"One of those that the routes command lists."`
+	valueFlags
+	Group  string `placeholder:"FILE" help:"Ask for up to 50 acts in order, from JSON Lines; - is standard input."`
+	DryRun bool   `help:"Check the request and show what the owner would read, without asking."`
 }
 
 func (requestCommand) Help() string {
@@ -145,22 +150,30 @@ func (c requestCommand) Run() error {
 	if c.DryRun {
 		return c.dryRun()
 	}
-	return c.report(func(ctx context.Context, gate client.Client) (client.Result, error) {
-		request, err := c.request()
+	return c.ask(c.Route, c.fill)
+}
+
+// ask makes the request that fill completes, and prints its output and outcome.
+func (f *askFlags) ask(route string, fill func(*client.Request) error) error {
+	return f.report(func(ctx context.Context, gate client.Client) (client.Result, error) {
+		request, err := f.request(route, fill)
 		if err != nil {
 			return client.Result{State: client.Refused, Reason: err.Error()}, nil
 		}
-		ctx, cancel := c.limit(ctx)
+		ctx, cancel := f.limit(ctx)
 		defer cancel()
+		if !f.JSON {
+			f.live.attach(&request)
+		}
 		return gate.Request(ctx, request)
 	})
 }
 
-func (c requestCommand) request() (request client.Request, err error) {
-	request.Route = c.Route
-	if c.ID != nil {
+func (f *askFlags) request(route string, fill func(*client.Request) error) (request client.Request, err error) {
+	request.Route = route
+	if f.ID != nil {
 		// An unset shell variable must not quietly turn the protection off.
-		request.ID = strings.TrimSpace(*c.ID)
+		request.ID = strings.TrimSpace(*f.ID)
 		if request.ID == "" {
 			return request, errors.New("--id is empty: give one, or leave the option out")
 		}
@@ -172,6 +185,6 @@ func (c requestCommand) request() (request client.Request, err error) {
 			}
 		}
 	}
-	err = c.fill(&request)
+	err = fill(&request)
 	return request, err
 }

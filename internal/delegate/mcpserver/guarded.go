@@ -61,6 +61,7 @@ func (s *server) readRequest(ctx context.Context, route string, given arguments)
 	if field, _, isGuarded := form.ObjectFields(); isGuarded {
 		return given.wholeRequest(route, field)
 	}
+	given.passCommand(form)
 	request, err := given.request(route)
 	if err != nil {
 		// Only the gate knows whether the route takes what no field does.

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -21,6 +22,7 @@ type openRequest struct {
 	since    time.Time
 	withdraw context.CancelFunc
 	stage    atomic.Value // a client.Stage
+	printed  news
 	done     chan struct{}
 	result   client.Result // set before done is closed
 	// A group has acts in place of a result, unless it could not be asked for.
@@ -73,6 +75,7 @@ func (s *server) start(call context.Context, request client.Request) (*openReque
 	open := &openRequest{Request: request, since: time.Now(), withdraw: withdraw, done: make(chan struct{})}
 	open.stage.Store(client.Queued)
 	request.Progress = func(stage client.Stage) { open.stage.Store(stage) }
+	request.Output, request.Errors = &open.printed, &open.printed
 	var notes []string
 	request.Note = func(note string) { notes = append(notes, note) }
 	s.open[request.ID] = open
@@ -122,10 +125,15 @@ func (s *server) await(ctx context.Context, call *mcp.CallToolRequest, open *ope
 			}
 		case now := <-glances:
 			stage, token := open.stage.Load().(client.Stage), call.Params.GetProgressToken()
-			if token != nil && (stage != told || now.Sub(toldAt) >= remind) {
+			if token == nil {
+				continue
+			}
+			message := open.printed.take()
+			if message != "" || stage != told || now.Sub(toldAt) >= remind {
 				told, toldAt = stage, now
 				_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-					ProgressToken: token, Progress: now.Sub(open.since).Seconds(), Message: stage.Describe(),
+					ProgressToken: token, Progress: now.Sub(open.since).Seconds(),
+					Message: cmp.Or(message, stage.Describe()),
 				})
 			}
 		}

@@ -98,6 +98,9 @@ func fieldSchema(form payload.Form, field payload.Field, description string) sch
 		if field.Max > 0 {
 			about += ", at most " + form.FormatAmount(field.Max)
 		}
+	case payload.Command:
+		s["type"], s["items"], s["minItems"] = "array", schema{"type": "string"}, 1
+		about += aboutCommand
 	case payload.File:
 		about += ": the absolute path of a file"
 	case payload.Text, payload.Multiline:

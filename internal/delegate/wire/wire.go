@@ -13,6 +13,7 @@
 //	delegate  for each, AttachmentFollows and then its answer in chunks
 //	gate      Events with stages, and one with the challenge
 //	delegate  the signed pulse.Request
+//	gate      Events with the act's output, if the call asks for it live
 //
 // A delegate withdraws by closing its side for writing.
 package wire
@@ -31,6 +32,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/delegate/live"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -91,6 +93,8 @@ type Call struct {
 	Attaches bool `json:"attaches,omitzero"`
 	// Place is set for a request that is one of a group.
 	Place Place `json:"place,omitzero"`
+	// Live asks for a request's output as it comes. If any does, all does, and the result repeats its start.
+	Live bool `json:"live,omitzero"`
 	// Seen is the outcome that is confirmed.
 	Seen outcome.Outcome `json:"seen,omitzero"`
 }
@@ -131,6 +135,7 @@ type Event struct {
 	Form      []byte           `json:"form,omitzero"`
 	Question  []byte           `json:"question,omitzero"`
 	Stage     string           `json:"stage,omitzero"`
+	Live      *live.Piece      `json:"live,omitzero"`
 	Challenge *pulse.Challenge `json:"challenge,omitzero"`
 	// Result and Status are the types of that name in package client. Either ends the call.
 	Result jsontext.Value `json:"result,omitzero"`

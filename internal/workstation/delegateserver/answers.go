@@ -53,7 +53,7 @@ func (c *caller) status() {
 	}
 	status := client.Status{
 		Workstation: standing.Workstation, Delegate: standing.Delegate, SigningKey: standing.SigningKey,
-		Ticket: ticketOf(standing),
+		LoginKey: standing.LoginKey, Ticket: ticketOf(standing),
 	}
 	for _, r := range standing.Routes {
 		form := r.Form

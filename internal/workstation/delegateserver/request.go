@@ -21,9 +21,10 @@ func (c *caller) request(ctx context.Context, withdraw func()) {
 	}
 	defer leave()
 	signatures := make(chan pulse.Request, 1)
-	c.reply(c.gate.Request(ctx, workstation.Ask{
+	output := c.newRelay()
+	reply := c.gate.Request(ctx, workstation.Ask{
 		Caller: c.identity(), ID: c.ID, MadeUpID: c.MadeUpID, Route: c.Route, ConfirmsLater: true,
-		Attachment: c.attachment(), Group: group, Position: c.Place.Position,
+		Attachment: c.attachment(), Group: group, Position: c.Place.Position, Live: output.writers(),
 		Values: func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
 			values, err := c.receiveValues(form, copyFile)
 			if err == nil {
@@ -42,8 +43,15 @@ func (c *caller) request(ctx context.Context, withdraw func()) {
 				return pulse.Request{}, ctx.Err()
 			}
 		},
-		Progress: func(_ string, stage workstation.Stage) { _ = c.tell(wire.Event{Stage: string(stage)}) },
-	}), nil)
+		Progress: func(_ string, stage workstation.Stage) {
+			_ = c.tell(wire.Event{Stage: string(stage)})
+			if stage == workstation.Running {
+				output.start()
+			}
+		},
+	})
+	output.finish()
+	c.reply(reply, nil)
 }
 
 // receiveValues sends the route's form, and takes the delegate's values and files for it.

@@ -1,0 +1,56 @@
+package client
+
+import (
+	"io"
+	"sync"
+
+	"github.com/pulse-qr/pulse-qr/internal/delegate/live"
+)
+
+// printer writes an act's output to the request's writers. It keeps them from
+// holding up the socket, since the gate hangs up on a delegate that does not read.
+type printer struct {
+	queue   *live.Queue
+	heard   bool // some output came ahead of the result
+	writing sync.WaitGroup
+}
+
+// newPrinter returns nil if the request has no writers.
+func (r Request) newPrinter() *printer {
+	if r.Output == nil && r.Errors == nil {
+		return nil
+	}
+	p := &printer{queue: live.NewQueue()}
+	p.writing.Go(func() {
+		writers := map[bool]io.Writer{false: r.Output, true: r.Errors}
+		for piece := range p.queue.Pieces() {
+			if r.turn != nil {
+				<-r.turn
+			}
+			if to := writers[piece.IsErrors]; to != nil {
+				if _, err := to.Write(piece.Bytes); err != nil {
+					delete(writers, piece.IsErrors)
+				}
+			}
+		}
+	})
+	return p
+}
+
+func (p *printer) add(piece live.Piece) {
+	p.heard = true
+	p.queue.Add(piece)
+}
+
+// finish writes the result's own output if none came ahead of it, as with a replay, and waits for the writers.
+func (p *printer) finish(result Result) {
+	if p == nil {
+		return
+	}
+	if !p.heard {
+		p.queue.Add(live.Piece{Bytes: result.Output})
+		p.queue.Add(live.Piece{Bytes: result.Errors, IsErrors: true})
+	}
+	p.queue.Close()
+	p.writing.Wait()
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+)
+
+// liveOutput is a command's standard output, once an act writes to it as it runs.
+type liveOutput struct {
+	attached bool
+	failure  error
+}
+
+func (l *liveOutput) attach(request *client.Request) {
+	// A reader that leaves, as head does, must not end this command while its act runs.
+	signal.Ignore(syscall.SIGPIPE)
+	l.attached, request.Output, request.Errors = true, l, liveErrors{}
+}
+
+func (l *liveOutput) Write(output []byte) (int, error) {
+	l.failure = cmp.Or(l.failure, printOutput(os.Stdout, output))
+	return len(output), l.failure
+}
+
+type liveErrors struct{}
+
+func (liveErrors) Write(output []byte) (int, error) {
+	return len(output), printOutput(os.Stderr, output)
+}
+
+// printRest writes a result's output and errors, unless they were written as they came.
+func (l *liveOutput) printRest(result client.Result) error {
+	if l.attached {
+		return l.failure
+	}
+	err := printOutput(os.Stdout, result.Output)
+	_ = printOutput(os.Stderr, result.Errors)
+	return err
+}
+
+// printOutput passes a program's output on as it is, but keeps it from driving a terminal.
+func printOutput(to *os.File, output []byte) error {
+	if len(output) == 0 {
+		return nil
+	}
+	if term.IsTerminal(int(to.Fd())) {
+		output = []byte(payload.EscapeMessage(string(output)))
+	}
+	_, err := to.Write(output)
+	return err
+}
