@@ -50,7 +50,8 @@ func TestExec(t *testing.T) {
 			shown.has("As "+user+" on "+place+": id -un", "Program: id\nArgument 1: -un\n", "Can read: TOKEN")
 
 			words := []string{
-				"", "a  b", "it's", `"q"`, "two\nlines\n", "$HOME", "`id`", "*", "--", "--json", "-h", `\`, "é😀\x01\x7f", "}",
+				"", "a  b", "it's", `"q"`, "two\nlines\n", "$HOME", "`id`", "*",
+				"--", "--json", "-h", `\`, "é😀\x01\x7f", "}",
 			}
 			line := exec + "printf '<%s>'"
 			for _, word := range words {
@@ -62,7 +63,8 @@ func TestExec(t *testing.T) {
 			}
 			shown.has("Argument 2: \"\"\nArgument 3: \"a  b\"\nArgument 4: it's\n", "Argument 6: | two\n| lines\n")
 
-			end, _ = d.executed(exec + `sh -c 'cat; echo "$TOKEN"; echo oh >&2; exit 20' >out 2>err || echo $? $(cat out err)`)
+			end, _ = d.executed(exec + `sh -c 'cat; echo "$TOKEN"; echo oh >&2; exit 20' >out 2>err ||
+				echo $? $(cat out err)`)
 			end.wants(0, "20 [secret] oh\n")
 			end, _ = d.executed("pulse-qr-agent exec prod --json -- sh -c 'echo hi; exit 3'")
 			if got := end.wants(3, `"exitCode":3,"output":"hi\n"}`); strings.Count(got, "\n") != 1 {

@@ -66,7 +66,8 @@ func TestTheSSHAgentRefuses(t *testing.T) {
 		wants(anyFailure, "not an ssh login")
 	d.run(withAgent+"ssh -F config -o PubkeyAuthentication=unbound prod true").wants(255, "does not name its host")
 	d.run(withAgent+"ssh-add -D").wants(anyFailure, "cannot be changed")
-	d.run("pulse-qr-agent request prod user="+server.User+" session=x host_key=$(ssh-keygen -lf known | cut -d' ' -f2)").
+	d.run("pulse-qr-agent request prod user="+server.User+
+		" session=x host_key=$(ssh-keygen -lf known | cut -d' ' -f2)").
 		wants(26, "pulse-qr-agent ssh-agent")
 
 	// The first login is approved, and the second comes through its forwarded agent.

@@ -19,7 +19,8 @@ func TestACommandShowsEachWordApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	act, err := commandForm.Parse(composed)
-	if err != nil || !slices.Equal(act.Values[0].Words, []string{"ls", "", `""`, "a b", "x\ny", "1.50", "\u202e", hash}) {
+	words := []string{"ls", "", `""`, "a b", "x\ny", "1.50", "\u202e", hash}
+	if err != nil || !slices.Equal(act.Values[0].Words, words) {
 		t.Fatal(act.Values, err)
 	}
 	var shown []string

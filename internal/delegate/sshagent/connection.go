@@ -120,7 +120,8 @@ func (c *connection) routeFor(values map[string]string) (string, error) {
 		switch {
 		case !allows(sshlogin.HostKeyField):
 		case !allows(sshlogin.UserField):
-			missing = fmt.Errorf("route %s allows no login as %s", route.Name, payload.Quote(values[sshlogin.UserField]))
+			missing = fmt.Errorf("route %s allows no login as %s",
+				route.Name, payload.Quote(values[sshlogin.UserField]))
 		case route.Problem != "":
 			unusable = route.Name
 		default:

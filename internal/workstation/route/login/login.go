@@ -122,7 +122,8 @@ func (h host) check(login sshlogin.Login, call route.Call) error {
 	proven := login.Values()
 	for _, value := range call.Act.Values {
 		if name := value.Field.Name; value.Text != proven[name] {
-			return fmt.Errorf("the login's %s is %s, which is not what was asked for", name, payload.Quote(proven[name]))
+			return fmt.Errorf("the login's %s is %s, and not what was asked for",
+				name, payload.Quote(proven[name]))
 		}
 	}
 	signer, err := ssh.NewSignerFromKey(call.LoginKey)

@@ -22,7 +22,9 @@ import (
 	. "github.com/pulse-qr/pulse-qr/internal/workstation/route/routetest"
 )
 
-func keyOf(seed byte) ed25519.PrivateKey { return ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, 32)) }
+func keyOf(seed byte) ed25519.PrivateKey {
+	return ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, 32))
+}
 
 func signerOf(seed byte) ssh.Signer { return Must(ssh.NewSignerFromKey(keyOf(seed))) }
 
@@ -101,7 +103,9 @@ func withoutHost(a *attempt) { a.method, a.rest = "publickey", nil }
 
 func TestALoginIsSigned(t *testing.T) {
 	certified := func(a *attempt) {
-		certificate := &ssh.Certificate{Key: pinned.PublicKey(), CertType: ssh.HostCert, ValidPrincipals: []string{"prod"}}
+		certificate := &ssh.Certificate{
+			Key: pinned.PublicKey(), CertType: ssh.HostCert, ValidPrincipals: []string{"prod"},
+		}
 		if err := certificate.SignCert(rand.Reader, stranger); err != nil {
 			t.Fatal(err)
 		}
