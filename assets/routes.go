@@ -35,6 +35,14 @@ var (
 	plainAddress  = regexp.MustCompile(`^[^\s"\\]+$`)
 )
 
+// SampleAddress is the address in a template's text, or "" if it has none.
+func SampleAddress(text []byte) string {
+	if found := sampleAddress.FindSubmatch(text); found != nil {
+		return string(found[1])
+	}
+	return ""
+}
+
 // Template returns a template, with address in place of its sample one unless that is empty.
 func Template(name, address string) ([]byte, error) {
 	text, err := Routes.ReadFile("routes/" + cmp.Or(otherNames[name], name) + ".toml")
@@ -42,14 +50,13 @@ func Template(name, address string) ([]byte, error) {
 		return text, err
 	}
 	address = strings.TrimSpace(address)
-	sample := sampleAddress.FindSubmatch(text)
+	old := SampleAddress(text)
 	switch {
-	case sample == nil:
+	case old == "":
 		return nil, fmt.Errorf("the template %s holds no address: leave --url out, and see its first lines", name)
 	case !plainAddress.MatchString(address):
 		return nil, errors.New("an address has no spaces, quotes or backslashes")
 	}
-	old := string(sample[1])
 	replacer := strings.NewReplacer(old+"/", strings.TrimSuffix(address, "/")+"/", old, address)
 	return []byte(replacer.Replace(string(text))), nil
 }

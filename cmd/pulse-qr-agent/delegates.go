@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/agentaccount"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -26,6 +26,8 @@ type delegateAdminCommands struct {
 	Add    delegateAddCommand    `cmd:"" help:"Add a delegate. It needs a ticket before it can ask."`
 	Remove delegateRemoveCommand `cmd:"" help:"Refuse a delegate from now on."`
 	List   delegateListCommand   `cmd:"" help:"List delegates and their keys."`
+
+	MakeAccount makeAccountCommand `cmd:"" hidden:""`
 }
 
 type delegateAddCommand struct {
@@ -65,17 +67,23 @@ func (c *delegateAddCommand) findKey() error {
 	if err != nil {
 		return err
 	}
-	asUser := exec.Command("sudo", "--set-home", "--user", c.User, "--", self, "key")
-	asUser.Stdin, asUser.Stderr = os.Stdin, os.Stderr
-	printed, err := asUser.Output()
-	if err == nil {
-		err = c.PublicKey.UnmarshalText(printed)
-	}
+	c.PublicKey.PublicKey, err = agentaccount.KeyOf(c.User, self, os.Stdin)
 	if err != nil {
 		return fmt.Errorf("cannot make a key as user %s; run `pulse-qr-agent key` as that user, "+
 			"and pass what it prints as --public-key: %w", c.User, err)
 	}
 	return nil
+}
+
+// makeAccountCommand is what the window runs as root, to connect an AI agent.
+type makeAccountCommand struct {
+	Name     string `arg:""`
+	Operator int    `required:""`
+}
+
+func (c *makeAccountCommand) Run(h *home) error {
+	key, err := agentaccount.Account{Delegate: c.Name, Operator: c.Operator, State: h.dir()}.Make()
+	return report(err, key.String())
 }
 
 type delegateRemoveCommand struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/backup"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/passphrase"
 )
 
 type initCommand struct {
@@ -26,7 +27,7 @@ func (c *initCommand) setUp(h *home, w *workstation.Workstation) error {
 	if w.Views.Get().Phase != workstation.NotSetUp {
 		return fmt.Errorf("%s is already set up", h.dir())
 	}
-	passphrase, err := h.AskNew()
+	passphrase, err := h.askNew()
 	if err != nil {
 		return err
 	}
@@ -34,6 +35,14 @@ func (c *initCommand) setUp(h *home, w *workstation.Workstation) error {
 	recoveryKey, err := w.SetUp(cmp.Or(c.Name, host, "Workstation"), passphrase)
 	return report(err, "Your recovery key opens the workstation if you forget the passphrase.\n"+
 		"Write it down now; it is not shown again.\n\n    "+recoveryKey+"\n")
+}
+
+func (h *home) askNew() (string, error) {
+	chosen, err := h.AskNew()
+	if warning := passphrase.Warning(chosen); err == nil && warning != "" {
+		fmt.Fprintln(os.Stderr, warning, "Change it with: pulse-qr-agent passphrase")
+	}
+	return chosen, err
 }
 
 type unlockCommand struct{}
@@ -57,7 +66,7 @@ func (passphraseCommand) Run(h *home) error {
 	if err != nil {
 		return err
 	}
-	next, err := h.AskNew()
+	next, err := h.askNew()
 	if err != nil {
 		return err
 	}

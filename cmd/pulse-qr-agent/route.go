@@ -16,6 +16,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/catalog"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/draft"
 )
 
 type routeCommands struct {
@@ -67,7 +68,7 @@ func (c routeNewCommand) Run(h *home) error {
 }
 
 func (c routeNewCommand) writeTemplate(path string) error {
-	template, err := assets.Template(c.Template, c.URL)
+	template, err := draft.Draft{Template: c.Template, Answers: map[string]string{draft.Address: c.URL}}.Text()
 	if err == nil {
 		err = writeRoute(path, template, c.Replace)
 	}
@@ -88,22 +89,11 @@ func (c routeNewCommand) writeTemplate(path string) error {
 }
 
 func writeRoute(path string, text []byte, replace bool) error {
-	mode := os.O_EXCL
-	if replace {
-		mode = os.O_TRUNC
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
+	err := draft.Write(path, text, replace)
 	if errors.Is(err, fs.ErrExist) {
 		return routeExists(path)
-	} else if err != nil {
-		return err
 	}
-	_, err = file.Write(text)
-	err = errors.Join(err, file.Close())
-	if err == nil {
-		fmt.Println("Wrote", path)
-	}
-	return err
+	return report(err, "Wrote "+path)
 }
 
 func routeExists(path string) error {

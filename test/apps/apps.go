@@ -77,7 +77,7 @@ func NewDesk(t testing.TB, bin string) *Desk {
 
 	d.Write("passphrase", Passphrase+"\r\n")
 	printed := d.Must("init", "--name", "Test box", "--passphrase-file", d.Path("passphrase"))
-	d.RecoveryKey = regexp.MustCompile(`(\w{5} ){5}\w{5}`).FindString(printed)
+	d.RecoveryKey = regexp.MustCompile(`recovery(-\w{6}){5}`).FindString(printed)
 	d.Write("recovery", d.RecoveryKey)
 	d.PointWebcamAt(d.Path("phone.png"))
 	go d.carryLight(t.Context())

@@ -16,8 +16,17 @@ var crockford = base32.NewEncoding("0123456789ABCDEFGHJKMNPQRSTVWXYZ")
 // Code spells the first 150 bits.
 func Code(bits [32]byte) string { return group(crockford.EncodeToString(bits[:])[:characters]) }
 
-// Tidy returns a code as Code would write it, whatever its case, spacing and
-// look-alike letters, or false if typed cannot be a code.
+// AsRecoveryKey writes a code so that nobody takes it for a pairing code, which is shown around freely.
+func AsRecoveryKey(code string) string {
+	key := "recovery"
+	for six := range slices.Chunk([]byte(strings.ReplaceAll(code, " ", "")), 6) {
+		key += "-" + strings.ToLower(string(six))
+	}
+	return key
+}
+
+// Tidy returns a code or a recovery key as Code would write it,
+// whatever its case, spacing and look-alike letters, or false if typed cannot be a code.
 func Tidy(typed string) (string, bool) {
 	bare := strings.Map(func(r rune) rune {
 		r = unicode.ToUpper(r)
@@ -31,6 +40,9 @@ func Tidy(typed string) (string, bool) {
 		}
 		return -1
 	}, typed)
+	if len(bare) > characters {
+		bare = strings.TrimPrefix(bare, "REC0VERY")
+	}
 	if len(bare) != characters {
 		return "", false
 	}

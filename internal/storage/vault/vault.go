@@ -203,10 +203,10 @@ func (v *Vault) save(sealed file, secrets map[string][]byte) error {
 func (v *Vault) addRecoveryLock(to *file) (recoveryKey string, err error) {
 	var random [32]byte
 	_, _ = rand.Read(random[:]) // it never fails
-	recoveryKey = humancode.Code(random)
-	to.Recovery, err = v.lock(recoveryKey, recoveryCost)
+	code := humancode.Code(random)
+	to.Recovery, err = v.lock(code, recoveryCost)
 	to.RecoverySum = sum(to.Recovery)
-	return recoveryKey, err
+	return humancode.AsRecoveryKey(code), err
 }
 
 func (v *Vault) lockWithPassphrase(passphrase string) ([]byte, error) {
