@@ -74,9 +74,9 @@ func TestExec(t *testing.T) {
 			end.wants(127, "not found")
 
 			// The command ends only once the delegate has read its first line.
-			end, _ = d.executed(exec + `sh -c 'echo ready!; until [ -e $0 ]; do sleep 0.01; done; echo done' $PWD/go |
+			end, _ = d.executed(exec + `sh -c 'echo step 5; until [ -e $0 ]; do sleep 0.01; done; echo done' $PWD/go |
 				{ read line; touch go; echo "$line $(cat)"; }`)
-			end.wants(0, "ready! done\n")
+			end.wants(0, "step 5 done\n")
 
 			end, _ = d.executed("pulse-qr-agent exec brief -- sh -c 'sleep 600 & echo $! $PWD; wait'")
 			pid, _, _ := strings.Cut(end.wants(255, "past its timeout"), " /usr\n")

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/redact"
 )
@@ -22,6 +24,8 @@ type Live struct{ Output, Errors io.Writer }
 
 // Capture keeps the start of a stream, with its secrets blanked.
 type Capture struct {
+	mu           sync.Mutex
+	quiet        *time.Timer // runs from the last write, if live is set
 	redactor     *redact.Writer
 	kept         bytes.Buffer
 	taken, limit int
@@ -43,9 +47,27 @@ func NewCaptureOf(limit int, secrets map[string]string, live io.Writer) *Capture
 }
 
 func (c *Capture) Write(p []byte) (int, error) {
+	const quietAfter = 100 * time.Millisecond
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	_, err := c.redactor.Write(p[:min(len(p), max(0, c.readLimit-c.taken))])
 	c.taken = min(c.taken+len(p), c.readLimit+1)
+	switch {
+	case c.live == nil || len(p) == 0:
+	case c.quiet == nil:
+		c.quiet = time.AfterFunc(quietAfter, c.pause)
+	default:
+		c.quiet.Reset(quietAfter)
+	}
 	return len(p), err
+}
+
+func (c *Capture) pause() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.taken <= c.readLimit {
+		_ = c.redactor.Pause()
+	}
 }
 
 // redacted takes what a capture's redactor passes on.
@@ -64,6 +86,8 @@ func (c *Capture) Overflowed() bool { return c.taken > c.limit }
 
 // Redacted ends the stream, and returns it up to its limit, with "[secret]" in place of each secret.
 func (c *Capture) Redacted() []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	// At a cut, what the redactor holds back may be the start of a secret.
 	wasCut := c.taken > c.readLimit
 	if !wasCut {

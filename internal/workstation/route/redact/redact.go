@@ -7,6 +7,7 @@
 package redact
 
 import (
+	"bytes"
 	"io"
 	"slices"
 )
@@ -71,7 +72,7 @@ func (w *Writer) makeLayers() {
 }
 
 func (w *Writer) hide(from, to int) {
-	for i := from; i < to; i++ {
+	for i := max(from, w.offset); i < to; i++ {
 		w.hidden[i-w.offset] = true
 	}
 }
@@ -95,7 +96,24 @@ func (w *Writer) Write(p []byte) (int, error) {
 			settled = min(settled, l.escapes.pending[0].from)
 		}
 	}
-	return len(p), w.pass(settled - w.offset)
+	return len(p), w.pass(max(0, settled-w.offset))
+}
+
+// Pause is for a stream that has gone quiet. Most lines end in a letter or two that some spelling
+// begins with, and a reader should not wait for the next line to see them. So this passes on an ended
+// line, unless more than that may be a secret's start. If it was one after all, the rest is still blanked.
+func (w *Writer) Pause() error {
+	const mostLetters = 3
+	if !bytes.HasSuffix(w.held, []byte("\n")) {
+		return nil
+	}
+	for _, l := range w.layers {
+		inEscape := l.escapes != nil && len(l.escapes.pending) > 0
+		if inEscape || l.exact.furthest() > 0 || l.loose.furthest() > mostLetters {
+			return nil
+		}
+	}
+	return w.pass(len(w.held))
 }
 
 // Close passes on what was held back. Write no more after it.

@@ -95,3 +95,19 @@ func TestOutputIsNotHeldBack(t *testing.T) {
 		t.Errorf("got %q", out.String())
 	}
 }
+
+func TestAPauseEndsALineUnlessASecretIsUnderWay(t *testing.T) {
+	var out strings.Builder
+	w := redact.NewWriter(&out, map[string]string{"S": "hunter2hunter3"})
+	for _, step := range [][2]string{
+		{"ready, huh\n", "ready, huh\n"}, {"hu", ""}, {"nter2hunter3\n", "[secret]\n"},
+		{"hunt\n", ""}, {"er2hunter3.\n", "[secret].\n"},
+		{"h\n", "h\n"}, {"u\n", "u\n"}, {"n\n", "n\n"}, {"t\n", ""}, {"e\n", ""}, {"r2hunter3.\n", "[secret].\n"},
+	} {
+		out.Reset()
+		_, _ = w.Write([]byte(step[0]))
+		if err := w.Pause(); err != nil || out.String() != step[1] {
+			t.Errorf("after %q came %q", step[0], &out)
+		}
+	}
+}

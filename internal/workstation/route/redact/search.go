@@ -46,12 +46,13 @@ type search struct {
 }
 
 type attempt struct {
-	at   *node
-	from int
+	at    *node
+	from  int
+	steps int
 }
 
 func (s *search) step(u unit) {
-	s.open, s.last = append(s.open, attempt{s.root, u.from}), u.to
+	s.open, s.last = append(s.open, attempt{at: s.root, from: u.from}), u.to
 	alive := s.open[:0]
 	for _, a := range s.open {
 		next := a.at.follow(u.value)
@@ -62,7 +63,7 @@ func (s *search) step(u unit) {
 			s.found(a.from, u.to)
 		}
 		if len(next.edges) > 0 {
-			alive = append(alive, attempt{next, a.from})
+			alive = append(alive, attempt{next, a.from, a.steps + 1})
 		}
 	}
 	s.open = alive
@@ -74,6 +75,14 @@ func (s *search) skip(u unit) {
 	if u.to-s.last > widestGap {
 		s.open = s.open[:0]
 	}
+}
+
+// furthest returns how many units the oldest open attempt has matched.
+func (s *search) furthest() int {
+	if len(s.open) == 0 {
+		return 0
+	}
+	return s.open[0].steps
 }
 
 // earliest returns where the oldest open attempt began, if that is before limit.
