@@ -9,7 +9,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,-exec 'sudo --preserve-env=NODE_PATH
 
 # Real git, jj, OpenSSH, shells and MCP client. It needs root to run the delegate as another user.
 test-interop: $(MCP_SDK) $(JJ)
-	@scripts/need git openssh-client openssh-server rsync util-linux zsh fish
+	@scripts/need git openssh-client openssh-server rsync sudo util-linux zsh fish
 	CGO_ENABLED=0 go build -o bin/static/ ./cmd/pulse-qr-agent
 	AGENT="$(CURDIR)/bin/static/pulse-qr-agent" NODE_PATH="$(MCP_SDK)" JJ="$(JJ)" \
 		go test -count=1 -tags interop $(AS_ROOT) ./test/interop

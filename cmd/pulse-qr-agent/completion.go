@@ -99,7 +99,7 @@ func candidates(node *kong.Node, typed []string, last string) (words []string) {
 		for _, flag := range slices.Concat(node.AllFlags(true)...) {
 			words = append(words, "--"+flag.Name)
 		}
-	case node.Name == "request":
+	case node.Name == "request", node.Name == "exec" && len(arguments) == 0:
 		return requestCandidates(delegateFlags{keyFlag{options["key"]}, options["socket"]}, arguments, last)
 	case len(arguments) < len(node.Positional) && node.Positional[len(arguments)].Enum != "":
 		return node.Positional[len(arguments)].EnumSlice()

@@ -80,8 +80,7 @@ func TestExec(t *testing.T) {
 
 			end, _ = d.executed("pulse-qr-agent exec brief -- sh -c 'sleep 600 & echo $! $PWD; wait'")
 			pid, _, _ := strings.Cut(end.wants(255, "past its timeout"), " /usr\n")
-			shell(t, "/", `for i in $(seq 3000); do grep -qs '^State:.[^Z]' /proc/$0/status || exit 0; sleep 0.01; done
-				exit 1`, pid)
+			awaitDeath(t, pid)
 
 			d.run("pulse-qr-agent exec brief -- id").wants(125, "but only: sh")
 			d.run(exec+`echo $'\xff'`).wants(125, "not UTF-8")
