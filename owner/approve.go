@@ -58,13 +58,21 @@ func (o *Owner) Reserved(challenge pulse.Challenge) (bool, error) {
 
 // Deny refuses a challenge. It needs no usable ticket, and costs nothing.
 func (o *Owner) Deny(challenge pulse.Challenge) (pulse.Denial, error) {
+	return o.DenyBecause(challenge, "")
+}
+
+// DenyBecause is Deny with a few words for the delegate, of at most [pulse.MaxReason] bytes.
+func (o *Owner) DenyBecause(challenge pulse.Challenge, reason string) (pulse.Denial, error) {
+	if len(reason) > pulse.MaxReason {
+		return pulse.Denial{}, errors.New("the reason is too long; use a few words")
+	}
 	return pulse.Sign(o.config.Key, pulse.Denial{
 		Binding: pulse.Binding{
 			Issuer:     o.config.Key.ID(),
 			Executor:   challenge.Executor,
 			TicketHash: challenge.TicketHash,
 		},
-		ChallengeHash: pulse.HashOf(challenge),
+		ChallengeHash: pulse.HashOf(challenge), Reason: pulse.Words(reason),
 	})
 }
 

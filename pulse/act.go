@@ -50,6 +50,8 @@ type Denial struct {
 	Envelope
 	Binding
 	ChallengeHash Hash `json:"challengeHash"`
+	// Reason is the owner's words for the delegate, if any.
+	Reason Words `json:"reason,omitzero"`
 }
 
 func (Denial) schema() string { return "PULSE-QR-1/denial" }

@@ -275,8 +275,9 @@ def read_list(data: bytes) -> list[tuple[int, str | None]]:
         reader.number(1)  # the format
         size, not_shown = reader.number(2**53 - 1), reader.caption()
         entries.append((size, None if not_shown else reader.exactly(32).hex()))
-    refuse_if(bool(reader.read()), "FORGED", "bytes follow the list")
-    refuse_if(not (lead or facts or entries), "FORGED", "the list says nothing")
+    why = reader.caption() if reader.tell() < len(data) else None
+    refuse_if(why == "" or bool(reader.read()), "FORGED", "bytes follow the list")
+    refuse_if(not (lead or facts or entries or why), "FORGED", "the list says nothing")
     return entries
 
 

@@ -51,6 +51,7 @@ type act struct {
 	read     bool   // the owner has had all of its overview in view
 	reserved bool   // the ticket's budget and uses already count it
 	denied   bool   // the owner denied it; this outlasts the stage Denied
+	reason   string // what a denial tells the delegate
 	lapsed   bool   // an approval ran out unanswered
 	running  bool   // the workstation has started it, and has not yet told its outcome
 	outcome  outcome.Outcome

@@ -136,7 +136,7 @@ func (p *Phone) deny(a *act) error {
 	if a.reserved {
 		p.takenBack[a.hash] = true
 	}
-	denial, err := p.owner.Deny(a.challenge)
+	denial, err := p.owner.DenyBecause(a.challenge, a.reason)
 	if err != nil {
 		return err
 	}

@@ -162,7 +162,9 @@ func (v View) ShowsCode() bool {
 func (v View) HasContact() bool { return v.Sample != nil && v.Sample.Contact }
 
 // NeedsStrap reports whether terms ask for a heartbeat that the strap does not yet give.
-func (v View) NeedsStrap(terms Terms) bool { return terms.Band != nil && !v.HasContact() }
+func (v View) NeedsStrap(terms Terms) bool {
+	return terms.Band != nil && !v.HasContact() && (v.Proposal == nil || !v.Proposal.Amends)
+}
 
 // CanGrant reports whether to offer granting the proposal on these terms.
 func (v View) CanGrant(terms Terms) bool {

@@ -63,7 +63,7 @@ type Database interface {
 	// Links returns the links numbered first to last, oldest first.
 	Links(first, last int64) ([]Link, error)
 
-	// AddRequest fails if the key is taken.
+	// AddRequest fails if a request with that key is unfinished. A finished one is replaced.
 	AddRequest(key string, detail []byte) error
 	// Request returns nil if there is none with this key.
 	Request(key string) (*Request, error)

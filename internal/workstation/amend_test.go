@@ -141,8 +141,10 @@ func TestAnActThatEndsAfterItsTicketWasAmendedStillCounts(t *testing.T) {
 	b.OK(b.Workstation.Amend("local"))
 	b.OK(b.Approve())
 	b.OK(b.Until("the act's start", func(w workstation.View, _ phone.View) bool { return w.Running == 1 }))
-	proposalOn(b)
-	b.OK(b.Grant(nil))
+	if held := proposalOn(b).Held; held != "" {
+		t.Errorf("the phone offers to release %s", held)
+	}
+	b.OK(b.Grant(func(terms *phone.Terms) { terms.Release = true }))
 	routetest.Write(t, dir, "go", "")
 	if reply := slow.Wait(); reply.Outcome != outcome.Allow {
 		t.Fatal(reply)

@@ -48,12 +48,21 @@ func (u *unlocked) setStopped(stopped bool) error {
 	return nil
 }
 
-func (u *unlocked) stop(why string) (err error) {
+func (u *unlocked) stop(why string) error {
+	return u.halt(Reply{Outcome: outcome.Stopped, Reason: why})
+}
+
+// interrupt is a stop that is expected to pass, such as a lock.
+func (u *unlocked) interrupt(why string) error {
+	return u.halt(Reply{Outcome: outcome.Stopped, Reason: why, Interrupted: true})
+}
+
+func (u *unlocked) halt(reply Reply) (err error) {
 	if u.paired != nil {
 		err = u.paired.stop()
 	}
 	u.pairing = nil
-	u.endWaiting(func(*request) bool { return true }, Reply{Outcome: outcome.Stopped, Reason: why})
+	u.endWaiting(func(*request) bool { return true }, reply)
 	return errors.Join(err, u.saveStop(), u.journal.Flush())
 }
 

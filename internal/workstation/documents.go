@@ -35,6 +35,7 @@ func (u *unlocked) makeDocuments(ctx context.Context, r *request) {
 	input.Attachment, input.Spool = r.Attachment, r.spool
 	description, err := r.route.Describe(ctx, input)
 	description.Facts = append(r.lines.Facts(), description.Facts...)
+	description.Why = r.Why
 	made, packErr := pack(description)
 	if made.bulk != nil {
 		made.bulk.Party = r.Delegate.String()

@@ -74,6 +74,8 @@ func (u *unlocked) noteRefusal(event outcome.Outcome, entry audit.Entry) (receip
 // delegate still learns the outcome, and the journal writes one later.
 func (u *unlocked) finish(r *request, reply Reply) {
 	r.warnOfUnusedApproval(&reply)
+	r.passOnReason(&reply)
+	reply.Interrupted = reply.Interrupted || errors.Is(reply.Cause, errSessionEnded)
 	if r.listed != nil {
 		u.monitor.reports.note(r.challenge, reply.Outcome, r.shownAmong)
 	}

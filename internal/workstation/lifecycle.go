@@ -133,14 +133,14 @@ func (w *Workstation) unlockWith(opened storage.Vault) error {
 	if err := u.recover(); err != nil {
 		return err
 	}
-	w.unlocked = u
+	w.unlocked, u.since = u, w.config.Uptime()
 	return nil
 }
 
 // Lock stops the gate and drops the keys.
 func (w *Workstation) Lock() error {
 	return w.whenUnlocked(func(u *unlocked) error {
-		err := u.stop("the operator locked the workstation")
+		err := u.interrupt("the operator locked the workstation")
 		if len(u.queue.active) > 0 {
 			return errors.New("stopped, but an act is still running and its receipt needs the keys; " +
 				"lock again when it ends")

@@ -86,6 +86,9 @@ func DescribeRecord(r audit.Record) RecordView {
 		words.Headline = cmp.Or(findingHeadlines[e.Found], words.Headline)
 	case outcome.Denied:
 		words.Reason = "The owner said no, and nothing ran." // the logged reason speaks to the delegate
+		if e.Denial != nil && e.Denial.Reason != "" {
+			words.Reason += " Their reason: " + string(e.Denial.Reason)
+		}
 	case outcome.TicketRevoked:
 		words.Next = "Point the phone at this code, so that it can show “acknowledged”."
 	case outcome.Enrolled:

@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/lines"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// answerRepeatedID ends r if its id was used before, and reports whether it did. If the first request
+// answerRepeatedID ends r if its id is taken, and reports whether it did. If the first request
 // under that id is still under way, it returns that one, whose outcome is then r's too.
 // unreadable is why r's route or values could not be read, or nil.
 func (u *unlocked) answerRepeatedID(r *request, unreadable error) (first *request, ended bool) {
@@ -33,11 +35,30 @@ func (u *unlocked) answerRepeatedID(r *request, unreadable error) (first *reques
 		u.refuse(r, Reply{Outcome: outcome.Refused, Reason: fmt.Sprintf(
 			"id %s was already used for another act; use a new id, or fetch that request's outcome with: %s",
 			r.ID, fetch.Command())})
+	case first == nil && u.mayAskAgain(r, reply, entry):
+		return nil, false
 	default:
 		r.end(replayed(reply))
 		return first, true
 	}
 	return nil, true
+}
+
+// mayAskAgain reports whether r may take the place of the ended request that had its id: no approval
+// was consumed for that one, and nobody said no. The gate itself consumes at most one act for an id.
+func (u *unlocked) mayAskAgain(r *request, earlier Reply, entry audit.Entry) bool {
+	if earlier.Outcome.Dispatched() || earlier.Outcome == outcome.Denied || earlier.Rejected || entry.Denial != nil {
+		return false
+	}
+	if act, err := u.journal.Consumed(r.key); act != nil || err != nil {
+		return false
+	}
+	// A crash just before the consume leaves a batch's lines behind.
+	if len(r.act.Batch) == 0 {
+		return true
+	}
+	plan := lines.NewPlan(lines.Request{Key: r.key, Delegate: r.Delegate, ID: r.ID}, r.route.Form, r.act)
+	return u.journal.Batches.Discard(plan) == nil
 }
 
 // replayed marks a reply as an earlier request's.
@@ -74,6 +95,9 @@ func (u *unlocked) guardRepeat(r *request) (refused bool) {
 		return true
 	}
 	for _, twin := range twins {
+		if twin.Delegate == r.Delegate && twin.ID == r.ID {
+			continue // an earlier try of this very request
+		}
 		if r.MadeUpID && twin.Delegate == r.Delegate {
 			u.refuse(r, blindRetry(twin))
 			return true

@@ -38,6 +38,8 @@ func (u *unlocked) result(delegate pulse.PublicKey, id string) (Reply, audit.Ent
 		return reply, entry, unknownDelegate(delegate)
 	case err != nil && !missing:
 		return unreadableOutcome(id, err), audit.Entry{}, nil
+	case u.awaitsReturn(reply, entry):
+		return pending(reply.ID), entry, nil
 	}
 	return reply, entry, err
 }

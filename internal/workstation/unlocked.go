@@ -36,6 +36,8 @@ type unlocked struct {
 	inbox     message.Inbox
 	verdict   Verdict
 	sightings sightings
+	// since is the uptime at which it was unlocked.
+	since time.Duration
 	// stopUnsaved says that the operator's stop is not yet in the settings.
 	stopUnsaved bool
 }
@@ -90,7 +92,9 @@ func (u *unlocked) settle() time.Duration {
 		channel = u.paired.channel
 	}
 	u.keepBestLook()
+	u.endTimedOut()
 	u.endLapsed()
+	u.keepProposalCurrent()
 	u.endSkipped()
 	u.fillTurn()
 	u.relist()

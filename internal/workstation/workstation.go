@@ -130,7 +130,7 @@ func (w *Workstation) Close() error {
 		if w.unlocked == nil {
 			return nil
 		}
-		return w.unlocked.stop("the workstation app was closed")
+		return w.unlocked.interrupt("the workstation app was closed")
 	})
 	w.jobs.finish()
 	return w.loop.Do(func() error {

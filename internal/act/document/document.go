@@ -39,6 +39,8 @@ type Bundle struct {
 	Lead      string
 	Facts     []Fact
 	Documents []Document
+	// Why is the one part that is not the gate's: the delegate's own words, from [CleanWhy].
+	Why string
 }
 
 // Fact is one short line about an act.

@@ -19,6 +19,7 @@ type List struct {
 	Lead    string      `json:"lead,omitzero"`
 	Facts   []Fact      `json:"facts,omitempty"`
 	Entries []Entry     `json:"entries,omitempty"`
+	Why     string      `json:"why,omitzero"`
 }
 
 // Entry stands for one document.
@@ -31,7 +32,9 @@ type Entry struct {
 }
 
 // IsZero reports whether the list says nothing.
-func (l List) IsZero() bool { return l.Lead == "" && len(l.Facts) == 0 && len(l.Entries) == 0 }
+func (l List) IsZero() bool {
+	return l.Lead == "" && len(l.Facts) == 0 && len(l.Entries) == 0 && l.Why == ""
+}
 
 // Encode returns the list's one encoding, which is empty for the zero list.
 func (l List) Encode() []byte {
@@ -96,6 +99,7 @@ func (l *List) walk(c *codec.Codec) {
 			c.Fixed(e.SHA256[:])
 		}
 	})
+	l.walkWhy(c)
 }
 
 // TextBytes is the size of all the listed texts, and so of their blob.
@@ -123,7 +127,7 @@ func (l List) Open(blob []byte) (Bundle, error) {
 	if int64(len(blob)) != l.TextBytes() {
 		return Bundle{}, fmt.Errorf("the documents have %d bytes, but their list says %d", len(blob), l.TextBytes())
 	}
-	bundle := Bundle{Lead: l.Lead, Facts: l.Facts}
+	bundle := Bundle{Lead: l.Lead, Facts: l.Facts, Why: l.Why}
 	for i, entry := range l.Entries {
 		opened := Document{Title: entry.Title, Format: entry.Format, NotShown: entry.NotShown, Size: entry.Size}
 		if entry.NotShown == "" {

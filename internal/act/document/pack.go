@@ -12,7 +12,7 @@ import (
 // silence: a text that is not UTF-8 or passes [MaxBytes] is listed as not shown,
 // and so, in one last entry, is all that the list has no room for.
 func (b Bundle) Pack() (List, []byte, error) {
-	list := List{Lead: clip(b.Lead)}
+	list := List{Lead: clip(b.Lead), Why: clip(b.Why)}
 	for _, fact := range b.Facts {
 		list.Facts = append(list.Facts, Fact{clip(fact.Label), clip(fact.Text), fact.Alarm})
 	}

@@ -1,6 +1,8 @@
 package message
 
 import (
+	"slices"
+
 	"math"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
@@ -184,24 +186,32 @@ type Denial struct {
 	Challenge Hint
 	// NoRoom says that the phone's count of the ticket had no room for the act. It is unsigned, and only explains.
 	NoRoom    bool
+	reason    pulse.Words
 	signature pulse.Signature
 }
 
 // NewDenial packs a signed denial.
 func NewDenial(denial pulse.Denial) *Denial {
-	return &Denial{Challenge: HintOf(denial.ChallengeHash), signature: denial.Signature}
+	return &Denial{Challenge: HintOf(denial.ChallengeHash), reason: denial.Reason, signature: denial.Signature}
 }
 
 // Rebuild returns the denial, still to be verified.
 func (m *Denial) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.Denial {
-	denial := pulse.Denial{Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge)}
+	denial := pulse.Denial{Binding: policy.Binding, ChallengeHash: pulse.HashOf(challenge), Reason: m.reason}
 	return pulse.WithSignature(denial, m.signature)
 }
 
 func (*Denial) kind() byte { return kindDenial }
 
 func (m *Denial) walk(c *layout) {
-	const flagNoRoom = 2
+	const flagNoRoom, flagReason = 2, 4
 	c.Fixed(m.Challenge[:], m.signature[:])
 	m.NoRoom = c.flag(flagNoRoom, m.NoRoom)
+	if c.flag(flagReason, m.reason != "") {
+		codec.Text(c.Codec, &m.reason, pulse.MaxReason)
+		// Blanks fill it up, so that its length does not tell which reason it is.
+		blanks := make([]byte, max(0, pulse.MaxReason-len(m.reason)))
+		c.Fixed(blanks)
+		c.Require(m.reason != "" && !slices.ContainsFunc(blanks, func(b byte) bool { return b != 0 }))
+	}
 }

@@ -29,7 +29,7 @@ var paddingSteps = map[byte]int{
 	kindHear: statusBytes, kindReceipt: statusBytes,
 	kindListing: 2 * statusBytes, kindProposal: 2 * statusBytes,
 	kindEnrolment: statusBytes / 4,
-	kindDenial:    1, // all are of one length
+	kindDenial:    1, // all are of one length, and all with a reason of another
 }
 
 func padding(step int) qrwire.Padding {

@@ -83,7 +83,7 @@ func (db *Database) Links(first, last int64) ([]storage.Link, error) {
 func (db *Database) AddRequest(key string, detail []byte) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if _, taken := db.requests[key]; taken {
+	if earlier, taken := db.requests[key]; taken && earlier.Sequence == 0 {
 		return errors.New("there is already a request with this key")
 	}
 	db.requests[key] = storage.Request{Key: key, Detail: detail}

@@ -31,8 +31,13 @@ func (db *DB) Links(first, last int64) ([]storage.Link, error) {
 
 // AddRequest journals a request before anything is done for it.
 func (db *DB) AddRequest(key string, entry []byte) error {
-	_, err := db.sql.Exec("INSERT INTO requests (key, detail) VALUES (?, ?)", key, entry)
-	return err
+	return db.transact(func(tx *sql.Tx) error {
+		if _, err := tx.Exec("DELETE FROM requests WHERE key = ? AND sequence > 0", key); err != nil {
+			return err
+		}
+		_, err := tx.Exec("INSERT INTO requests (key, detail) VALUES (?, ?)", key, entry)
+		return err
+	})
 }
 
 // Request returns the request with this key, or nil.

@@ -29,6 +29,8 @@ type Entry struct {
 	// Amount is for people; the signed one is in the act's challenge.
 	Amount  string       `json:"amount,omitzero"`
 	AskedAt pulse.Millis `json:"askedAt,omitzero"`
+	// WaitsUntil is the deadline that the delegate set, if any.
+	WaitsUntil pulse.Millis `json:"waitsUntil,omitzero"`
 	// Unlogged counts this delegate's requests since its last entry that came too fast to log.
 	Unlogged int `json:"unlogged,omitzero"`
 

@@ -23,6 +23,12 @@ type Reply struct {
 	ExitCode int             `json:"exitCode"`
 	Output   []byte          `json:"output"`
 	Errors   []byte          `json:"errors"`
+	// OwnerSaid is the reason that the owner gave with a denial.
+	OwnerSaid string `json:"ownerSaid,omitzero"`
+	// Interrupted says that a lock or restart ended it, so that a delegate who waits may ask again.
+	Interrupted bool `json:"interrupted,omitzero"`
+	// Rejected says that the operator refused it. Like a denial, that stands for its id.
+	Rejected bool `json:"rejected,omitzero"`
 	// Receipt is the number of its log entry, or 0 if it has none.
 	Receipt int64 `json:"-"`
 	// Cause is the error behind a refusal, for a caller that words its remedy itself. It is not stored.
@@ -70,6 +76,9 @@ func requestKey(executor pulse.Hash, delegate pulse.PublicKey, id string) string
 func (j *Journal) Admit(key string, entry audit.Entry) error {
 	j.keepReserve()
 	detail, err := json.Marshal(entry)
+	if err == nil && j.findUnwritten(key) != nil {
+		err = j.Flush() // the end of an earlier try under this key
+	}
 	if err == nil {
 		err = j.db.AddRequest(key, detail)
 	}
@@ -164,8 +173,8 @@ func (j *Journal) finishInterrupted(row storage.Request, restored bool) (err err
 			"made while this request waited, so the act may have been approved and taken effect since"}
 	default:
 		e.event = outcome.Withdrawn
-		e.reply = Reply{Outcome: outcome.Withdrawn,
-			Reason: "the workstation was interrupted before any approval, so nothing ran; ask again under a new id"}
+		e.reply = Reply{Outcome: outcome.Withdrawn, Interrupted: true,
+			Reason: "the workstation was interrupted before any approval, so nothing ran; ask again"}
 	}
 	if e.reply.Outcome == outcome.Unknown {
 		e.reply.Lines, err = j.Batches.Interrupted(row.Key, restored, j.Now())

@@ -17,7 +17,7 @@ var everyCommand = []Command{
 	GetStatus{}, Unlock{}, Lock{}, ChangePassphrase{}, Pair{}, ConfirmPairing{}, Unpair{}, Propose{}, Cancel{},
 	Stop{}, Resume{}, ResetClock{}, Listen{}, EnterCode{}, SetCamera{}, AddDelegate{}, RemoveDelegate{},
 	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{}, NoteBackup{},
-	LendRoom{},
+	LendRoom{}, Reject{},
 }
 
 func init() {
