@@ -75,6 +75,8 @@ func (u *unlocked) consider(r *request) {
 	}
 	r.entry.ID, r.key = r.ID, u.journal.RequestKey(r.Delegate, r.ID)
 
+	r.unreadable = cmp.Or(r.unreadable, r.takeWishes(r.entry.AskedAt))
+
 	var repeated bool
 	r.repeats, repeated = u.answerRepeatedID(r, r.unreadable)
 	if repeated || r.unreadable == nil && (u.guardRepeat(r) || u.planLines(r)) {
@@ -101,7 +103,7 @@ func (u *unlocked) takeOn(r *request) {
 		u.refuse(r, ReplyTo(ownFailure(err)))
 		return
 	}
-	r.admittedBy, r.describing = u, r.route.Describes()
+	r.admittedBy, r.describing = u, r.route.Describes() || r.Why != ""
 	r.weigh()
 	r.moveTo(Queued, u.config.Uptime())
 }
@@ -159,7 +161,11 @@ func (u *unlocked) admissible(caller Caller, asked *route.Route, amount int64) (
 		return nil, remedy.Add(errors.New("this delegate has no ticket"), remedy.ProposeTicket, d.Name)
 	}
 	action := gate.Action{Route: asked.Form.Route, RouteHash: asked.Form.Hash(), Amount: amount}
-	if err := cmp.Or(lease.Over(u.config.now()), checkGranted(lease, asked), lease.Covers(action)); err != nil {
+	over, uncovered := lease.Over(u.config.now()), checkGranted(lease, asked)
+	if over == nil && uncovered != nil {
+		return nil, remedy.Add(uncovered, remedy.AmendTicket, d.Name+" "+asked.Form.Route)
+	}
+	if err := cmp.Or(over, lease.Covers(action)); err != nil {
 		return nil, remedy.Add(err, remedy.ProposeTicket, d.Name)
 	}
 	return lease, asked.Ready(u.keys.secret)
@@ -167,8 +173,8 @@ func (u *unlocked) admissible(caller Caller, asked *route.Route, amount int64) (
 
 // The two ways in which a ticket can fail to cover a route.
 var (
-	ErrNotGranted   = errors.New("this route is not granted, so it needs a new ticket")
-	ErrChangedSince = errors.New("this route has changed since it was granted, so it needs a new ticket")
+	ErrNotGranted   = errors.New("this route is not granted, so the ticket needs amending")
+	ErrChangedSince = errors.New("this route has changed since it was granted, so the ticket needs amending")
 )
 
 func checkGranted(lease *gate.Lease, asked *route.Route) error {

@@ -35,6 +35,10 @@ type Ask struct {
 	// ConfirmsLater says that returning the reply does not deliver it: [Workstation.Confirm] does.
 	ConfirmsLater bool
 	Route         string
+	// Wait, if set, is how long the request waits for the owner, from now. Otherwise they get time to read it.
+	Wait time.Duration
+	// Why is shown to the owner as the delegate's own words.
+	Why string
 	// Values gets the delegate's values for the route's form, and passes each file
 	// to copyFile. It is called only for a known delegate and route. An error
 	// refuses the request, which is logged unless the error is ErrHungUp.
@@ -155,6 +159,9 @@ func (w *Workstation) request(ctx context.Context, ask Ask) Reply {
 	}
 	switch {
 	case r.repeats != nil:
+		if r.Progress != nil {
+			r.Progress(r.ID, Queued)
+		}
 		return replayed(r.repeats.await(ctx))
 	case r.admittedBy == nil:
 		return r.reply

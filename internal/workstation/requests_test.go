@@ -45,7 +45,7 @@ func TestRefusalsAtTheDoor(t *testing.T) {
 	b.Refused(b.Ask("pey"), outcome.Refused, "the routes are")
 	b.Refused(b.Ask("pay", "to=x"), outcome.Refused, "amount")
 	b.Refused(b.Submit(sharing), outcome.Refused, "OS user")
-	b.Refused(b.Ask("hello"), outcome.Refused, "new ticket")
+	b.Refused(b.Ask("hello"), outcome.Refused, "ticket --amend local hello")
 	b.OK(b.Workstation.Stop())
 	b.Refused(b.Pay("1"), outcome.Stopped, "resume")
 	b.OK(b.Workstation.Lock())

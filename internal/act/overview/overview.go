@@ -28,6 +28,8 @@ type Overview struct {
 	MoreContents string
 	// Fields are the gate's facts, and then each of the act's own fields, whole.
 	Fields []payload.Line
+	// Why is what the delegate says of the act, if anything. Draw it apart, under WhyTitle.
+	Why string
 
 	// Book holds a batch's lines and the documents that have arrived. It is nil if there are none.
 	Book *reading.Book
@@ -66,6 +68,9 @@ const (
 	Acknowledgement = "I know that I cannot read this here"
 )
 
+// WhyTitle heads the delegate's own words.
+const WhyTitle = "The delegate says (not verified)"
+
 // Most rows that an overview has of each list. The reader has the rest.
 const mostNotShown, mostContents = 8, 20
 
@@ -82,7 +87,7 @@ type Source struct {
 
 // Of works out an act's overview.
 func Of(s Source) *Overview {
-	o := &Overview{}
+	o := &Overview{Why: payload.Escape(s.List.Why)}
 	o.Lead, o.inLead = leadOf(s.Form, s.Act, s.List)
 	for _, fact := range s.List.Facts {
 		line := payload.Line{Label: payload.Escape(fact.Label), Text: payload.Escape(fact.Text)}

@@ -21,6 +21,9 @@ func Listed(list document.List) (lines []payload.Line) {
 		}
 		lines = append(lines, line)
 	}
+	if list.Why != "" {
+		lines = append(lines, payload.Line{Label: WhyTitle, Text: payload.Escape(list.Why)})
+	}
 	return lines
 }
 
