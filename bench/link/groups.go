@@ -49,6 +49,7 @@ func (a *apps) approveTen(profile optics.Profile, seed uint64, inOrder bool) (to
 		},
 	}
 	took, err = l.filmFrom(profile, seed, aimOf(seed)%groupAim)
+	a.Phone.Dismiss()
 	for _, request := range pending {
 		if took == never {
 			a.withdraw(request)
