@@ -133,6 +133,10 @@ func (r *request) mayRun() bool {
 	return !slices.ContainsFunc(r.before(), func(other *request) bool { return !other.succeeded() })
 }
 
+func (r *request) waitsForRunning() bool {
+	return slices.ContainsFunc(r.before(), func(other *request) bool { return other.stage == Running && !other.ended() })
+}
+
 // skipped is the reply for a member that another has stopped, if one has. Until the
 // owner can have seen the group, any member stops all: nobody is asked for a job that cannot be finished.
 func (r *request) skipped() (reply Reply, stopped bool) {

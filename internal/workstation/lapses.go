@@ -72,6 +72,10 @@ var errNotApproved = endsAs(outcome.Silent,
 // signs again. No approval of the old one serves for it.
 func (u *unlocked) renewIfLapsed(r *request) error {
 	now, old := u.config.now(), r.challenge
+	if r.allottedAt != 0 && r.waitsForRunning() {
+		// It may need approving again, and its time for that starts when those before it have ended.
+		r.endsAt = max(r.endsAt, min(now+pulse.Millis(gate.DefaultChallengeLife.Milliseconds()), r.ticketEndsAt))
+	}
 	switch {
 	case now < old.ExpiresAt:
 		return nil

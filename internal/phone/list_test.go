@@ -1,0 +1,93 @@
+package phone_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/sim/gatetest"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
+	"github.com/pulse-qr/pulse-qr/internal/sim/rig/rigtest"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
+)
+
+func listOf(b rigtest.Bench) *phone.ListView { return b.Phone.Views.Get().List }
+
+func chooseToApprove(b rigtest.Bench, rows ...phone.Row) {
+	b.T.Helper()
+	for _, row := range rows {
+		b.Phone.MarkRead(row.ID)
+		b.OK(b.Phone.Choose(row.ID, phone.ToApprove))
+	}
+}
+
+func TestOnlyWhatWasReadAndChosenIsApproved(t *testing.T) {
+	b := rigtest.Plain(t)
+	first, gone := b.Pay("1"), b.Pay("2")
+	b.Pay("3")
+	list := gatetest.Must(b.ReviewList())
+	if err := b.Phone.Choose(list.Rows[0].ID, phone.ToApprove); !errors.Is(err, phone.ErrUnread) {
+		t.Fatalf("an unread act gave %v", err)
+	}
+	chooseToApprove(b, list.Rows[:2]...)
+	if b.Phone.Approve(list.Rows[0].ID) == nil {
+		t.Fatal("one act's id signed the list")
+	}
+	b.Pay("4")
+	gone.Withdraw()
+	b.PhoneUntil("the news", func(p phone.View) bool { return p.Next && p.List.Rows[1].Stage == phone.Ended })
+	if now := listOf(b); now.ID != list.ID || len(now.Rows) != 3 || now.Action != "Slide to approve 1 of 3" {
+		t.Fatalf("the list has become %+v", now)
+	}
+	b.OK(b.Phone.Approve(list.ID))
+	b.Ends(first, outcome.Allow)
+	b.PhoneUntil("the act left undecided", func(p phone.View) bool { return p.List.Next == list.Rows[2].ID })
+	if b.Uses() != 1 {
+		t.Errorf("%d acts ran", b.Uses())
+	}
+}
+
+func TestAListIsHeldToTheTicketAsAWhole(t *testing.T) {
+	b := rigtest.Ready(t, rig.Options{}, func(terms *phone.Terms) { terms.Budgets["pay"] = 1000 })
+	b.Pay("6")
+	b.Pay("7")
+	wantText(t, fmt.Sprint(b.AnswerList()), "act 2", "too little left")
+	if left := b.Ticket().Routes[0].Left; left != 1000 {
+		t.Errorf("%d is left, though nothing was approved", left)
+	}
+}
+
+func TestChoicesOutlastTheChallenges(t *testing.T) {
+	b := rigtest.Plain(t)
+	pending := []*rig.Pending{b.Pay("1"), b.Pay("2"), b.Pay("3"), b.Pay("4")}
+	list := gatetest.Must(b.ReviewList())
+	chooseToApprove(b, list.Rows...)
+	b.Advance(130 * time.Second)
+	wantText(t, fmt.Sprint(b.Phone.Approve(list.ID)), "point the phone at the workstation again")
+	b.PhoneUntil("the fresh challenges", func(p phone.View) bool { return p.List.Problem == "" })
+	b.OK(b.Phone.Approve(list.ID))
+	b.OK(b.Until("the acts", func(w workstation.View, _ phone.View) bool { return w.Act == nil }))
+	for _, request := range pending {
+		b.Ends(request, outcome.Allow)
+	}
+}
+
+func TestATakeBackOutlastsItsSitting(t *testing.T) {
+	b := rigtest.Plain(t)
+	taken, kept := b.Pay("1"), b.Pay("2")
+	b.OK(b.AnswerList())
+	b.OK(b.Phone.Deny(listOf(b).Rows[0].ID))
+	b.Phone.Lock()
+	b.OK(b.Phone.Unlock(t.Context(), ""))
+	b.PhoneUntil("the list again", func(p phone.View) bool { return p.List != nil })
+	if list := listOf(b); list.Stage != phone.Denied || list.Rows[0].Status != "Taken back" {
+		t.Fatalf("the phone has %+v", list)
+	}
+	b.OK(b.AnswerList())
+	b.OK(b.Until("the acts", func(w workstation.View, _ phone.View) bool { return w.Act == nil }))
+	b.Ends(taken, outcome.Denied)
+	b.Ends(kept, outcome.Allow)
+}
