@@ -2,6 +2,7 @@ package qrwire
 
 import (
 	"bytes"
+	"crypto/rand"
 	"testing"
 )
 
@@ -9,7 +10,11 @@ func TestOnePartysManyBlobsDoNotHoldUpAnothers(t *testing.T) {
 	var bulks []*Bulk
 	var keys []BulkKey
 	for i := range 11 {
-		bulks = append(bulks, newBulk(t, noise(uint64(i), 30_000)))
+		bulk, err := NewBulk(noise(uint64(i), 30_000), rand.Reader)
+		if err != nil {
+			t.Fatal(err)
+		}
+		bulks = append(bulks, bulk)
 		keys = append(keys, bulks[i].Key())
 	}
 	bulks[10].Party = "another"

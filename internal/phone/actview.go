@@ -130,6 +130,8 @@ func (a *act) view(p *Phone) *ActView {
 	return &view
 }
 
+const afterThis = " after this"
+
 func (a *act) remainder() (label, text string) {
 	held := a.ticket.holding
 	grant, _ := held.Ticket.Scope.Find(a.form.Route)
@@ -145,12 +147,12 @@ func (a *act) remainder() (label, text string) {
 	case budget < 0 || uses < 0:
 		return label, "Too little for this"
 	case a.ticket.Held[a.form.Route].Amount > 0:
-		return label, a.form.FormatAmount(budget) + " after this; unused approvals hold " +
+		return label, a.form.FormatAmount(budget) + afterThis + "; unused approvals hold " +
 			a.form.FormatAmount(a.ticket.Held[a.form.Route].Amount)
 	case a.form.HasAmount():
-		return label, a.form.FormatAmount(budget) + " after this"
+		return label, a.form.FormatAmount(budget) + afterThis
 	}
-	return label, fmt.Sprintf("%d after this", uses)
+	return label, fmt.Sprint(uses, afterThis)
 }
 
 func (a *act) repeatWarning() string {

@@ -76,12 +76,13 @@ func TestChoicesOutlastTheChallenges(t *testing.T) {
 }
 
 func TestATakeBackOutlastsItsSitting(t *testing.T) {
-	b := rigtest.Plain(t)
+	const passphrase = "correct horse battery staple"
+	b := rigtest.Ready(t, rig.Options{Passphrase: passphrase}, nil)
 	taken, kept := b.Pay("1"), b.Pay("2")
 	b.OK(b.AnswerList())
 	b.OK(b.Phone.Deny(listOf(b).Rows[0].ID))
 	b.Phone.Lock()
-	b.OK(b.Phone.Unlock(t.Context(), ""))
+	b.OK(b.Phone.Unlock(t.Context(), passphrase))
 	b.PhoneUntil("the list again", func(p phone.View) bool { return p.List != nil })
 	if list := listOf(b); list.Stage != phone.Denied || list.Rows[0].Status != "Taken back" {
 		t.Fatalf("the phone has %+v", list)

@@ -84,6 +84,7 @@ func (s *sitting) describe(p *Phone, v *View) {
 func (s *sitting) row(p *Phone, a *act, whole Stage) Row {
 	row := Row{ActView: a.view(p), Number: s.number(a), Choice: s.choiceOf(a), Detail: a.form.Route}
 	row.Place = fmt.Sprintf("%d of %d", row.Number, len(s.acts))
+	row.Remainder = strings.Replace(row.Remainder, afterThis, afterThis+" alone", 1)
 	if row.Number == 1 || s.acts[row.Number-2].ticket != a.ticket {
 		row.Heading = "From " + a.ticket.Delegate
 	}

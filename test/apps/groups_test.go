@@ -48,7 +48,8 @@ field = [{ name = "script", type = "file" }]
 	request := group(pay, step("first"), step("fail"), step("last"))
 	d.Phone.Says("text of first")
 	d.Answer("text of last", "approve")
-	expect(t, request.Exits(client.Failed.ExitCode()), "12.50 USD to Ana", "3 of 4, step: FAILED", "4 of 4, step: not run")
+	expect(t, request.Exits(client.Failed.ExitCode()), "12.50 USD to Ana",
+		"3 of 4, step: FAILED", "4 of 4, step: not run")
 	d.Phone.Says("Receipt from")
 	d.Dismiss()
 
@@ -59,7 +60,6 @@ field = [{ name = "script", type = "file" }]
 		t.Errorf("these ran: %q", ran)
 	}
 	d.Must("log", "verify")
-	t.Log(d.Phone.Output(), d.Agent.Output())
 }
 
 func TestTwentyParallelRequestsTakeOneSitting(t *testing.T) {

@@ -115,9 +115,11 @@ func (s *phoneScreen) describeList(pg *terminal.Page, list *phone.ListView) {
 		pg.Footer = left + choiceWords(list)
 	}
 	if list.Stage != phone.Reviewing {
-		pg.Details(rowLines(list))
+		pg.Details(s.rowLines(list))
 	}
-	pg.Say("%s", strings.TrimSuffix(list.Summary+". "+list.Total, " "))
+	if s.paged || list.Stage != phone.Reviewing {
+		pg.Say("%s", strings.TrimSuffix(list.Summary+". "+list.Total, " "))
+	}
 	if list.Hint != "" {
 		pg.Say("%s", list.Hint)
 	}
@@ -126,7 +128,7 @@ func (s *phoneScreen) describeList(pg *terminal.Page, list *phone.ListView) {
 
 func (s *phoneScreen) describeChoices(pg *terminal.Page, list *phone.ListView) {
 	pg.Say("%s on %s:", list.Title, list.Workstation)
-	pg.Body = append(pg.Body, rowLines(list)...)
+	pg.Body = append(pg.Body, s.rowLines(list)...)
 	if s.paged {
 		pg.MustRead(list.ID, "approve")
 		if list.Transfer != nil {
@@ -143,7 +145,6 @@ func (s *phoneScreen) describeChoices(pg *terminal.Page, list *phone.ListView) {
 			pg.Warn(row.Problem)
 		}
 	}
-	pg.Say("")
 }
 
 func lacksOutcome(row phone.Row) bool { return row.Outcome == "" }
@@ -159,13 +160,16 @@ func choiceWords(list *phone.ListView) string {
 	return words + "deny (all) "
 }
 
-func rowLines(list *phone.ListView) []string {
+func (s *phoneScreen) rowLines(list *phone.ListView) []string {
 	var rows terminal.Page
 	for _, row := range list.Rows {
 		if row.Heading != "" {
 			rows.Say("%s:", row.Heading)
 		}
 		status := row.Status
+		if !s.paged && row.CanOpen && (row.Choice == phone.Undecided || row.Choice == phone.ToApprove) {
+			status = "Waiting" // approve takes both, and a pipe gets the page anew at each change
+		}
 		if row.Outcome != "" {
 			status += ", " + string(row.Outcome)
 		}
