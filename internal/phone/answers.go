@@ -132,6 +132,13 @@ func (p *Phone) Deny(id pulse.Hash) error {
 }
 
 func (p *Phone) deny(a *act) error {
+	if err := p.signDenial(a); err != nil {
+		return err
+	}
+	return p.recordDecision(a, false)
+}
+
+func (p *Phone) signDenial(a *act) error {
 	a.stage, a.denied, a.denial, p.screen = Denied, true, nil, screen{}
 	if a.reserved {
 		p.takenBack[a.hash] = true
@@ -142,7 +149,7 @@ func (p *Phone) deny(a *act) error {
 	}
 	a.denial = message.NewDenial(denial)
 	a.denial.NoRoom = a.lacksRoom()
-	return p.recordDecision(a, false)
+	return nil
 }
 
 // resumeTakeBacks denies again what was taken back in an earlier sitting, since the workstation
@@ -154,7 +161,7 @@ func (p *Phone) resumeTakeBacks(s *sitting) error {
 		}
 		decision, err := decodeDecision(p.state.Decision(a.hash))
 		if err == nil && (p.takenBack[a.hash] || decision != nil && decision.TakenBack) {
-			err = p.deny(a)
+			err = p.signDenial(a)
 		}
 		if err != nil {
 			return err
