@@ -2,13 +2,13 @@ package phoneui
 
 import (
 	"fmt"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -30,12 +30,7 @@ func (u *ui) list() *screen {
 	approve := func() error { return u.phone.Approve(list.ID) }
 
 	next := either(list.Approves, u.secondary, u.primary)("", func() { u.openAct(u.view.List.Next) })
-	denyRest := u.secondary("", u.deliberate(func() error {
-		if list.Action == "" {
-			return u.phone.Deny(list.ID)
-		}
-		return u.phone.DenyRest(list.ID)
-	}))
+	denyRest := u.secondary("", u.deliberate(func() error { return phonewords.DenyRest(u.phone, list) }))
 	strap := u.primary("", func() { u.open(u.strapPage()) }).with(heartIcon)
 	var slider *slider
 	var sign fyne.CanvasObject
@@ -55,16 +50,16 @@ func (u *ui) list() *screen {
 	s.enter = func() { u.openAct(u.view.List.Next) }
 	s.update = func(v phone.View) {
 		list := v.List
-		undecided := list.Next != pulse.Hash{}
-		left.Toned(either(list.Left <= hurry, widgets.Warn, widgets.Plain)).Set(widgets.Countdown(list.Left))
+		nextLabel, denyLabel := phonewords.ListSteps(list)
+		left.Toned(widgets.Tone(phonewords.ClockTone(list.Left))).Set(widgets.Countdown(list.Left))
 		summary.Set(list.Summary)
 		total.SetOrHide(list.Total)
 		hint.Set(widgets.Accent, list.Hint)
 		problem.Set(widgets.Warn, u.obstacle(list.Problem))
 		transfer.set(list.Transfer)
-		next.set(when(undecided, either(list.Action == "", "Read the first", "Read the next")))
-		denyRest.set(when(undecided, either(list.Action == "", "Deny all", "Deny the rest")))
-		strap.set(when(slices.ContainsFunc(list.Rows, lacksHeartbeat), strapStep(v)))
+		next.set(nextLabel)
+		denyRest.set(denyLabel)
+		strap.set(when(phonewords.LacksHeartbeat(v), phonewords.StrapStep(v)))
 		if slider != nil {
 			widgets.Enable(slider, list.Problem == "")
 		}
@@ -72,8 +67,6 @@ func (u *ui) list() *screen {
 	}
 	return s
 }
-
-func lacksHeartbeat(row phone.Row) bool { return row.Heartbeat && !row.HeartbeatPasses }
 
 func (u *ui) openAct(id pulse.Hash) {
 	u.phone.Open(id)
@@ -99,22 +92,9 @@ func (u *ui) rows(list *phone.ListView, tapped func(phone.Row)) (fyne.CanvasObje
 	}
 	return all, func(list *phone.ListView) {
 		for i, row := range list.Rows {
-			statuses[i].Set(rowTone(row), row.Status)
+			statuses[i].Set(widgets.Tone(phonewords.RowTone(row)), row.Status)
 		}
 	}
-}
-
-func rowTone(row phone.Row) widgets.Tone {
-	switch {
-	case row.Stage == phone.Ended:
-		tone, _ := endingEmblem(row.Ending.Kind, row.Outcome)
-		return tone
-	case row.Stage == phone.Denied || row.Choice == phone.ToDeny:
-		return widgets.Warn
-	case row.Choice == phone.ToApprove:
-		return widgets.Accent
-	}
-	return widgets.Muted
 }
 
 // takeBack hides the codes while the owner picks an approval to take back.

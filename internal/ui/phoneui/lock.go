@@ -2,14 +2,13 @@ package phoneui
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -48,10 +47,7 @@ func (u *ui) lockTimes() *screen {
 		widgets.Card(list)))
 	s.update = func(v phone.View) {
 		refill(list, v.LockMinutes, 8, func() (rows []fyne.CanvasObject) {
-			// The terminal can choose any number.
-			choices := []int{1, 2, 5, 10, 15, 30, phone.MaxLockMinutes, max(1, v.LockMinutes)}
-			slices.Sort(choices)
-			for _, minutes := range slices.Compact(choices) {
+			for _, minutes := range phonewords.LockChoices(v) {
 				rows = append(rows, u.radio(widgets.Body(countMinutes(minutes)), minutes == v.LockMinutes,
 					func() { u.report(u.phone.SetLockMinutes(minutes)) }).Container)
 			}
@@ -61,7 +57,7 @@ func (u *ui) lockTimes() *screen {
 	return s
 }
 
-func countMinutes(n int) string { return either(n == 1, "1 minute", fmt.Sprintf("%d minutes", n)) }
+func countMinutes(n int) string { return widgets.Count(n, "minute") }
 
 func (u *ui) welcome() *screen {
 	first, again := u.passphrase(), u.passphrase()
@@ -74,8 +70,7 @@ func (u *ui) welcome() *screen {
 			"Your screen lock guards the key that signs your approvals. The key never leaves this phone."))
 	}
 	start := u.primary("Get started", nil)
-	s := frame(header(nil, ""), scrolling(announcement(logo, "You have the last word",
-		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide."),
+	s := frame(header(nil, ""), scrolling(announcement(logo, phonewords.Welcome),
 		inset(widgets.Gap, 0, 0, guard)), start)
 	start.OnTapped = func() {
 		passphrase := first.Text
@@ -109,9 +104,9 @@ func (u *ui) locked() *screen {
 	}
 	form := labelled("Passphrase", field)
 	form.Hidden = !needed
-	news := announcement(newEmblem(widgets.Accent, lockIcon), "Pulse QR is locked",
-		"Nothing can be approved until you unlock it.")
-	stuck := u.quiet(either(needed, "Forgot the passphrase?", "Cannot unlock?"), func() { u.open(u.startAgain()) })
+	news := announcement(newEmblem(widgets.Accent, lockIcon), phonewords.Locked)
+	stuck := u.quiet(either(needed, "Forgot the passphrase?", "Cannot unlock?"),
+		func() { u.open(u.confirmation(phonewords.StartAgain, u.phone.StartAgain)) })
 	s := frame(header(nil, ""), scrolling(inset(3*margin, margin, 0, news), form), unlock, stuck)
 	s.enter = unlock.OnTapped
 	if needed {
@@ -126,21 +121,14 @@ func (u *ui) locked() *screen {
 	return s
 }
 
-func (u *ui) startAgain() *screen {
-	return u.confirmation("Start again", "Start again with a new key", u.phone.StartAgain,
-		"A key that cannot be unlocked cannot be recovered. Starting again makes a new one.",
-		"This app then has no workstations, tickets or history. The old ones are set aside, not deleted.",
-		"On each workstation, replace the phone and pair again. Its routes and history stay as they are.")
-}
-
 // confirmation explains a step that is hard to undo, and then offers it.
-func (u *ui) confirmation(title, label string, step func() error, paragraphs ...string) *screen {
+func (u *ui) confirmation(c phonewords.Confirmation, step func() error) *screen {
 	var texts []fyne.CanvasObject
-	for _, paragraph := range paragraphs {
-		texts = append(texts, widgets.Body(paragraph))
+	for _, paragraph := range c.Paragraphs {
+		texts = append(texts, widgets.Body(widgets.Legible(paragraph)))
 	}
-	return u.page(title, scrolling(texts...),
-		u.button(widget.DangerImportance, label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
+	return u.page(c.Title, scrolling(texts...),
+		u.button(widget.DangerImportance, c.Label, u.deliberate(step)), u.secondary("Cancel", u.goBack))
 }
 
 func (u *ui) changePassphrase() *screen {

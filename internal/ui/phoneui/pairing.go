@@ -1,6 +1,9 @@
 package phoneui
 
-import "github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+import (
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
+	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+)
 
 // compare asks whether the workstation shows the same six groups. No key answers it.
 func (u *ui) compare() *screen {
@@ -8,9 +11,9 @@ func (u *ui) compare() *screen {
 	half := len(pairing.Code) / 2
 	groups := widgets.Title(pairing.Code[:half] + "\n" + pairing.Code[half+1:]).Mono().Centered()
 	body := scrolling(
-		widgets.Body(widgets.Legible(pairing.Workstation)+" must show these same six groups:"),
+		widgets.Body(widgets.Legible(pairing.Workstation)+phonewords.SameGroups),
 		widgets.Card(groups),
-		widgets.Body("If any differs, another device has answered. Start again.").Toned(widgets.Muted),
+		widgets.Body(phonewords.GroupsDiffer).Toned(widgets.Muted),
 		banner(widgets.Warn, pairing.Warning))
 	match := u.primary("The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(pairing.Code) }))
 	s := frame(header(u.closer(), "Pair this phone?"), body, match, u.secondary("They differ", u.dismiss))

@@ -10,7 +10,9 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 const margin = 16
@@ -101,9 +103,9 @@ func (e *emblem) set(tone widgets.Tone, shape fyne.Resource) {
 
 func (e *emblem) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(e.content) }
 
-func announcement(mark fyne.CanvasObject, title, text string) *fyne.Container {
-	return widgets.Column(widgets.Gap, mark, widgets.Title(title).Centered(),
-		widgets.Body(text).Toned(widgets.Muted).Centered())
+func announcement(mark fyne.CanvasObject, news phonewords.News) *fyne.Container {
+	return widgets.Column(widgets.Gap, mark, widgets.Title(news.Title).Centered(),
+		widgets.Body(news.Text).Toned(widgets.Muted).Centered())
 }
 
 // fact is a short value beside its label.
@@ -148,15 +150,9 @@ func modeBadge(needsHeartbeat bool) *widgets.Note {
 	return badge(widgets.Accent, heartbeat.Mode(needsHeartbeat))
 }
 
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
+func either[T any](condition bool, yes, no T) T { return words.Either(condition, yes, no) }
 
-// when gives text if condition holds. Notes and buttons hide while they have none.
-func when(condition bool, text string) string { return either(condition, text, "") }
+var when = words.When
 
 // refill builds a slot's column again if what it shows has changed, and hides it while it is empty.
 func refill(slot *widgets.Slot, shows any, gap float32, build func() []fyne.CanvasObject) {

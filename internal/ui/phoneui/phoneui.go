@@ -21,17 +21,15 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// strayTap is how long a new screen ignores taps that would be hard to undo.
-// They were meant for the screen before.
-const strayTap = 400 * time.Millisecond
+const strayTap = phonewords.StrayTap
 
 // Content is the whole app, for a phone that the caller runs. It follows the phone until ctx ends.
 func Content(ctx context.Context, window fyne.Window, p *phone.Phone) fyne.CanvasObject {
@@ -241,9 +239,7 @@ func (u *ui) cameForward() {
 func (u *ui) keepScreenOn() {
 	on := false
 	for v := range u.phone.Views.Watch(u.ctx) {
-		receiving := v.Act != nil && v.Act.Stage == phone.Reviewing && v.Act.Transfer != nil ||
-			v.List != nil && v.List.Transfer != nil
-		if wanted := v.ShowsCode() || receiving || v.CameraOn && inStand(v); wanted != on {
+		if wanted := phonewords.KeepsAwake(v); wanted != on {
 			on = wanted
 			if err := mobileos.ShowingCode(on); err != nil {
 				fyne.Do(func() { u.report(err) })
@@ -251,8 +247,6 @@ func (u *ui) keepScreenOn() {
 		}
 	}
 }
-
-func inStand(v phone.View) bool { return v.Camera == camera.Front }
 
 // byTouch is true on Android and iOS, and in a desktop build with the mobile tag.
 func byTouch() bool { return fyne.CurrentDevice().IsMobile() }

@@ -9,6 +9,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -18,8 +19,7 @@ func (u *ui) proposal() *screen { return u.terms(u.view.Proposal.Suggested) }
 func (u *ui) terms(terms phone.Terms) *screen {
 	proposal := u.view.Proposal
 	parts := []fyne.CanvasObject{
-		widgets.Body("With a ticket, a delegate may ask you for these acts. " +
-			"You still approve each one.").Toned(widgets.Muted),
+		widgets.Body(phonewords.AboutTickets).Toned(widgets.Muted),
 		banner(widgets.Warn, proposal.Warning),
 	}
 	if changes := proposal.Changes(terms); changes != nil {
@@ -32,7 +32,7 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	parts = append(parts, widgets.Warnings(proposal.Diffs.Warnings)...)
 	parts = append(parts, u.contents(proposal.Diffs, func(reading.Span) {})...)
 	if proposal.Held != "" {
-		parts = append(parts, u.checkbox(widgets.Strong("Release what unused approvals hold"), terms.Release, func() {
+		parts = append(parts, u.checkbox(widgets.Strong(phonewords.Release), terms.Release, func() {
 			edited := terms.Clone()
 			edited.Release = !terms.Release
 			u.task = u.terms(edited)
@@ -70,19 +70,18 @@ func (u *ui) terms(terms phone.Terms) *screen {
 	s.back, s.slider = u.dismiss, sign.slider
 	s.update = func(v phone.View) {
 		problem.Set(widgets.Warn, u.obstacle(cmp.Or(v.Proposal.Problem, unfit)))
-		strap.set(when(v.NeedsStrap(terms), strapStep(v)+" first"))
+		strap.set(when(v.NeedsStrap(terms), phonewords.StrapStep(v)+" first"))
 		sign.allow(v.CanGrant(terms) && unfit == "")
 	}
 	return s
 }
 
 func routeName(form payload.Form) fyne.CanvasObject {
-	return widgets.Column(0, widgets.Strong(widgets.Legible(titleOf(form))), widgets.Caption("Route "+form.Route))
+	return explained(widgets.Legible(phonewords.TitleOf(form)), "Route "+form.Route)
 }
 
 func (u *ui) enrolled() *screen {
 	proposal := u.view.Proposal
-	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), "The ticket is active",
-		"The workstation has it. When the delegate asks for something, scan the workstation's code.")
+	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), phonewords.Enrolled)
 	return u.ending(news, facts(parties(proposal.Workstation, proposal.Delegate)...), func(phone.View) {})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -45,11 +46,6 @@ func (u *ui) bookPage(book *reading.Book, shown func(reading.Span)) (*screen, *w
 		shown(span)
 	}
 	s.content, s.back, s.key = reader.Container, reader.Back, reader.TypedKey
-	s.update = func(v phone.View) {
-		if act := v.Act; act != nil {
-			hurryUp.Set(widgets.Warn,
-				when(0 < act.Left && act.Left <= 3*hurry, widgets.Countdown(act.Left)+" left to decide."))
-		}
-	}
+	s.update = func(v phone.View) { hurryUp.Set(widgets.Warn, phonewords.HurryUp(v)) }
 	return s, reader
 }

@@ -1,7 +1,6 @@
 package phoneui
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -10,15 +9,11 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
-	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
-
-// hurry is when a countdown starts to warn.
-const hurry = 10 * time.Second
 
 // review is the approval screen: the act's overview, which leads into its reader.
 func (u *ui) review() *screen {
@@ -57,7 +52,7 @@ func (u *ui) review() *screen {
 	s.update = func(v phone.View) {
 		act := v.Act
 		widgets.Show(clock, act.Left > 0)
-		left.Toned(either(act.Left <= hurry, widgets.Warn, widgets.Plain)).Set(widgets.Countdown(act.Left))
+		left.Toned(widgets.Tone(phonewords.ClockTone(act.Left))).Set(widgets.Countdown(act.Left))
 		budget.Set(act.RemainderLabel + ": " + act.Remainder)
 		held.Set(widgets.Muted, act.Held)
 		lapsed.Set(widgets.Accent, act.Caution)
@@ -75,13 +70,11 @@ func (u *ui) review() *screen {
 			opened := func(shown reading.Span) { u.phone.MarkOpened(act.ID, shown) }
 			return append(parts, u.contents(act.Overview, opened)...)
 		})
-		if act.Heartbeat {
-			mode.Set(either(act.HeartbeatPasses, widgets.Good, widgets.Warn),
-				either(act.HeartbeatPasses, "HEARTBEAT", "NO HEARTBEAT"))
-		}
+		modeTone, modeName := phonewords.Mode(act)
+		mode.Set(widgets.Tone(modeTone), modeName)
 		transfer.set(act.Transfer)
 		problem.Set(widgets.Warn, when(act.Transfer == nil || u.sight.Err != nil, u.obstacle(act.Problem)))
-		strap.set(when(act.Heartbeat && !act.HeartbeatPasses, strapStep(v)))
+		strap.set(when(phonewords.LacksHeartbeat(v), phonewords.StrapStep(v)))
 		sign.await(!arrived)
 		sign.blocked = act.Unacknowledged
 		sign.allow(act.Approvable && !act.Unacknowledged)
@@ -108,23 +101,11 @@ func smallPrint(lead overview.Lead, title, origin string) *widgets.Text {
 
 func (u *ui) closer() *button { return u.quiet("", u.dismiss).with(theme.CancelIcon()) }
 
-// obstacle words a task's problem. It adds the camera's error, if any, which may be the cause.
-func (u *ui) obstacle(problem string) string {
-	if problem != "" && u.sight.Err != nil {
-		return widgets.Sentence(problem) + " " + widgets.Problem(u.sight.Err)
-	}
-	return widgets.Sentence(problem)
-}
-
-func strapStep(v phone.View) string {
-	return either(v.Strap.State == heartrate.Idle, "Connect your strap", "Check your strap")
-}
+func (u *ui) obstacle(problem string) string { return phonewords.Obstacle(problem, u.sight.Err) }
 
 func parties(workstation, delegate string) []fyne.CanvasObject {
 	return []fyne.CanvasObject{fixedFact("Workstation", workstation), fixedFact("Delegate", delegate)}
 }
-
-func titleOf(form payload.Form) string { return cmp.Or(form.Title, form.Route) }
 
 // outcome says how an act ended, as far as this phone knows.
 func (u *ui) outcome() *screen {
@@ -142,7 +123,7 @@ func (u *ui) outcome() *screen {
 		mark.set(endingEmblem(ending.Kind, v.Act.Outcome))
 		title.Set(ending.Title)
 		text.Set(ending.Text)
-		receipt.Set(cmp.Or(string(v.Act.Outcome), either(ending.Kind == phone.Running, "Not yet", "Not scanned")))
+		receipt.Set(phonewords.Receipt(v.Act))
 	})
 }
 
@@ -160,7 +141,7 @@ func (u *ui) ending(news, details fyne.CanvasObject, update func(phone.View)) *s
 
 // endingEmblem picks the colour and the icon that go with an ending's words.
 func endingEmblem(kind phone.EndingKind, ended outcome.Outcome) (widgets.Tone, fyne.Resource) {
-	tone := widgets.OutcomeTone(ended)
+	tone := widgets.Tone(phonewords.EndingTone(kind, ended))
 	switch kind {
 	case phone.CarriedOut:
 		return tone, theme.ConfirmIcon()
@@ -173,9 +154,9 @@ func endingEmblem(kind phone.EndingKind, ended outcome.Outcome) (widgets.Tone, f
 	case phone.GateRefused:
 		return tone, theme.WarningIcon()
 	case phone.Running:
-		return widgets.Accent, theme.HistoryIcon()
+		return tone, theme.HistoryIcon()
 	case phone.NoReceipt:
-		return widgets.Accent, scanIcon
+		return tone, scanIcon
 	}
 	return tone, theme.InfoIcon()
 }

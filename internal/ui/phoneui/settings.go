@@ -7,6 +7,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -41,10 +42,9 @@ func explained(title, text string) fyne.CanvasObject {
 type cameraChoice struct{ id, title, text string }
 
 func (u *ui) cameras() *screen {
-	choices := []cameraChoice{
-		{camera.Back, "In your hand", "The back camera scans. After you approve, turn the phone to the webcam."},
-		{camera.Front, "In a stand", "The front camera scans, so nothing is turned. " +
-			"Stand the phone where it sees the monitor and the webcam sees it. The screen stays on."},
+	var choices []cameraChoice
+	for _, id := range []string{camera.Back, camera.Front} {
+		choices = append(choices, cameraChoice{id, phonewords.Cameras[id].Title, phonewords.Cameras[id].Text})
 	}
 	if !byTouch() {
 		choices = []cameraChoice{{"", "Automatic", "The first camera that works"}}
@@ -75,16 +75,10 @@ func (u *ui) cameras() *screen {
 }
 
 func (u *ui) help() *screen {
-	topic := func(title, text string) fyne.CanvasObject {
-		return widgets.Card(widgets.Column(widgets.Tight, widgets.Strong(title), widgets.Body(text)))
+	var cards []fyne.CanvasObject
+	for _, topic := range phonewords.Help {
+		texts := widgets.Column(widgets.Tight, widgets.Strong(topic.Title), widgets.Body(topic.Text))
+		cards = append(cards, widgets.Card(texts))
 	}
-	return u.page("Good to know", scrolling(
-		topic("One approval, one act", "An approval covers exactly what you read, once. "+
-			"ALLOW means that the workstation's gate let it through. It is not legal authority."),
-		topic("What a scan proves", "A scan proves neither presence nor distance: "+
-			"a code can be filmed and passed on. Approve only what you expect."),
-		topic("PULSE ONLY", "The ticket asks for no heartbeat. "+
-			"Each approval still needs this phone's signed pulse, which lasts five seconds."),
-		topic("If you lose this phone",
-			"Replace the phone on each workstation. That ends every ticket, and keeps its routes and history.")))
+	return u.page("Good to know", scrolling(cards...))
 }

@@ -1,13 +1,11 @@
 package phoneui
 
 import (
-	"fmt"
-
 	"fyne.io/fyne/v2"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -35,27 +33,10 @@ func (p *strapPanel) after(step func()) {
 }
 
 func (p *strapPanel) update(v phone.View) {
-	tone, search := widgets.Warn, "Pick another strap"
-	switch v.Strap.State {
-	case heartrate.Idle:
-		tone, search = widgets.Muted, "Find a strap"
-	case heartrate.Searching:
-		tone, search = widgets.Accent, ""
-	case heartrate.Connecting:
-		tone = widgets.Accent
-	case heartrate.Live:
-		tone = widgets.Good
-	case heartrate.ContactUnsupported:
-		tone = widgets.Bad
-	case heartrate.Unavailable:
-		search = "Search again"
-	}
-	p.status.Set(tone, widgets.Reason(v.Strap.Message))
+	tone, search := phonewords.Strap(v)
+	p.status.Set(widgets.Tone(tone), widgets.Reason(v.Strap.Message))
 	p.search.set(search)
-	widgets.Show(p.rate, v.Sample != nil)
-	if v.Sample != nil {
-		p.rate.Set(fmt.Sprintf("%d beats a minute", v.Sample.BPM))
-	}
+	p.rate.SetOrHide(phonewords.Rate(v))
 	refill(p.found, v.Strap.Straps, 8, func() (rows []fyne.CanvasObject) {
 		for _, strap := range v.Strap.Straps {
 			use := func() { p.after(func() { p.ui.phone.Strap.Use(strap) }) }
@@ -68,17 +49,15 @@ func (p *strapPanel) update(v phone.View) {
 func (u *ui) strapPage() *screen {
 	panel, verdict := u.newStrapPanel(), widgets.NewBanner()
 	s := u.page("Heart rate strap", scrolling(
-		widgets.Body("A ticket can ask for your heartbeat with each approval. "+
-			"That takes a Bluetooth strap that reports skin contact. Try yours here.").Toned(widgets.Muted),
+		widgets.Body(phonewords.AboutStraps).Toned(widgets.Muted),
 		panel.Container, verdict,
 		widgets.Caption(heartbeat.Caveat),
-		widgets.Caption("The strap is not remembered: pick it again after the app has been closed.")),
+		widgets.Caption(phonewords.StrapForgotten)),
 		u.primary("Done", u.goBack))
 	s.enter = u.goBack
 	s.update = func(v phone.View) {
 		panel.update(v)
-		verdict.Set(widgets.Warn, when(v.Act != nil && v.HasContact() && !v.Act.HeartbeatPasses,
-			"This rate is outside the band that you chose for the ticket."))
+		verdict.Set(widgets.Warn, phonewords.OutsideBand(v))
 	}
 	return s
 }

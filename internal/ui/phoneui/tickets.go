@@ -8,19 +8,12 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-func standingTone(t phone.TicketView) widgets.Tone {
-	switch {
-	case t.Standing == phone.TicketActive:
-		return widgets.Good
-	case t.Standing == phone.TicketEnded, t.Acknowledged:
-		return widgets.Muted
-	}
-	return widgets.Warn
-}
+func standingTone(t phone.TicketView) widgets.Tone { return widgets.Tone(phonewords.StandingTone(t)) }
 
 func standingBadge(t phone.TicketView) *widgets.Note {
 	return badge(standingTone(t), string(t.Standing))
@@ -45,8 +38,7 @@ func (u *ui) tickets() *screen {
 
 func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.CanvasObject) {
 	if len(workstations) == 0 {
-		return []fyne.CanvasObject{nothingYet(ticketIcon, "No tickets yet",
-			"A ticket says what a delegate may ask you for. Pair with a workstation to grant one.")}
+		return []fyne.CanvasObject{nothingYet(ticketIcon, phonewords.NoTickets.Title, phonewords.NoTickets.Text)}
 	}
 	for _, w := range workstations {
 		name := widgets.Row(10, widget.NewIcon(theme.ComputerIcon()),
@@ -56,8 +48,7 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 		if !w.Paired {
 			rows = append(rows, banner(widgets.Warn, phone.NotPairedYet))
 		} else if len(w.Tickets) == 0 {
-			rows = append(rows, widgets.Card(widgets.Body("No ticket yet. "+
-				"Have the workstation propose one.").Toned(widgets.Muted)))
+			rows = append(rows, widgets.Card(widgets.Body(phonewords.NoTicketYet).Toned(widgets.Muted)))
 		}
 		for i := range w.Tickets {
 			t := w.Tickets[len(w.Tickets)-1-i]
@@ -70,7 +61,8 @@ func (u *ui) ticketRows(workstations []phone.WorkstationView) (rows []fyne.Canva
 }
 
 func nothingYet(shape fyne.Resource, title, text string) fyne.CanvasObject {
-	return inset(5*margin, 0, margin, announcement(newEmblem(widgets.Muted, shape), title, text))
+	return inset(5*margin, 0, margin, announcement(newEmblem(widgets.Muted, shape),
+		phonewords.News{Title: title, Text: text}))
 }
 
 func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
@@ -81,32 +73,18 @@ func (u *ui) ticket(workstation string, t phone.TicketView) *screen {
 	}
 	// This button lies where other screens have Done, and so does the confirmation's Cancel.
 	first := u.secondary("", func() {
-		u.open(u.confirmation("Revoke this ticket?", "Revoke for good", revoke,
-			"This phone will approve nothing more for "+widgets.Legible(t.Delegate)+" on "+
-				widgets.Legible(workstation)+" under this ticket.",
-			"It takes effect at once, and cannot be undone. The delegate would need a new ticket."))
+		u.open(u.confirmation(phonewords.Revoke(t.Delegate, workstation), revoke))
 	})
 	again := u.primary("", u.deliberate(func() error { return u.phone.Revoke(t.Hash) }))
 	s := u.page("Ticket", scrolling(details), first, again)
 	s.update = func(v phone.View) {
-		t = latest(v, t)
+		t = phonewords.Latest(v, t)
 		shown := []any{t.Standing, t.Status, t.Held, t.UsesLeft, widgets.Span(t.Left)}
 		refill(details, shown, widgets.Gap, func() []fyne.CanvasObject { return ticketDetails(workstation, t) })
 		first.set(when(!t.Revoked, "Revoke…"))
 		again.set(when(t.Revoked && !t.Acknowledged, "Show the revoke again"))
 	}
 	return s
-}
-
-func latest(v phone.View, known phone.TicketView) phone.TicketView {
-	for _, w := range v.Workstations {
-		for _, t := range w.Tickets {
-			if t.Hash == known.Hash {
-				return t
-			}
-		}
-	}
-	return known
 }
 
 func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
@@ -118,31 +96,24 @@ func ticketDetails(workstation string, t phone.TicketView) []fyne.CanvasObject {
 	if t.Revoked {
 		return parts
 	}
-	gauges := widgets.Column(margin,
-		gauge("Time", widgets.Span(t.Left)+" left", t.Left.Seconds(), t.Lifetime.Seconds()),
-		gauge("Uses", fmt.Sprintf("%d left of %d", t.UsesLeft, t.MaxUses), float64(t.UsesLeft), float64(t.MaxUses)))
-	for _, r := range t.Routes {
-		if label := "Route " + r.Form.Route; r.Form.HasAmount() {
-			gauges.Add(gauge(label, r.Form.FormatAmount(r.Left)+" left of "+r.Form.FormatAmount(r.Budget),
-				float64(r.Left), float64(r.Budget)))
-		} else {
-			gauges.Add(widgets.Field(label, widgets.Legible(titleOf(r.Form))))
-		}
+	gauges := widgets.Column(margin)
+	for _, g := range phonewords.Gauges(t) {
+		gauges.Add(gauge(g))
 	}
 	return append(parts, banner(widgets.Warn, t.Held), widgets.Card(gauges),
-		widgets.Caption("To renew it or change its terms, have the workstation propose a new ticket."))
+		widgets.Caption(phonewords.HowToRenew))
 }
 
-func gauge(label, text string, part, whole float64) fyne.CanvasObject {
+func gauge(g phonewords.Gauge) fyne.CanvasObject {
 	bar := widgets.NewBar()
-	bar.Set(widgets.Accent, part, whole)
-	return widgets.Column(widgets.Tight, widgets.Field(label, text), bar)
+	bar.Set(widgets.Accent, g.Part, g.Whole)
+	widgets.Show(bar, g.Whole > 0)
+	return widgets.Column(widgets.Tight, widgets.Field(g.Label, widgets.Legible(g.Text)), bar)
 }
 
 func (u *ui) acknowledged() *screen {
 	revoke := u.view.Revoke
-	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), "Revoke acknowledged",
-		"The workstation has signed that it stored the revoke. The ticket is ended for good.")
+	news := announcement(newEmblem(widgets.Good, theme.ConfirmIcon()), phonewords.Acknowledged)
 	return u.ending(news, facts(parties(revoke.Workstation, revoke.Delegate)...), func(phone.View) {})
 }
 
@@ -163,9 +134,6 @@ func (u *ui) workstation(w phone.WorkstationView) *screen {
 	}
 	body := scrolling(banner(widgets.Bad, widgets.Sentence(w.Problem)), widgets.Card(identity))
 	return u.page("Workstation", body, u.secondary("Unpair", func() {
-		u.open(u.confirmation("Unpair", "Unpair this workstation", forget,
-			"This phone will revoke every ticket of "+widgets.Isolate(widgets.Legible(w.Name))+
-				", and approve nothing more for it.",
-			"Your history stays. To use the workstation again, pair with it anew."))
+		u.open(u.confirmation(phonewords.Unpair(w.Name), forget))
 	}))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/platform/mobileos"
+	"github.com/pulse-qr/pulse-qr/internal/ui/phonewords"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
@@ -80,8 +81,9 @@ func open(app fyne.App, dir string, config phone.Config) (*phone.Phone, error) {
 func cannotOpen(err error) fyne.CanvasObject {
 	text := widgets.Problem(err) + when(onMobileOS,
 		" If this goes on, clear the app's data or install it again, and pair anew.")
+	news := phonewords.News{Title: "Pulse QR cannot start", Text: text}
 	return widgets.Pad(margin, widgets.Column(widgets.Gap,
-		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), "Pulse QR cannot start", text),
+		widgets.Grow(), announcement(newEmblem(widgets.Bad, theme.ErrorIcon()), news),
 		widgets.Grow()))
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-text/typesetting/unicodedata"
 	"golang.org/x/text/unicode/bidi"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 const (
@@ -17,15 +19,6 @@ const (
 	dot = " · "
 )
 
-// Isolate keeps a value that may run from right to left from reordering the sentence that it is put in.
-// A value that is a whole [Text], or stands between its dots, needs none.
-func Isolate(value string) string {
-	if !hasRightToLeft(value) {
-		return value
-	}
-	return isolated(value)
-}
-
 func isolated(text string) string { return string(openIsolate) + text + string(closeIsolate) }
 
 func isolateParts(line string) string {
@@ -34,13 +27,6 @@ func isolateParts(line string) string {
 		parts[i] = isolated(part)
 	}
 	return strings.Join(parts, dot)
-}
-
-func hasRightToLeft(text string) bool {
-	const firstHebrew = 0x590
-	return strings.ContainsFunc(text, func(char rune) bool {
-		return char >= firstHebrew && (isRightToLeftLetter(char) || classOf(char) == bidi.AN)
-	})
 }
 
 func isRightToLeftLetter(char rune) bool {
@@ -59,7 +45,7 @@ var escapes = regexp.MustCompile(`\\(u\{[0-9A-F]+\}|x[0-9A-F]{2}|[\\nrt])`)
 // arrange breaks a line into rows with split, and puts each in the order in which it is drawn.
 // The rows must join to the line, though the last may be cut short or end in something else.
 func arrange(line string, split func(line string) []string) []string {
-	if !hasRightToLeft(line) {
+	if !words.HasRightToLeft(line) {
 		return split(line)
 	}
 	line = escapes.ReplaceAllStringFunc(line, isolated)

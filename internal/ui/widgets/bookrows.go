@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 const (
@@ -62,7 +63,7 @@ func (t *typesetter) rows(lines []reading.Line) (rows []bookRow) {
 		}
 		line = legibleLine(line, &letters)
 		room := t.width - t.left(line) - bookMargin
-		row.arranged = hasRightToLeft(line.Text)
+		row.arranged = words.HasRightToLeft(line.Text)
 		var pieces []string
 		if row.arranged {
 			row.face = &face{size: row.face.size, height: row.face.height, color: row.face.color}

@@ -11,23 +11,16 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 // The parts of an overview. Those that return a list return none when they have nothing to say.
 
 // Lead is an act's headline, in the largest type that leaves room for its warnings.
 func Lead(lead overview.Lead) fyne.CanvasObject {
-	const heroBytes, titleBytes, objectBytes = 15, 42, 22
-	main, object := Heading, Heading
-	switch {
-	case lead.IsAmount && len(lead.Main) <= heroBytes:
-		main = Hero
-	case len(lead.Main) <= titleBytes:
-		main = Title
-	}
-	if lead.IsAmount && len(lead.Object) <= objectBytes {
-		object = Title
-	}
+	sizes := map[words.Size]func(string) *Text{words.Heading: Heading, words.Title: Title, words.Hero: Hero}
+	mainSize, objectSize := words.LeadSizes(lead)
+	main, object := sizes[mainSize], sizes[objectSize]
 	column := Column(0, main(Legible(lead.Main)))
 	if lead.Object != "" {
 		rest := object(strings.TrimPrefix(lead.Link+" "+Isolate(Legible(lead.Object)), " "))

@@ -6,6 +6,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 // Text is plain text without padding. It wraps, so it is always whole.
@@ -104,7 +106,7 @@ func (t *Text) String() string { return t.text }
 
 // compose hands the text to Fyne, for a row of this width.
 func (t *Text) compose(width float32) {
-	t.segment.Text, t.arranged = t.text, hasRightToLeft(t.text)
+	t.segment.Text, t.arranged = t.text, words.HasRightToLeft(t.text)
 	t.rich.Wrapping, t.rich.Truncation = fyne.TextWrapOff, fyne.TextTruncateOff
 	switch {
 	case t.arranged:
@@ -128,7 +130,7 @@ func (t *Text) rows(width float32) (rows []string) {
 		return f.wrap(line, width)
 	}
 	for line := range strings.SplitSeq(t.text, "\n") {
-		if hasRightToLeft(line) {
+		if words.HasRightToLeft(line) {
 			line = isolateParts(line)
 		}
 		rows = append(rows, arrange(line, split)...)

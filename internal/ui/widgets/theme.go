@@ -21,6 +21,7 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/assets"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/hush"
+	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
 func init() { hush.End() }
@@ -132,16 +133,16 @@ func (t ours) Size(name fyne.ThemeSizeName) float32 {
 }
 
 // Tone is what a piece of the screen means.
-type Tone int
+type Tone words.Tone
 
 // The tones.
 const (
-	Plain Tone = iota
-	Muted
-	Accent
-	Good
-	Warn
-	Bad
+	Plain  = Tone(words.Plain)
+	Muted  = Tone(words.Muted)
+	Accent = Tone(words.Accent)
+	Good   = Tone(words.Good)
+	Warn   = Tone(words.Warn)
+	Bad    = Tone(words.Bad)
 )
 
 // Color names the tone's colour, which is readable as text.

@@ -1,0 +1,142 @@
+// Package words has the phrases and tones that every front end shares. It knows no toolkit.
+package words
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/bidi"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/pulse"
+)
+
+// Sentence gives a reason of our own a capital and a full stop.
+func Sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	if !strings.ContainsAny(text[len(text)-1:], ".?!") && !strings.HasSuffix(text, "…") {
+		text += "."
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Problem is an error as a sentence that is safe to show, or "" for nil.
+func Problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return Reason(err.Error())
+}
+
+// Reason is an error's text as a sentence that is safe to show.
+func Reason(text string) string {
+	// errors.Join puts each error on a line.
+	return Sentence(payload.EscapeMessage(strings.ReplaceAll(text, "\n", "; ")))
+}
+
+// Countdown writes time left as in "1:05".
+func Countdown(left time.Duration) string {
+	seconds := (max(left, 0) + time.Second - 1) / time.Second
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+// Count writes a number of things, as in "1 act" or "3 acts".
+func Count[N int | int64](n N, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}
+
+// OutcomeTone is the tone of a receipt's outcome, or of a lease's state.
+func OutcomeTone(ended outcome.Outcome) Tone {
+	switch ended {
+	case outcome.Allow, outcome.Outcome(pulse.Live):
+		return Good
+	case outcome.Failed, outcome.Forged, outcome.Error:
+		return Bad
+	case outcome.Paired, outcome.Enrolled, outcome.Pending:
+		return Accent
+	case outcome.Denied, outcome.Withdrawn, outcome.Configured, "":
+		return Muted
+	}
+	return Warn
+}
+
+// Tone is what a colour means.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Muted
+	Accent
+	Good
+	Warn
+	Bad
+)
+
+// Isolate keeps a value that may run from right to left from reordering the sentence that it is put in.
+func Isolate(value string) string {
+	if !HasRightToLeft(value) {
+		return value
+	}
+	return "\u2068" + value + "\u2069"
+}
+
+// HasRightToLeft reports whether any of text is laid out from right to left.
+func HasRightToLeft(text string) bool {
+	const firstHebrew = 0x590
+	return strings.ContainsFunc(text, func(char rune) bool {
+		if char < firstHebrew {
+			return false
+		}
+		properties, _ := bidi.LookupRune(char)
+		class := properties.Class()
+		return class == bidi.R || class == bidi.AL || class == bidi.AN
+	})
+}
+
+// Either picks one of two.
+func Either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// When gives text if condition holds. Notes and buttons hide while they have none.
+func When(condition bool, text string) string { return Either(condition, text, "") }
+
+// Size is one of the types in which a headline is set.
+type Size int
+
+// The sizes, smallest first.
+const (
+	Heading Size = iota
+	Title
+	Hero
+)
+
+// LeadSizes gives a headline's two parts the largest type that leaves room for its warnings.
+func LeadSizes(lead overview.Lead) (main, object Size) {
+	const heroBytes, titleBytes, objectBytes = 15, 42, 22
+	switch {
+	case lead.IsAmount && len(lead.Main) <= heroBytes:
+		main = Hero
+	case len(lead.Main) <= titleBytes:
+		main = Title
+	}
+	if lead.IsAmount && len(lead.Object) <= objectBytes {
+		object = Title
+	}
+	return main, object
+}
