@@ -1,0 +1,94 @@
+// Gray frames from getUserMedia.
+
+/** A camera that gives no frame for this many milliseconds has failed. */
+const patience = 10_000;
+
+/** @type {MediaStream | null} */
+let current = null;
+
+/** Makes every preview on the page show the open camera. */
+export function showPreviews() {
+	for (const video of document.querySelectorAll("video")) {
+		if (video.dataset.part === "preview" && video.srcObject !== current) {
+			Object.assign(video, { muted: true, playsInline: true, autoplay: true, srcObject: current });
+		}
+	}
+}
+
+/** @typedef {{pixels: Uint8Array, width: number, height: number}} Gray */
+
+/** Takes the green of four-byte pixels, in place. @param {Uint8Array} pixels @param {number} count */
+function keepGreen(pixels, count) {
+	for (let i = 0; i < count; i++) {
+		pixels[i] = pixels[4 * i + 1];
+	}
+}
+
+let buffer = new Uint8Array();
+
+/** The first plane of a YUV frame is the gray picture. @param {HTMLVideoElement} video @returns {Promise<Gray>} */
+async function copyFrame(video) {
+	const frame = new VideoFrame(video);
+	try {
+		const { width, height } = /** @type {DOMRectReadOnly} */ (frame.visibleRect);
+		if (buffer.length < frame.allocationSize()) {
+			buffer = new Uint8Array(frame.allocationSize());
+		}
+		await frame.copyTo(buffer);
+		if (/^(RGB|BGR)/.test(String(frame.format))) {
+			keepGreen(buffer, width * height);
+		}
+		return { pixels: buffer.subarray(0, width * height), width, height };
+	} finally {
+		frame.close();
+	}
+}
+
+/** This is far slower than copyFrame. @param {HTMLVideoElement} video @param {HTMLCanvasElement} canvas */
+function paintFrame(video, canvas) {
+	const { videoWidth: width, videoHeight: height } = video;
+	Object.assign(canvas, { width, height });
+	const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+	context.drawImage(video, 0, 0);
+	const pixels = new Uint8Array(context.getImageData(0, 0, width, height).data.buffer);
+	keepGreen(pixels, width * height);
+	return { pixels: pixels.subarray(0, width * height), width, height };
+}
+
+/** @param {boolean} front */
+export async function openCamera(front) {
+	const facingMode = front ? "user" : "environment";
+	const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode, width: 1920, height: 1080 } });
+	// Previews come and go with their screens. This one stays, as some browsers play only what is in the page.
+	const video = Object.assign(document.createElement("video"),
+		{ className: "source", ariaHidden: "true", muted: true, playsInline: true, autoplay: true, srcObject: stream });
+	document.documentElement.append(video);
+	current = stream;
+	showPreviews();
+
+	/** @type {HTMLCanvasElement | undefined} Set once this browser has failed to copy a frame. */
+	let canvas;
+	return {
+		/** @returns {Promise<Gray>} */
+		async next() {
+			await new Promise((resolve, reject) => {
+				const timer = setTimeout(reject, patience, new Error("it gives no pictures"));
+				video.requestVideoFrameCallback(() => resolve(clearTimeout(timer)));
+			});
+			if (!canvas) {
+				try {
+					return await copyFrame(video);
+				} catch {
+					canvas = document.createElement("canvas");
+				}
+			}
+			return paintFrame(video, canvas);
+		},
+		close() {
+			stream.getTracks().forEach((track) => track.stop());
+			video.remove();
+			current = null;
+			showPreviews();
+		},
+	};
+}
