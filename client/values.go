@@ -62,6 +62,13 @@ func (r Request) listFiles(form payload.Form) (args []payload.Arg, err error) {
 	for _, name := range slices.Sorted(maps.Keys(r.Files)) {
 		paths := r.Files[name]
 		switch field, _ := form.Field(name); {
+		case field.Type == payload.Command: // a list in JSON comes this way, whatever it lists
+			command, err := commandArg(field, paths)
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, command)
+			continue
 		case len(paths) > 1 && !field.Multiple:
 			return nil, fmt.Errorf("%s is given twice, and takes one value: for a batch, use --batch FILE",
 				payload.Quote(name))
@@ -85,11 +92,16 @@ func (r Request) writeCommand(form payload.Form) ([]payload.Arg, error) {
 	if !takesOne {
 		return nil, fmt.Errorf("route %s runs no command of the delegate's: it takes %s", form.Route, form.Usage())
 	}
-	text, err := payload.WriteCommand(r.Command)
+	command, err := commandArg(field, r.Command)
+	return []payload.Arg{command}, err
+}
+
+func commandArg(field payload.Field, words []string) (payload.Arg, error) {
+	text, err := payload.WriteCommand(words)
 	if err != nil {
-		return nil, fmt.Errorf("the command %w", err)
+		return payload.Arg{}, fmt.Errorf("the command %w", err)
 	}
-	return []payload.Arg{{Name: field.Name, Value: text}}, nil
+	return payload.Arg{Name: field.Name, Value: text}, nil
 }
 
 func (r Request) readTexts(form payload.Form) (args []payload.Arg, err error) {

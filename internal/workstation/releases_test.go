@@ -31,6 +31,8 @@ var (
 
 const storedPassphrase = "a passphrase for test data"
 
+const firstLoginKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDCFYfoNSYII576rtzIlL2Uv8s+b3v3uZj5uIp+EISTv"
+
 func storedRig(t *testing.T, dir string, start time.Time) rigtest.Bench {
 	r, err := rig.New(dir, rig.Options{Start: start, Delegate: &storedDelegate, Passphrase: storedPassphrase})
 	if err != nil {
@@ -100,6 +102,9 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			}
 			if !b.Phone.Views.Get().Workstations[0].Tickets[0].Acknowledged {
 				t.Error("the old ticket's revoke is forgotten")
+			}
+			if format.Name() == "format-1" && view.LoginKey != firstLoginKey {
+				t.Errorf("the login key, which hosts trust, is now %s", view.LoginKey)
 			}
 			verifies(b, 2)
 

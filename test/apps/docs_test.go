@@ -52,7 +52,8 @@ func TestTheDocsNameOnlyWhatExists(t *testing.T) {
 		appCall := regexp.MustCompile("(?m)(?:^|`)(pulse-qr-(?:agent|phone))" +
 			"((?: [a-z-][\\w=./-]*)*)(?:`| +#| *[<>&]|$)")
 		for _, command := range appCall.FindAllStringSubmatch(page, -1) {
-			args := append(strings.Fields(command[2]), "--help")
+			own, _, _ := strings.Cut(command[2], " -- ") // what follows is another program's
+			args := append(strings.Fields(own), "--help")
 			if out, err := exec.Command(filepath.Join(bin, command[1]), args...).CombinedOutput(); err != nil {
 				t.Errorf("%s: %s: %s", name, command[0], out)
 			}

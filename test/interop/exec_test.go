@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver/servertest"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/sshclient"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/sshclient/sshtest"
@@ -81,6 +83,18 @@ func TestExec(t *testing.T) {
 			end, _ = d.executed("pulse-qr-agent exec brief -- sh -c 'sleep 600 & echo $! $PWD; wait'")
 			pid, _, _ := strings.Cut(end.wants(255, "past its timeout"), " /usr\n")
 			awaitDeath(t, pid)
+
+			group := d.ask(`printf '{"route":"prod","values":{"command":["echo","%s"]}}\n' one two |
+				pulse-qr-agent request --group - 2>/dev/null`)
+			d.Check(d.AnswerList())
+			d.Check(d.Until("the group's end", func(_ workstation.View, p phone.View) bool {
+				d.SettleRunning()
+				return p.List.Stage == phone.Ended
+			}))
+			if got := group().wants(0, ""); got != "one\ntwo\n" {
+				t.Errorf("%q", got)
+			}
+			d.Phone.Dismiss()
 
 			d.run("pulse-qr-agent exec brief -- id").wants(125, "but only: sh")
 			d.run(exec+`echo $'\xff'`).wants(125, "not UTF-8")
