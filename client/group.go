@@ -43,6 +43,7 @@ func (results Results) Err() error {
 // Group asks for up to [MaxGroup] acts, which the owner answers in one sitting. They run in order,
 // and the first that does not end Allow stops the rest. If any is refused, none is asked for.
 // Each is as in [Client.Request], and their functions may be called at the same time.
+// The longest Timeout holds for all.
 //
 // Asking again with the same IDs goes on after the acts that succeeded.
 func (c Client) Group(ctx context.Context, requests []Request) (Results, error) {
@@ -50,9 +51,7 @@ func (c Client) Group(ctx context.Context, requests []Request) (Results, error) 
 		return nil, refused(fmt.Errorf("a group has 1 to %d acts, and this has %d", MaxGroup, len(requests)))
 	}
 	// Until the group has ended, a repeat of any of it is a blind retry.
-	member := c
-	member.ConfirmsLater = true
-	results := member.askTogether(ctx, requests)
+	results := c.persist(ctx, requests, c.askTogether)
 	for i := range results {
 		results[i], _ = c.deliver(ctx, results[i])
 	}
@@ -79,7 +78,7 @@ func (c Client) askTogether(ctx context.Context, requests []Request) Results {
 			}
 		}
 		go func() {
-			result, _ := c.Request(ctx, r)
+			result := c.try(ctx, r)
 			switch {
 			case result.State == Withdrawn && !result.Replay && errors.Is(context.Cause(ctx), errGroupFailed):
 				result.Skipped, result.Reason = true, errGroupFailed.Error()

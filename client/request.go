@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/delegate/wire"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -25,6 +26,11 @@ type Request struct {
 	// MadeUpID says that ID came from [NewID] and not from whoever asks. The gate
 	// then guards against blind retries, as it does when ID is empty.
 	MadeUpID bool
+	// Timeout, if set, is how long to wait for the owner, also through a gate that is locked or
+	// restarts. The request is then Withdrawn. Without it, the owner has time to read the act: 2 minutes or more.
+	Timeout time.Duration
+	// Why is shown to the owner, apart from the act, as the delegate's unverified words. It is up to 400 bytes.
+	Why string
 	// Values are written as people type them. A file field's value is a path,
 	// which this process reads and sends to the gate. For an MCP tool, they are
 	// its arguments, each as text or JSON, or all as one object named "arguments".
@@ -53,7 +59,9 @@ type Request struct {
 	// Ended, if set, is given the result of an act of a group, once it and all before it have ended.
 	Ended func(Result)
 
-	place wire.Place
+	waitsUntil time.Time
+	collected  *[]payload.Arg // kept between tries
+	place      wire.Place
 	// turn, in a group, is closed once the acts before this one have had their say.
 	turn chan struct{}
 }
@@ -67,11 +75,15 @@ const (
 	Waiting     Stage = "waiting" // for the owner
 	Dispatching Stage = "dispatching"
 	Running     Stage = "running"
+	// Away comes at any time, if a request with a Timeout finds the gate locked or not running.
+	Away Stage = "away"
 )
 
 // Describe says the stage in a sentence.
 func (s Stage) Describe() string {
 	switch s {
+	case Away:
+		return "Waiting for the gate to be started and unlocked."
 	case Queued:
 		return "Queued at the gate."
 	case Waiting:
@@ -87,15 +99,22 @@ func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 // owner approves, the request is Withdrawn. If it ends later, the act goes on
 // and the state is Pending.
 func (c Client) Request(ctx context.Context, r Request) (Result, error) {
-	r.ID = strings.TrimSpace(r.ID)
-	if r.ID == "" {
-		r.ID, r.MadeUpID = NewID(), true
+	r.Ended = nil
+	once := func(ctx context.Context, one []Request) Results { return Results{c.try(ctx, one[0])} }
+	return c.deliver(ctx, c.persist(ctx, []Request{r}, once)[0])
+}
+
+// try asks once, on one connection.
+func (c Client) try(ctx context.Context, r Request) Result {
+	why, err := document.CleanWhy(r.Why)
+	if err != nil {
+		return Result{State: Refused, Reason: err.Error(), ID: r.ID}
 	}
 	e := exchange{Request: r, key: c.Key, printer: r.newPrinter()}
 	var event wire.Event
 	conn, err := c.call(ctx, wire.Call{
 		Op: wire.Request, Route: r.Route, ID: r.ID, MadeUpID: r.MadeUpID, Attaches: r.Attach != nil,
-		Place: r.place, Live: e.printer != nil,
+		Why: why, Wait: r.wait(), Place: r.place, Live: e.printer != nil,
 	})
 	if err == nil {
 		defer conn.Close()
@@ -111,6 +130,7 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	switch {
 	case result.State == Unavailable && e.signed:
 		result = Result{State: Unknown, Reason: "the connection to the gate was lost, and the act may have run"}
+		result.lost = true
 		result = result.with(FetchResult, r.ID)
 	case ctx.Err() != nil && !e.sent:
 		result = Result{State: Withdrawn, Reason: "the delegate withdrew the request before it was whole"}
@@ -119,7 +139,7 @@ func (c Client) Request(ctx context.Context, r Request) (Result, error) {
 	}
 	result.ID = r.ID
 	e.printer.finish(result)
-	return c.deliver(ctx, result)
+	return result
 }
 
 // exchange is the delegate's side of one request.
@@ -168,7 +188,7 @@ func (e *exchange) send(ctx context.Context, form []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	e.args, err = e.collect(e.form)
+	e.args, err = e.collectOnce(e.form)
 	if err != nil {
 		return refused(err)
 	}

@@ -89,6 +89,12 @@ type Result struct {
 	Skipped bool `json:"skipped,omitzero"`
 	// Unconfirmed says that the gate waits for [Client.Confirm].
 	Unconfirmed bool `json:"unconfirmed,omitzero"`
+	// OwnerSaid is the reason that the owner gave with a denial, if any. Reason has it too.
+	OwnerSaid string `json:"ownerSaid,omitzero"`
+	// Interrupted says that a lock or a restart of the gate ended the request, and nobody's decision.
+	Interrupted bool `json:"interrupted,omitzero"`
+
+	lost bool // the connection broke after the challenge was signed
 }
 
 // Known is what reconciling found, if it could tell, and otherwise the state.
@@ -139,12 +145,13 @@ func ResultOf(err error) Result {
 
 // Report is a result as `request --json` prints it, with its output as text.
 type Report struct {
-	State    State  `json:"state"`
-	Reason   string `json:"reason,omitempty"`
-	ID       string `json:"id,omitempty"`
-	Receipt  int64  `json:"receipt,omitzero"`
-	ExitCode *int   `json:"exitCode,omitempty"`
-	Output   string `json:"output"`
+	State     State  `json:"state"`
+	Reason    string `json:"reason,omitempty"`
+	OwnerSaid string `json:"ownerSaid,omitempty"`
+	ID        string `json:"id,omitempty"`
+	Receipt   int64  `json:"receipt,omitzero"`
+	ExitCode  *int   `json:"exitCode,omitempty"`
+	Output    string `json:"output"`
 	// OutputBase64 has the exact bytes of an output that is not UTF-8.
 	OutputBase64 []byte `json:"outputBase64,omitempty"`
 	Errors       string `json:"errors,omitempty"`
@@ -159,17 +166,18 @@ type Report struct {
 func (r Result) Report() Report {
 	text := func(output []byte) string { return strings.ToValidUTF8(string(output), "\uFFFD") }
 	report := Report{
-		State:   r.State,
-		Reason:  r.Reason,
-		ID:      r.ID,
-		Receipt: r.Receipt,
-		Output:  text(r.Output),
-		Errors:  text(r.Errors),
-		Remedy:  r.Remedy,
-		Found:   r.Found,
-		Replay:  r.Replay,
-		Skipped: r.Skipped,
-		Lines:   r.Lines,
+		State:     r.State,
+		Reason:    r.Reason,
+		OwnerSaid: r.OwnerSaid,
+		ID:        r.ID,
+		Receipt:   r.Receipt,
+		Output:    text(r.Output),
+		Errors:    text(r.Errors),
+		Remedy:    r.Remedy,
+		Found:     r.Found,
+		Replay:    r.Replay,
+		Skipped:   r.Skipped,
+		Lines:     r.Lines,
 	}
 	if r.State == Allow || r.ExitCode > 0 {
 		report.ExitCode = &r.ExitCode

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +45,7 @@ func (c requestCommand) readGroup() ([]client.Request, error) {
 		requests[i] = common
 		requests[i].Route, requests[i].ID, requests[i].Values = own.Route, own.ID, own.Values
 		requests[i].Files, requests[i].Lines, requests[i].BatchFile = own.Files, own.Lines, own.BatchFile
+		requests[i].Why = cmp.Or(own.Why, common.Why)
 		common.Progress = nil // the first act's stands for all
 	}
 	return requests, err
@@ -83,9 +84,7 @@ func (c requestCommand) runGroup() error {
 		}
 	}
 	listening, parent := launch.Context(), os.Getppid()
-	ctx, cancel := c.limit(listening)
-	defer cancel()
-	results, _ := gate.Group(ctx, requests) // the results say the same
+	results, _ := gate.Group(listening, requests) // the results say the same
 	if allPrinted && listening.Err() == nil && os.Getppid() == parent {
 		for _, result := range results {
 			_ = gate.Confirm(listening, result) // without it, the gate is only more careful
@@ -113,12 +112,4 @@ func (c requestCommand) dryRunGroup(requests []client.Request) error {
 		}
 	}
 	return nil
-}
-
-// limit applies --timeout.
-func (f *askFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if f.Timeout.Duration > 0 {
-		return context.WithTimeout(ctx, f.Timeout.Duration)
-	}
-	return context.WithCancel(ctx)
 }

@@ -33,6 +33,7 @@ type gateCommands struct {
 	Demo   demoCommand   `cmd:"" help:"Show both apps at work, with simulated light and money."`
 	Status statusCommand `cmd:"" help:"Say what the gate is doing."`
 	Watch  watchCommand  `cmd:"" help:"Show the running gate's screen in this terminal."`
+	Reject rejectCommand `cmd:"" help:"Refuse one waiting request, and leave the gate running."`
 	Unlock unlockCommand `cmd:"" help:"Unlock the running gate."`
 
 	Lock   controlCommand[operator.Lock]   `cmd:"" help:"Stop the gate and drop its keys."`

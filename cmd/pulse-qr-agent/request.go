@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,15 +20,8 @@ import (
 type seconds struct{ time.Duration }
 
 func (s *seconds) UnmarshalText(text []byte) (err error) {
-	typed := strings.TrimSpace(string(text))
-	if _, err := strconv.ParseFloat(typed, 64); err == nil {
-		typed += "s"
-	}
-	s.Duration, err = time.ParseDuration(typed)
-	if err != nil || s.Duration < 0 {
-		return errors.New("give a time such as 90s or 5m")
-	}
-	return nil
+	s.Duration, err = client.ParseTimeout(string(text))
+	return err
 }
 
 // pairs are NAME=VALUE arguments. Unlike kong's own lists, they go on after an
@@ -48,7 +40,7 @@ func (p *pairs) Decode(ctx *kong.DecodeContext) error { //nolint:unparam // kong
 			*p = append(*p, word)
 		}
 		wantsValue = isOption && !strings.Contains(word, "=") &&
-			!slices.Contains([]string{"--json", "--dry-run", "--help", "-h", "--"}, word)
+			!slices.Contains([]string{"--json", "--dry-run", "--no-wait", "--help", "-h", "--"}, word)
 	}
 	for _, token := range slices.Backward(options) {
 		ctx.Scan.PushToken(token)
@@ -121,8 +113,9 @@ func (f valueFlags) fill(request *client.Request) error {
 // askFlags are shared by the commands that ask for an act.
 type askFlags struct {
 	outcomeFlags
-	ID      *string `help:"Your name for this act. Asking again gives the first outcome, and never acts twice."`
-	Timeout seconds `placeholder:"TIME" help:"Withdraw after this long. In its turn, a short act has 120s at most."`
+	ID      *string `help:"Your name for this act. Asking again under it never acts twice."`
+	Timeout seconds `placeholder:"TIME" help:"Wait this long, also for a locked gate, and then withdraw."`
+	Why     string  `placeholder:"TEXT" help:"A sentence for the owner, shown as your own unverified words."`
 }
 
 type requestCommand struct {
@@ -130,6 +123,7 @@ type requestCommand struct {
 	Route string `arg:"" optional:"" help:"One of those that the routes command lists."`
 	valueFlags
 	Group  string `placeholder:"FILE" help:"Ask for up to 50 acts in order, from JSON Lines; - is standard input."`
+	NoWait bool   `help:"Print the id once the gate has the request, and exit 12. Use result or withdraw later."`
 	DryRun bool   `help:"Check the request and show what the owner would read, without asking."`
 }
 
@@ -144,6 +138,9 @@ This call ran nothing: 20 DENIED, 21 SILENT, 22 USED, 23 EXPIRED, 24 REVOKED, 25
 }
 
 func (c requestCommand) Run() error {
+	if c.NoWait && !c.DryRun {
+		return c.runDetached()
+	}
 	if c.Group != "" {
 		return c.runGroup()
 	}
@@ -160,8 +157,6 @@ func (f *askFlags) ask(route string, fill func(*client.Request) error) error {
 		if err != nil {
 			return client.Result{State: client.Refused, Reason: err.Error()}, nil
 		}
-		ctx, cancel := f.limit(ctx)
-		defer cancel()
 		if !f.JSON {
 			f.live.attach(&request)
 		}
@@ -170,7 +165,7 @@ func (f *askFlags) ask(route string, fill func(*client.Request) error) error {
 }
 
 func (f *askFlags) request(route string, fill func(*client.Request) error) (request client.Request, err error) {
-	request.Route = route
+	request.Route, request.Timeout, request.Why = route, f.Timeout.Duration, f.Why
 	if f.ID != nil {
 		// An unset shell variable must not quietly turn the protection off.
 		request.ID = strings.TrimSpace(*f.ID)

@@ -19,7 +19,7 @@ func (p *Phone) DenyBecause(id pulse.Hash, reason string) error {
 	}
 	var choosing bool
 	err := p.onSitting(id, func(s *sitting, one *act) error {
-		choosing = one != nil && s.isList() && s.stage() == Reviewing && !one.reserved
+		choosing = one != nil && s.isList() && one.stage == Reviewing
 		for _, a := range s.acts {
 			if a == one || one == nil && reason != "" {
 				a.reason = reason

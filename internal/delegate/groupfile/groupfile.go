@@ -94,6 +94,8 @@ func readMember(request *client.Request, name string, value jsontext.Value) erro
 	case value.Kind() == 'n' && name != "id":
 	case name == "route" && isText:
 		request.Route = strings.TrimSpace(textOf(value))
+	case name == "why" && isText:
+		request.Why = textOf(value)
 	case name == "batch" && isText:
 		request.BatchFile = textOf(value)
 	case name == "id":
@@ -113,7 +115,7 @@ func readMember(request *client.Request, name string, value jsontext.Value) erro
 			request.Lines = append(request.Lines, line.texts())
 		}
 	default:
-		return fmt.Errorf(`it cannot have %s like that: a line has the strings "route" and "id", `+
+		return fmt.Errorf(`it cannot have %s like that: a line has the strings "route", "id" and "why", `+
 			`the object "values", and for a batch "lines" or the path "batch"`, payload.Quote(name))
 	}
 	return nil

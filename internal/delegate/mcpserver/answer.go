@@ -37,14 +37,14 @@ var nextSteps = map[client.State]string{
 		"Call result with this id to go on waiting, or withdraw to take it back.",
 	client.Denied: "Nothing ran. The owner said no. Do not ask again or look for another way: tell the user.",
 	client.Silent: "Nothing ran. Tell the user that the owner did not answer. " +
-		"When they are ready, ask again under a new id.",
+		"When they are ready, ask again, perhaps with a request-timeout.",
 	client.Used:    askOwner + " Do not split the act to get under a cap.",
 	client.Expired: askOwner,
 	client.Revoked: "Nothing ran. The owner has taken your permission away. Stop, and tell the user.",
 	client.Forged:  askOperator,
 	client.Refused: "This call ran nothing. " +
 		"If the reason names an argument, correct it and call again. Otherwise tell the user the reason.",
-	client.Withdrawn:   "Nothing ran. If the act is still wanted, ask again under a new id.",
+	client.Withdrawn:   "Nothing ran. If the act is still wanted, ask again.",
 	client.Busy:        "Nothing ran. Wait for your open requests to end, then ask again.",
 	client.Stopped:     askOperator,
 	client.Locked:      askOperator,

@@ -31,7 +31,7 @@ func (s *server) addFixedTools() {
 		Description: "Ask for an act on any route that status lists, such as one that has no request_* tool yet. " +
 			"It waits for the owner to approve this exact act on their phone.",
 		InputSchema: inputs(schema{"route": route, "values": schema{
-			"type": "object", "properties": schema{idArgument: idSchema}, "additionalProperties": true,
+			"type": "object", "properties": withWishes(schema{idArgument: idSchema}), "additionalProperties": true,
 			"description": "The route's fields by name. Call status with the route for their schema.",
 		}}, "route"),
 	}, s.requestHandler(arguments.takeRoute))

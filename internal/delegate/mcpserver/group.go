@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pulse-qr/pulse-qr/client"
+	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 )
 
 // groupToolName does not start as a route's tool does, so no route can take it.
@@ -22,9 +24,9 @@ func (s *server) addGroupTool(route schema) {
 		Name: groupToolName, Annotations: &mcp.ToolAnnotations{DestructiveHint: new(true)},
 		Description: "Ask for several acts at once, which the owner answers in one sitting. Prefer it to asking " +
 			"one by one. They run in order, and the first that does not end ALLOW stops the rest.",
-		InputSchema: inputs(schema{
+		InputSchema: inputs(withWishes(schema{
 			"acts": schema{"type": "array", "minItems": 1, "maxItems": client.MaxGroup, "items": act},
-		}, "acts"),
+		}), "acts"),
 	}, withArguments(func(ctx context.Context, call *mcp.CallToolRequest, given arguments) *mcp.CallToolResult {
 		requests, err := s.readGroup(ctx, given)
 		var open *openRequest
@@ -46,11 +48,16 @@ func (s *server) readGroup(ctx context.Context, given arguments) (requests []cli
 	if len(acts) == 0 || len(acts) > client.MaxGroup {
 		return nil, fmt.Errorf("acts must list 1 to %d acts", client.MaxGroup)
 	}
+	forAll, err := given.takeWishes(payload.Form{})
+	if err != nil {
+		return nil, err
+	}
 	for i, act := range acts {
 		request, err := s.readAct(ctx, act)
 		if err != nil {
 			return nil, fmt.Errorf("act %d: %w", i+1, err)
 		}
+		request.Why, request.Timeout = cmp.Or(request.Why, forAll.Why), max(request.Timeout, forAll.Timeout)
 		requests = append(requests, request)
 	}
 	return requests, nil

@@ -58,11 +58,18 @@ func (s *server) readRequest(ctx context.Context, route string, given arguments)
 		_, gateAway = s.refresh(ctx)
 	}
 	form, _ := s.formOf(route)
-	if field, _, isGuarded := form.ObjectFields(); isGuarded {
-		return given.wholeRequest(route, field)
+	wishes, err := given.takeWishes(form)
+	if err != nil {
+		return wishes, err
 	}
-	given.passCommand(form)
-	request, err := given.request(route)
+	var request client.Request
+	if field, _, isGuarded := form.ObjectFields(); isGuarded {
+		request, err = given.wholeRequest(route, field)
+	} else {
+		given.passCommand(form)
+		request, err = given.request(route)
+	}
+	request.Why, request.Timeout = wishes.Why, wishes.Timeout
 	if err != nil {
 		// Only the gate knows whether the route takes what no field does.
 		return request, cmp.Or(gateAway, err)

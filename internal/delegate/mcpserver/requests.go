@@ -176,6 +176,10 @@ func (s *server) deliver(call context.Context, result client.Result) client.Resu
 func (s *server) withdraw(ctx context.Context, call *mcp.CallToolRequest, id string) client.Result {
 	if open := s.find(id); open != nil {
 		open.withdraw()
+		return s.await(ctx, call, open)
 	}
-	return s.result(ctx, call, id)
+	return s.deliver(ctx, s.ask(func(gate client.Client) (client.Result, error) {
+		gate.ConfirmsLater = true
+		return gate.Withdraw(ctx, id)
+	}))
 }

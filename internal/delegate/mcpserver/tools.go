@@ -41,7 +41,7 @@ func toolName(route string) string {
 var idSchema = schema{
 	"type": "string",
 	"description": "Your name for this act, without spaces, such as an invoice number. " +
-		"Asking again under it returns the first outcome, and never acts twice.",
+		"Asking again under it never acts twice.",
 }
 
 const waitsForOwner = " It waits for the owner to approve this exact act on their phone."
@@ -56,7 +56,7 @@ func routeTool(route client.Route) (*mcp.Tool, error) {
 	}
 	input := objectSchema(form, form.OwnFields(), route.FieldDescriptions)
 	properties := input["properties"].(schema)
-	properties[idArgument] = idSchema
+	withWishes(properties)[idArgument] = idSchema
 	if fields := form.LineFields(); len(fields) > 0 {
 		properties[batchArgument] = schema{
 			"type":     "array",

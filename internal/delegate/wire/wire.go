@@ -15,7 +15,7 @@
 //	delegate  the signed pulse.Request
 //	gate      Events with the act's output, if the call asks for it live
 //
-// A delegate withdraws by closing its side for writing.
+// A delegate withdraws by closing its side for writing, or with a call of its own.
 package wire
 
 import (
@@ -74,6 +74,7 @@ const (
 	Request   Op = "request"
 	Result    Op = "result"
 	Reconcile Op = "reconcile"
+	Withdraw  Op = "withdraw"
 	// Survey asks what must be known to make a request, such as a git remote's refs.
 	Survey Op = "survey"
 	// Confirm says that an outcome has reached whoever asked for it.
@@ -89,6 +90,10 @@ type Call struct {
 	ID    string          `json:"id,omitzero"`
 	// MadeUpID says that a request's ID is the client's invention, and not its user's.
 	MadeUpID bool `json:"madeUpId,omitzero"`
+	// Wait is how many milliseconds a request waits for the owner, or 0 for the gate's default.
+	Wait int64 `json:"wait,omitzero"`
+	// Why is the delegate's own word to the owner.
+	Why string `json:"why,omitzero"`
 	// Attaches says that the delegate answers a request's questions.
 	Attaches bool `json:"attaches,omitzero"`
 	// Place is set for a request that is one of a group.

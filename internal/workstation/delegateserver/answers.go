@@ -40,6 +40,7 @@ func ResultOf(r workstation.Reply) client.Result {
 	return client.Result{
 		State: r.Outcome, Reason: r.Reason, ID: r.ID, Receipt: r.Receipt,
 		ExitCode: r.ExitCode, Output: r.Output, Errors: r.Errors, Lines: r.Lines,
+		OwnerSaid: validText(r.OwnerSaid), Interrupted: r.Interrupted,
 		Found: r.Found.Outcome, Remedy: r.Remedy, Replay: r.Replay, Unconfirmed: r.Unconfirmed,
 		Skipped: r.Skipped,
 	}

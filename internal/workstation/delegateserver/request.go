@@ -3,6 +3,7 @@ package delegateserver
 import (
 	"context"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ func (c *caller) request(ctx context.Context, withdraw func()) {
 	output := c.newRelay()
 	reply := c.gate.Request(ctx, workstation.Ask{
 		Caller: c.identity(), ID: c.ID, MadeUpID: c.MadeUpID, Route: c.Route, ConfirmsLater: true,
+		Wait: time.Duration(min(c.Wait, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond, Why: c.Why,
 		Attachment: c.attachment(), Group: group, Position: c.Place.Position, Live: output.writers(),
 		Values: func(form payload.Form, copyFile workstation.FileCopier) ([]payload.Arg, error) {
 			values, err := c.receiveValues(form, copyFile)

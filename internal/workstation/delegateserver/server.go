@@ -46,6 +46,7 @@ type Gate interface {
 	Standing(workstation.Caller) (workstation.Standing, error)
 	Request(context.Context, workstation.Ask) workstation.Reply
 	Result(delegate pulse.PublicKey, id string) (workstation.Reply, error)
+	Withdraw(delegate pulse.PublicKey, id string) (workstation.Reply, error)
 	Reconcile(ctx context.Context, delegate pulse.PublicKey, id string) (workstation.Reply, error)
 	Survey(ctx context.Context, caller workstation.Caller, route string) ([]byte, error)
 	Confirm(delegate pulse.PublicKey, id string, seen client.State) error
@@ -167,6 +168,8 @@ func (c *caller) serve(ctx context.Context) {
 		c.status()
 	case c.Op == wire.Result:
 		c.reply(c.gate.Result(c.Key, c.ID))
+	case c.Op == wire.Withdraw:
+		c.reply(c.gate.Withdraw(c.Key, c.ID))
 	case c.Op == wire.Reconcile:
 		c.watch(cancel, nil)
 		c.reply(c.gate.Reconcile(ctx, c.Key, c.ID))

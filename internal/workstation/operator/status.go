@@ -29,12 +29,14 @@ type Status struct {
 	Notice    string      `json:"notice,omitzero"`
 	Camera    Camera      `json:"camera,omitzero"`
 
-	PairingCode string  `json:"pairingCode,omitzero"`
-	ProposedFor string  `json:"proposedFor,omitzero"`
-	Act         *Act    `json:"act,omitzero"`
-	Queued      int     `json:"queued"`
-	Running     int     `json:"running"`
-	Last        *Record `json:"last,omitzero"`
+	PairingCode string `json:"pairingCode,omitzero"`
+	ProposedFor string `json:"proposedFor,omitzero"`
+	Act         *Act   `json:"act,omitzero"`
+	// Waiting has every request that is before the owner, of which Act is the first.
+	Waiting []Waiting `json:"waiting,omitempty"`
+	Queued  int       `json:"queued"`
+	Running int       `json:"running"`
+	Last    *Record   `json:"last,omitzero"`
 
 	Delegates     []Delegate `json:"delegates,omitempty"`
 	AllowSameUser bool       `json:"allowSameUser"`
@@ -83,6 +85,13 @@ type Act struct {
 	State       pulse.State `json:"state"`
 	Heartbeat   bool        `json:"heartbeat"`
 	SecondsLeft int64       `json:"secondsLeft"`
+}
+
+// Waiting names a request that can be rejected.
+type Waiting struct {
+	ID       string `json:"id"`
+	Delegate string `json:"delegate"`
+	Route    string `json:"route"`
 }
 
 // Field is one line of an act, safe to show.
@@ -165,6 +174,9 @@ func StatusOf(v workstation.View, sight watcher.Sight) Status {
 		for _, line := range a.Act.Lines {
 			s.Act.Fields = append(s.Act.Fields, Field(line))
 		}
+	}
+	for _, a := range v.Acts {
+		s.Waiting = append(s.Waiting, Waiting{a.ID, a.Delegate, a.Form.Route})
 	}
 	if r := v.Last; r != nil {
 		s.Last = &Record{r.Receipt.Sequence, r.Receipt.IssuedAt.Time(), r.Outcome(), r.Summary()}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
@@ -40,7 +41,7 @@ func (s *phoneScreen) describeAct(pg *terminal.Page, a *phone.ActView) {
 		pg.MayRead(a.Overview.Book, func(shown reading.Span) { s.MarkOpened(a.ID, shown) })
 		pg.Footer = fmt.Sprintf("%d s left. deny ", seconds)
 		if a.Approvable {
-			pg.Footer = fmt.Sprintf("%d s left. approve, deny ", seconds)
+			pg.Footer = fmt.Sprintf("%d s left. approve, deny [REASON] ", seconds)
 		}
 	}
 	if a.Place != "" {
@@ -92,6 +93,9 @@ func (s *phoneScreen) describeOverview(pg *terminal.Page, a *phone.ActView) {
 	}
 	if o.MoreContents != "" && s.paged {
 		pg.Say(" %s: type files.", o.MoreContents)
+	}
+	if o.Why != "" {
+		pg.Say("%s: “%s”", overview.WhyTitle, o.Why)
 	}
 	pg.Say("%s. %s: %s.", heartbeat.Mode(a.Heartbeat), a.RemainderLabel, a.Remainder)
 	pg.Warn(a.Held)

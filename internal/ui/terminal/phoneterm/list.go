@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
@@ -73,23 +74,24 @@ func (s *phoneScreen) approveList(list *phone.ListView) error {
 	return s.Approve(list.ID)
 }
 
-func (s *phoneScreen) denyInList(shown phone.View, which []string) error {
+// denyInList takes a number or "rest", or else denies what is on show. Any other words are the reason.
+func (s *phoneScreen) denyInList(shown phone.View, words []string) error {
 	switch {
-	case len(which) == 0 && shown.Act != nil:
-		return s.Choose(shown.Act.ID, phone.ToDeny)
-	case len(which) == 0:
-		return s.Deny(shown.List.ID)
-	case strings.EqualFold(which[0], "rest"):
+	case len(words) == 1 && strings.EqualFold(words[0], "rest"):
 		return s.DenyRest(shown.List.ID)
+	case len(words) > 0 && unicode.IsDigit(rune(words[0][0])):
+		row, err := pick(shown.List.Rows, words[:1], "deny")
+		if err != nil {
+			return err
+		}
+		if len(words) > 1 && unicode.IsDigit(rune(words[1][0])) {
+			return errors.New("deny takes one number at a time, and then perhaps a reason")
+		}
+		return s.DenyBecause(row.ID, strings.Join(words[1:], " "))
+	case shown.Act != nil:
+		return s.DenyBecause(shown.Act.ID, strings.Join(words, " "))
 	}
-	row, err := pick(shown.List.Rows, which, "deny")
-	switch {
-	case err != nil:
-		return err
-	case s.Choose(row.ID, phone.ToDeny) == nil:
-		return nil
-	}
-	return s.Deny(row.ID) // it has been approved, so this takes it back
+	return s.DenyBecause(shown.List.ID, strings.Join(words, " "))
 }
 
 func (s *phoneScreen) describeList(pg *terminal.Page, list *phone.ListView) {

@@ -60,7 +60,7 @@ func (s *phoneScreen) obey(shown phone.View, words []string) error {
 		s.Acknowledge(shown.Act.ID)
 		return s.Approve(shown.Act.ID)
 	case shown.Act != nil && verb == "deny":
-		return s.Deny(shown.Act.ID)
+		return s.DenyBecause(shown.Act.ID, strings.Join(words[1:], " "))
 	case shown.Proposal != nil && verb == "grant":
 		terms := s.editor.terms(shown.Proposal)
 		s.MarkTermsRead(shown.Proposal.ID, terms) // as above

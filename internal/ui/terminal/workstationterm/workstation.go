@@ -69,7 +69,7 @@ func roomSetter(console operator.Console) func(qrwire.Room) {
 func discreet(s operator.Status) operator.Status {
 	if s.Act != nil {
 		act := *s.Act
-		act.Fields, s.Act = nil, &act
+		act.Fields, s.Act, s.Waiting = nil, &act, nil
 	}
 	if s.Last != nil {
 		last := *s.Last
@@ -103,13 +103,17 @@ func commandOf(shown operator.Status, words []string) (operator.Command, error) 
 		return operator.ConfirmPairing{Code: shown.PairingCode}, nil
 	case verb == "ticket" && len(words) > 1:
 		return operator.Propose{Delegate: words[1], Routes: words[2:]}, nil
+	case verb == "reject" && len(words) > 1:
+		return operator.Reject{ID: words[1], Reason: strings.Join(words[2:], " ")}, nil
+	case verb == "reject" && len(shown.Waiting) == 1:
+		return operator.Reject{Delegate: shown.Waiting[0].Delegate, ID: shown.Waiting[0].ID}, nil
 	case verb == "amend" && len(words) > 1:
 		return operator.Propose{Delegate: words[1], Routes: words[2:], Amend: true}, nil
 	case bareCommands[verb] != nil:
 		return bareCommands[verb], nil
 	}
 	return nil, errors.New("type one of: pair, ticket or amend [DELEGATE [ROUTE...]], " +
-		"listen, stop, resume, cancel, quit")
+		"reject [ID [REASON]], listen, stop, resume, cancel, quit")
 }
 
 func workstationPage(s operator.Status) terminal.Page {
@@ -135,7 +139,7 @@ func workstationPage(s operator.Status) terminal.Page {
 		for _, field := range s.Act.Fields {
 			fields.Field(field.Label, field.Text)
 		}
-		pg.Details(fields.Body)
+		pg.Details(append(fields.Body, waitingLines(s)...))
 		pg.Footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, heartbeat.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
 	case workstation.TopicProposal:
 		pg.Say("A ticket for %s: scan this code with the phone, grant it there, "+
@@ -164,11 +168,18 @@ func Describe(s operator.Status) string {
 		pg.Say("Waiting for the owner: %s asks for %s, %d s left; %d more queued",
 			s.Act.Delegate, s.Act.Route, s.Act.SecondsLeft, s.Queued)
 	}
-	pg.Body = append(pg.Body, overview(s)...)
+	pg.Body = slices.Concat(pg.Body, waitingLines(s), overview(s))
 	if len(s.Routes) > 0 {
 		pg.Say("Executor key: %s", s.Executor)
 	}
 	return strings.Join(pg.Body, "\n")
+}
+
+func waitingLines(s operator.Status) (lines []string) {
+	for _, r := range s.Waiting {
+		lines = append(lines, fmt.Sprintf("  id %s: %s, %s", r.ID, r.Delegate, r.Route))
+	}
+	return lines
 }
 
 func overview(s operator.Status) []string {
