@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestTheServicesCommandStartsLockedAndIsDrivenFromOutside(t *testing.T) {
 	unit, _ := os.ReadFile(installedUnit(t))
 	line := regexp.MustCompile(`(?m)^ExecStart=\S+ (.*)`).FindStringSubmatch(string(unit))[1]
 	service := d.Command("pulse-qr-agent", strings.Fields(strings.ReplaceAll(line, "/run/pulse-qr", d.Dir))...)
-	service.Env = append(service.Env, "PULSE_QR_PASSPHRASE_FILE=")
+	service.Env = slices.DeleteFunc(service.Env, func(v string) bool { return strings.Contains(v, "PASSPHRASE") })
 	d.Agent = apps.Start(t, service)
 	d.Agent.Input.Close()
 	d.Await("a locked gate", func(s operator.Status) bool { return s.Phase == workstation.Locked })
