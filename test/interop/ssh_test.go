@@ -53,6 +53,12 @@ func TestSSHAgent(t *testing.T) {
 		git push "prod:` + r.path + `" main`)
 	r.holds("main", "Hello")
 
+	// A jump is one login for each host.
+	end = d.ask(env + "ssh -F config -J prod prod echo through")
+	d.Answer(true)
+	d.Answer(true)
+	end().wants(0, "through")
+
 	end = d.ask(env + "ssh -F config prod true")
 	d.Answer(false)
 	end().wants(255, "Permission denied")
