@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -44,12 +45,12 @@ type Decision struct {
 	Opened    reading.Extent `json:"opened,omitzero"`
 }
 
-// Verdict is the decision in one word: the receipt's outcome, or else the owner's answer.
+// Verdict is the decision in plain words: the receipt's outcome, or else the owner's answer.
 func (d Decision) Verdict() string {
 	if d.Outcome == "" && d.Approved {
-		return "APPROVED"
+		return "Approved"
 	}
-	return string(cmp.Or(d.Outcome, outcome.Denied))
+	return cmp.Or(d.Outcome, outcome.Denied).Words()
 }
 
 // Ending says what came of the decision.
@@ -114,6 +115,7 @@ func (p *Phone) awaitOutcome(challenge pulse.Hash) {
 const mostUnsettled = 128
 
 func (p *Phone) loadHistory() (err error) {
+	p.index = &history.Index{}
 	p.decisions, err = p.state.DecisionCount()
 	if err != nil {
 		return err
@@ -134,7 +136,11 @@ func (p *Phone) saveDecision(challenge, payloadHash pulse.Hash, decision Decisio
 	if err != nil {
 		return err
 	}
-	return p.state.SaveDecision(challenge, payloadHash, detail)
+	if err := p.state.SaveDecision(challenge, payloadHash, detail); err != nil {
+		return err
+	}
+	p.index.Replace(decision.searchEntry())
+	return nil
 }
 
 // decodeDecision takes the results of a lookup, and returns nil if that found nothing.
@@ -151,19 +157,24 @@ func decodeDecision(detail []byte, err error) (*Decision, error) {
 
 // History returns the decisions numbered first to last, oldest first. View.Decisions is the latest number.
 func (p *Phone) History(first, last int64) (decisions []Decision, err error) {
+	details, err := p.storedDecisions(first, last)
+	for _, detail := range details {
+		decision, err := decodeDecision(detail, nil)
+		if err != nil {
+			return decisions, err
+		}
+		decisions = append(decisions, *decision)
+	}
+	return decisions, err
+}
+
+func (p *Phone) storedDecisions(first, last int64) (details [][]byte, err error) {
 	err = p.loop.Read(func() error {
 		if p.phase != Ready {
 			return ErrLocked
 		}
-		details, err := p.state.Decisions(first, last)
-		for _, detail := range details {
-			decision, err := decodeDecision(detail, nil)
-			if err != nil {
-				return err
-			}
-			decisions = append(decisions, *decision)
-		}
+		details, err = p.state.Decisions(first, last)
 		return err
 	})
-	return decisions, err
+	return details, err
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/event"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
@@ -91,6 +92,7 @@ type session struct {
 	camera    string
 	stations  []*station
 	decisions int64
+	index     *history.Index
 	payees    *payeeIndex // nil until an act needs it
 	// unsettled are the challenges of the latest decisions whose outcomes are not known.
 	unsettled []pulse.Hash

@@ -61,7 +61,7 @@ func (u *unlocked) noteRefusal(event outcome.Outcome, entry audit.Entry) (receip
 	}
 	if len(entry.Payload) > maxRefusedPayload {
 		entry.Reason = fmt.Sprintf("(its payload of %d bytes is not kept) %s", len(entry.Payload), entry.Reason)
-		entry.Payload = ""
+		entry.About, entry.Payload = gistOf(loggedValues(entry)), ""
 	}
 	entry.Unlogged = pace.takeUnlogged()
 	if u.journal.Note(event, pulse.Hash{}, entry) != nil {

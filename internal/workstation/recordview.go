@@ -33,8 +33,8 @@ var recordHeadlines = map[outcome.Outcome]string{
 	outcome.Revoked:           "Refused: ticket revoked",
 	outcome.Expired:           "Refused: ticket expired",
 	outcome.Forged:            "Refused: not authentic",
-	outcome.Silent:            "No approval in time",
-	outcome.Used:              "Refused: used up",
+	outcome.Silent:            "Timed out: no approval in time",
+	outcome.Used:              "Refused: over budget",
 	outcome.Denied:            "Denied by the owner",
 	outcome.Withdrawn:         "Withdrawn",
 	outcome.Refused:           "Refused",
@@ -76,8 +76,6 @@ func DescribeRecord(r audit.Record) RecordView {
 		Reconcilable: r.Outcome().Dispatched() || r.Outcome() == outcome.Lost,
 	}
 	switch r.Outcome() {
-	case outcome.Allow:
-		words.Caveat = "ALLOW means that the gate permitted dispatch. It is not legal authority."
 	case outcome.Unknown, outcome.Lost:
 		words.Caveat = "It may have taken effect, and it is never run again. Reconcile it to find out."
 	case outcome.Failed:
@@ -106,14 +104,9 @@ func (a *ActView) Overview() *overview.Overview {
 // parsed, which needs a route that still agrees with them. After an error it lacks only the texts.
 func (w *Workstation) LoggedOverview(e audit.Entry) (o *overview.Overview, parsed bool, err error) {
 	source := overview.Source{Form: payload.Form{Route: payload.Escape(e.Route)}}
-	for _, r := range w.Views.Get().Routes {
-		if r.Form.Route != e.Route {
-			continue
-		}
-		act, err := r.Form.Parse([]byte(e.Payload))
-		if err == nil && (!r.Form.HasAmount() || r.Form.FormatAmount(act.Amount) == e.Amount) {
-			source.Form, source.Act, parsed = r.Form, act, true
-		}
+	form, act, parsed := w.Views.Get().parseLogged(e)
+	if parsed {
+		source.Form, source.Act = form, act
 	}
 	if e.Documents != nil {
 		var bundle document.Bundle

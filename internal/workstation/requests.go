@@ -187,6 +187,7 @@ func (r *request) read(u *unlocked) error {
 	}
 	r.payload, err = found.Form.Compose(values)
 	if err != nil {
+		r.entry.About = gistOf(values)
 		return err
 	}
 	return r.bindTo(found)

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
@@ -45,6 +46,7 @@ type Storage interface {
 type stored struct {
 	settings *settings.Stored
 	log      *journal.Log
+	index    history.Index
 	// tallied is the log's length when the storage last summed it up.
 	tallied int64
 }

@@ -2,7 +2,9 @@ package overview
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -29,6 +31,29 @@ func (l Lead) String() string {
 		return l.Main + ": " + l.Object
 	}
 	return l.Main + " " + l.Link + " " + l.Object
+}
+
+var subjectLabel = regexp.MustCompile(`(?i)^(subject|title|summary|message|description)$`)
+
+// Naming gives a lead without an object the payee or subject among fields, or else the first that is no number.
+func (l Lead) Naming(fields []payload.Line) Lead {
+	if l.Object != "" {
+		return l
+	}
+	if payees := PayeesOf(nil, fields, nil); len(payees) > 0 {
+		l.Link, l.Object = "to", shortened(payees[0].Name)
+		if !l.IsAmount {
+			l.Link = ""
+		}
+		return l
+	}
+	for _, field := range fields {
+		isWords := strings.ContainsFunc(field.Text, unicode.IsLetter)
+		if isWords && (l.Object == "" || subjectLabel.MatchString(field.Label)) {
+			l.Object = shortened(field.Text)
+		}
+	}
+	return l
 }
 
 // LeadOf is the headline alone, for a list of acts.

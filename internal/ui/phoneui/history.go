@@ -3,9 +3,11 @@ package phoneui
 import (
 	"strings"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
@@ -15,13 +17,14 @@ func (u *ui) history() *screen {
 	list := widgets.NewHistory(u.phone.History, summarize, func(d phone.Decision) { u.open(u.decision(d)) })
 	empty := widgets.Pad(margin, widgets.Column(0,
 		nothingYet(theme.HistoryIcon(), "No decisions yet", "What you approve or deny is listed here.")))
-	count := widgets.Caption("").Unwrapped()
-	s := u.tabbed(historyTab, header(nil, "History", inset(0, 0, widgets.Gap, count)),
-		container.NewStack(inset(0, 0, 8, list), empty))
-	s.enter = list.Press
+	search := widgets.NewHistorySearch(list, u.phone.SearchHistory, history.ActResults, "decision", u.searchControls())
+	tools := inset(0, widgets.Tight, widgets.Gap, widgets.Column(widgets.Tight, search.Field, search.Filters))
+	s := u.tabbed(historyTab, header(nil, "History", inset(0, 0, widgets.Gap, search.Count)),
+		container.NewStack(widgets.Column(0, tools, widgets.Grow(inset(0, 0, 8, search.Body))), empty))
+	s.enter, s.key = list.Press, func(key fyne.KeyName) { list.MoveByKey(key) }
 	s.update = func(v phone.View) {
-		list.SetCount(v.Decisions)
-		count.Set(when(v.Decisions > 0, widgets.Count(v.Decisions, "decision")))
+		search.SetCount(v.Decisions)
+		widgets.Show(tools, v.Decisions > 0)
 		widgets.Show(empty, v.Decisions == 0)
 	}
 	return s

@@ -27,8 +27,20 @@ func (u *ui) contents(o *overview.Overview, shown func(reading.Span)) []fyne.Can
 
 func (u *ui) bookPage(book *reading.Book, shown func(reading.Span)) (*screen, *widgets.BookReader) {
 	s := &screen{failure: widgets.NewBanner()}
-	field, hurryUp := u.entry(mobile.SingleLineKeyboard, ""), widgets.NewBanner()
-	reader := widgets.NewBookReader(book, widgets.BookControls{
+	hurryUp := widgets.NewBanner()
+	reader := widgets.NewBookReader(book, u.searchControls(), s.failure, hurryUp)
+	reader.OnShown = func(span reading.Span) {
+		u.phone.Touch()
+		shown(span)
+	}
+	s.content, s.back, s.key = reader.Container, reader.Back, reader.TypedKey
+	s.update = func(v phone.View) { hurryUp.Set(widgets.Warn, phonewords.HurryUp(v)) }
+	return s, reader
+}
+
+func (u *ui) searchControls() widgets.BookControls {
+	field := u.entry(mobile.SingleLineKeyboard, "")
+	return widgets.BookControls{
 		Field: field, Entry: &field.Entry, Leave: u.goBack,
 		Button: func(label string, icon fyne.Resource, tapped func()) fyne.CanvasObject {
 			return either(label == "", u.quiet, u.secondary)(label, tapped).with(icon)
@@ -37,15 +49,9 @@ func (u *ui) bookPage(book *reading.Book, shown func(reading.Span)) (*screen, *w
 			if field != nil {
 				u.canvas.Focus(field)
 			} else {
+				u.canvas.Unfocus()
 				u.takeFocus()
 			}
 		},
-	}, s.failure, hurryUp)
-	reader.OnShown = func(span reading.Span) {
-		u.phone.Touch()
-		shown(span)
 	}
-	s.content, s.back, s.key = reader.Container, reader.Back, reader.TypedKey
-	s.update = func(v phone.View) { hurryUp.Set(widgets.Warn, phonewords.HurryUp(v)) }
-	return s, reader
 }

@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"github.com/pulse-qr/pulse-qr/internal/act/glossary"
 )
 
 // Panel is content on a background that follows the theme.
@@ -100,6 +102,9 @@ type Note struct {
 	icon *widget.Icon
 	text *Text
 	tone Tone
+	// A badge has these. mark holds its icon.
+	mark      fyne.CanvasObject
+	explainer *explainer
 }
 
 // NewBanner returns a Note for sentences, as wide as it is given. Any actions follow the text.
@@ -109,11 +114,12 @@ func NewBanner(actions ...fyne.CanvasObject) *Note {
 	return n
 }
 
-// NewBadge returns a Note for a word or two, to go in a [Row].
+// NewBadge returns a Note for a word or two, to go in a [Row]. It has an ⓘ only if the glossary explains it.
 func NewBadge() *Note {
 	n := newNote(newText("", theme.SizeNameCaptionText, bold, Plain).Unwrapped(), 12)
-	icon := container.NewGridWrap(fyne.NewSquareSize(16), n.icon)
-	n.content = container.New(layout.NewCustomPaddedLayout(4, 4, 8, 10), Row(Tight, icon, n.text))
+	n.mark, n.explainer = container.NewGridWrap(fyne.NewSquareSize(16), n.icon), newExplainer()
+	label := container.New(layout.NewCustomPaddedLayout(4, 4, 8, 10), Row(Tight, n.mark, n.text))
+	n.content = container.NewStack(label, n.explainer)
 	return n
 }
 
@@ -130,6 +136,12 @@ func (n *Note) Set(tone Tone, text string) *Note {
 	if n.fill != tone.Color() {
 		n.fill, n.tone = tone.Color(), tone
 		n.Refresh()
+	}
+	if e := n.explainer; e != nil {
+		e.title, e.meaning = text, glossary.Explain(text)
+		hasOwnIcon := tone == Good || tone == Warn || tone == Bad
+		Show(e, e.meaning != "" && !hasOwnIcon)
+		Show(n.mark, e.meaning != "" || hasOwnIcon)
 	}
 	Show(n, text != "")
 	return n

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
 )
@@ -109,7 +110,7 @@ func TestHistoryReadsOnlyWhatIsInView(t *testing.T) {
 		}, func(n int64) { opened = n })
 		return list
 	})
-	list.SetCount(100_000)
+	list.SetMatches(history.Matches{Among: 100_000})
 	w.Sees("#100000#")
 	w.Canvas().Focus(list)
 	w.Key(fyne.KeyDown)
@@ -119,8 +120,13 @@ func TestHistoryReadsOnlyWhatIsInView(t *testing.T) {
 	if opened != 99_999 || read > 200 {
 		t.Errorf("opened record %d, and read %d", opened, read)
 	}
-	list.ScrollToBottom()
+	w.Key(fyne.KeyEnd)
 	w.Sees("The disk failed.")
+	w.Key(fyne.KeyHome)
+	w.Key(fyne.KeyReturn)
+	if !w.Shows("#100000#") || opened != 100_000 {
+		t.Errorf("Home led to record %d", opened)
+	}
 }
 
 func TestProblemIsOneSafeSentence(t *testing.T) {

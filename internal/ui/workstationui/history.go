@@ -1,7 +1,6 @@
 package workstationui
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/history"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
@@ -21,28 +21,32 @@ import (
 )
 
 func newHistoryPage(u *ui) *page {
-	list := widgets.NewHistory(u.w.History, summarize, func(r audit.Record) { u.open(u.recordSheet(r)) })
-	count := widgets.Body("").Toned(widgets.Muted)
-	column := widgets.Column(
-		16,
-		widgets.Column(2, widgets.Title("History"), count),
-		widgets.Grow(widgets.SlimCard(list)),
-	)
+	list := widgets.NewHistory(u.w.History, u.summarize, func(r audit.Record) { u.open(u.recordSheet(r)) })
+	controls := u.searchControls()
+	controls.Focus = func(fyne.Focusable) { u.focus(list) }
+	search := widgets.NewHistorySearch(list, u.w.SearchHistory, history.LogResults, "signed receipt", controls)
+	export := widgets.NewButton("Export…", theme.DocumentSaveIcon(), func() { u.open(u.exportSheet(search.Query)) })
+	empty := widgets.Body("Nothing has happened yet. Each request will get a signed receipt here.").Toned(widgets.Muted)
+	column := widgets.Column(8,
+		widgets.Row(widgets.Gap, widgets.Grow(widgets.Title("History")), search.Count, export),
+		widgets.Row(8, widgets.Grow(search.Field), search.Filters),
+		empty, widgets.Grow(widgets.SlimCard(search.Body)))
+	update := func(v workstation.View) {
+		widgets.Show(empty, v.Last == nil)
+		widgets.Enable(export, v.Last != nil)
+		if v.Last == nil {
+			search.SetCount(0)
+		} else {
+			search.SetCount(v.Last.Receipt.Sequence)
+		}
+	}
 	return &page{
 		content: container.New(narrow{}, column),
 		enter: func() {
-			list.Reload() // a backup may have been restored
-			u.window.Canvas().Focus(list)
+			search.Reload() // a backup may have been restored
+			u.focus(list)
 		},
-		update: func(v workstation.View) {
-			if v.Last == nil {
-				count.Set("Nothing has happened yet. Each request will get a signed receipt here.")
-				list.SetCount(0)
-				return
-			}
-			count.Set(widgets.Count(v.Last.Receipt.Sequence, "signed receipt") + ", newest first.")
-			list.SetCount(v.Last.Receipt.Sequence)
-		},
+		update: update,
 	}
 }
 
@@ -60,18 +64,13 @@ func (narrow) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 func when(at pulse.Millis) string { return time.UnixMilli(int64(at)).Format("2 Jan 2006, 15:04:05") }
 
 // summarize is a record's row.
-func summarize(r audit.Record) widgets.Summary {
-	words := workstation.DescribeRecord(r)
-	reason := widgets.Reason(words.Reason)
-	title, detail := words.Headline, workstation.Dotted(words.Subject, reason)
-	if r.Entry.Route != "" {
-		firstField, _, _ := strings.Cut(r.Entry.Payload[:min(len(r.Entry.Payload), 1024)], "\n")
-		title, detail = words.Subject, cmp.Or(reason, payload.Escape(strings.Replace(firstField, "=", ": ", 1)))
-	}
+func (u *ui) summarize(r audit.Record) widgets.Summary {
+	reason := widgets.Reason(workstation.DescribeRecord(r).Reason)
+	asker := payload.Escape(workstation.Dotted(r.Entry.Delegate, r.Entry.Route))
 	return widgets.Summary{
-		Title:  title,
-		Detail: widgets.Legible(workstation.Dotted(when(r.Receipt.IssuedAt), detail)),
-		Badge:  payload.Escape(r.Receipt.Outcome),
+		Title:  widgets.Legible(u.view.RecordTitle(r)),
+		Detail: widgets.Legible(workstation.Dotted(when(r.Receipt.IssuedAt), asker, reason)),
+		Badge:  r.Outcome().Words(),
 		Tone:   widgets.OutcomeTone(r.Outcome()),
 	}
 }
@@ -109,7 +108,7 @@ func (u *ui) recordSheet(r audit.Record) *sheet {
 	add("Request id", payload.Escape(e.ID))
 	add("Receipt", fmt.Sprintf("Number %d, signed %s", r.Receipt.Sequence, when(r.Receipt.IssuedAt)))
 
-	badge := widgets.NewBadge().Set(widgets.OutcomeTone(r.Outcome()), payload.Escape(r.Receipt.Outcome))
+	badge := widgets.NewBadge().Set(widgets.OutcomeTone(r.Outcome()), r.Outcome().Words())
 	heading := widgets.Row(widgets.Gap, widgets.Grow(widgets.Title(words.Headline)), badge)
 	column := widgets.Column(widgets.Tight, heading)
 	switch {

@@ -35,7 +35,7 @@ func TestTheOperatorReconcilesFromTheHistory(t *testing.T) {
 	d.Tap("Reconcile")
 	d.Sees("found that the act took effect")
 	d.Key(fyne.KeyEscape)
-	d.Sees("RECONCILED")
+	d.Sees("Looked up")
 	openAct()
 	d.Sees("found that the act took effect")
 }

@@ -42,7 +42,7 @@ func TestFromPairingToAFirstActByKeyboard(t *testing.T) {
 	}
 	d.ok(d.rig.Approve())
 	d.link(func(w workstation.View, _ phone.View) bool { return w.Act == nil })
-	d.Sees("Approved and done", "not legal authority", "987.50 USD", "99 uses")
+	d.Sees("Approved and done", "987.50 USD", "99 uses")
 	if title := d.Title(); title != "Pulse QR" {
 		t.Errorf("the title is still %q", title)
 	}

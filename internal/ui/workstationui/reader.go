@@ -25,19 +25,25 @@ func (u *ui) contents(o *overview.Overview) []fyne.CanvasObject {
 		return container.NewStack(widgets.NewButton("", nil, tapped).As(widget.LowImportance), row)
 	}
 	return widgets.Contents(o, pressable, func(place *reading.Place) {
-		from, field := u.sheet, u.newInput("", "").entry
-		reader := widgets.NewBookReader(o.Book, widgets.BookControls{
-			Field: field, Entry: &field.Entry, Focus: u.focus, Leave: func() { u.open(from) },
-			Button: func(label string, icon fyne.Resource, tapped func()) fyne.CanvasObject {
-				return widgets.NewButton(label, icon, tapped)
-			},
-		})
+		from, controls := u.sheet, u.searchControls()
+		controls.Leave = func() { u.open(from) }
+		reader := widgets.NewBookReader(o.Book, controls)
 		reader.Open(place)
 		u.open(&sheet{
 			content: widgets.Pad(widgets.Gap, reader.Container), readOnly: true,
 			submit: func() {}, cancel: reader.Back, key: reader.TypedKey,
 		})
 	})
+}
+
+func (u *ui) searchControls() widgets.BookControls {
+	field := u.newInput("", "").entry
+	return widgets.BookControls{
+		Field: field, Entry: &field.Entry, Focus: u.focus,
+		Button: func(label string, icon fyne.Resource, tapped func()) fyne.CanvasObject {
+			return widgets.NewButton(label, icon, tapped)
+		},
+	}
 }
 
 func (u *ui) focus(field fyne.Focusable) {

@@ -22,6 +22,8 @@ type Entry struct {
 	ID          string          `json:"id,omitzero"`
 	Route       string          `json:"route,omitzero"`
 	Payload     string          `json:"payload,omitzero"`
+	// About is the start of the values, as NAME=VALUE lines, of a refused request whose payload is not kept.
+	About string `json:"about,omitzero"`
 	// Documents lists all else that the owner was given to read. The workstation keeps the texts.
 	Documents *document.List `json:"documents,omitzero"`
 	// SealedTextsHash is that of the texts as stored, so that they can be checked without the key.

@@ -44,6 +44,8 @@ type Selection struct {
 	Outputs func(Record) (output, errors []byte, err error)
 	// Sealer, if set, opens the documents' texts, for an export to include.
 	Sealer storage.Sealer
+	// Keep, if set, narrows what Each visits and ExportCSV writes, by the records' numbers.
+	Keep func(sequence int64) bool
 }
 
 // Each visits the records, oldest first.
@@ -51,6 +53,9 @@ func (s Selection) Each(visit func(Record) error) error {
 	for link, err := range s.Links(s.DB, s.End.ChainLength) {
 		if err != nil {
 			return err
+		}
+		if s.Keep != nil && !s.Keep(link.Sequence) {
+			continue
 		}
 		record, err := Parse(link)
 		if err != nil {
