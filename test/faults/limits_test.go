@@ -73,6 +73,7 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 			t.Errorf("%s: refused is %t", name, refused)
 		}
 	}
+	check(errors.Join(s.Workstation.Stop(), s.Workstation.Resume()))
 	s.Advance(time.Minute)
 	s.mustAllow("afterwards")
 }
@@ -118,13 +119,11 @@ var limits = map[string]func(s *site, flood string) (refuses func() bool){
 		}
 	},
 	"queue": func(s *site, _ string) func() bool {
-		return func() bool {
-			defer func() { check(errors.Join(s.Workstation.Stop(), s.Workstation.Resume())) }()
-			for i := range 1 + workstation.MaxQueued {
-				s.ask(fmt.Sprint("queued-", i))
-			}
-			return s.ask("one-more").Wait().Outcome == outcome.Busy
+		for i := range workstation.MaxQueued {
+			s.ask(fmt.Sprint("queued-", i))
 		}
+		s.Settle()
+		return func() bool { return s.ask("one-more").Wait().Outcome == outcome.Busy }
 	},
 	"picture": func(s *site, _ string) func() bool {
 		var file bytes.Buffer
