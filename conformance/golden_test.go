@@ -21,6 +21,7 @@ var update = flag.Bool("update", false, "write the data files anew")
 func TestTheDataFilesAreCurrent(t *testing.T) {
 	for name, want := range map[string][]byte{
 		"fixtures.jsonl": generate(kitSeed), "documents.jsonl": generateDocuments(), "golden.json": golden(t),
+		"assertions.jsonl": generateAssertions(),
 	} {
 		if *update {
 			gatetest.Check(os.WriteFile(name, want, 0o644))

@@ -14,6 +14,8 @@ type Bundle struct {
 	Request   pulse.Request
 	Permit    pulse.Permit
 	Revokes   []pulse.Revoke
+	// Assertion is nil unless the gate has pinned a passkey.
+	Assertion *pulse.Assertion
 }
 
 // Execute applies the bundle's revokes, consumes its challenge, the newest pulse
@@ -87,7 +89,7 @@ func (g *Gate) consume(ticket pulse.Hash, bundle Bundle, payload []byte) (consum
 		}
 		lease.PulseUsed = true
 		c.putLease(ticket, lease)
-		c.Put(actKey(reference), Act{challenge, bundle.Request, bundle.Permit, *lease.Pulse, c.now})
+		c.Put(actKey(reference), Act{challenge, bundle.Request, bundle.Permit, *lease.Pulse, c.now, bundle.Assertion})
 		consumed = lease
 		return nil
 	})
@@ -123,7 +125,7 @@ func (g *Gate) checkBundle(terms Terms, b Bundle, payload []byte) error {
 	case b.Permit.RevokesHash != pulse.HashOf(b.Revokes):
 		return forged("permit", "the revokes sent with it were changed")
 	}
-	return nil
+	return CheckAssertion(g.passkey, challenge, b.Assertion)
 }
 
 // Capability is the right to one dispatch, during one call of prepare.

@@ -16,8 +16,10 @@ type Config struct {
 	// Key is the executor's identity, and Issuer the paired owner's key.
 	Key    pulse.Key
 	Issuer pulse.PublicKey
-	Store  Store
-	Marker Marker
+	// Passkey, if set, is pinned with Issuer. Every act then needs its assertion.
+	Passkey pulse.Credential
+	Store   Store
+	Marker  Marker
 	// Initialize lets Open create state, if there is none and the Marker is not set.
 	Initialize bool
 	// AcceptTestSensors admits policies whose heartbeat source is a test fixture.
@@ -31,6 +33,7 @@ type Config struct {
 type Gate struct {
 	trust
 	key          pulse.Key
+	passkey      pulse.Credential
 	transactions *transaction.Runner
 	random       io.Reader
 	epoch        int64
@@ -47,7 +50,7 @@ type Gate struct {
 // Open returns the gate in config.Store. It is stopped until [Gate.Connect].
 func Open(config Config) (*Gate, error) {
 	return open(config, func(_ *transaction.Tx, stored *head, _ pulse.Millis) error {
-		if stored.Issuer != config.Issuer.ID() {
+		if stored.Issuer != config.Issuer.ID() || stored.Passkey != config.Passkey {
 			return ErrOtherOwner
 		}
 		return nil
@@ -56,10 +59,13 @@ func Open(config Config) (*Gate, error) {
 
 // Reset is like Open, but recovers from a change of owner, a restored backup, or a clock that was
 // once far ahead. It ends every ticket permanently, even one that the store has lost, pins
-// config.Issuer, and accepts the clock as it is. Stop any older Gate first.
+// config.Issuer and config.Passkey, and accepts the clock as it is. Stop any older Gate first.
 func Reset(config Config) (*Gate, error) {
 	return open(config, func(tx *transaction.Tx, stored *head, now pulse.Millis) error {
-		*stored = head{Executor: stored.Executor, Issuer: config.Issuer.ID(), Epoch: stored.Epoch + 1, ResetAt: now}
+		*stored = head{
+			Executor: stored.Executor, Issuer: config.Issuer.ID(), Passkey: config.Passkey,
+			Epoch: stored.Epoch + 1, ResetAt: now,
+		}
 		tx.Put(headKey, stored)
 		return nil
 	})
@@ -70,6 +76,9 @@ func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error)
 		return nil, errors.New("a gate needs a Store and a Marker")
 	}
 	if err := config.Issuer.Check(); err != nil {
+		return nil, err
+	}
+	if err := config.Passkey.Check(); err != nil && !config.Passkey.IsZero() {
 		return nil, err
 	}
 	if config.Clock == nil {
@@ -92,7 +101,7 @@ func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error)
 		case !found && (marked || !config.Initialize):
 			return ErrNoState
 		case !found:
-			stored = head{Executor: config.Key.ID(), Issuer: config.Issuer.ID()}
+			stored = head{Executor: config.Key.ID(), Issuer: config.Issuer.ID(), Passkey: config.Passkey}
 			tx.Put(headKey, &stored)
 		case stored.Executor != config.Key.ID():
 			return errors.New("the gate's stored state belongs to another executor's key")
@@ -107,7 +116,7 @@ func open(config Config, adopt func(*transaction.Tx, *head, pulse.Millis) error)
 	}
 	return &Gate{
 		trust: trust{config.Key.ID(), config.Issuer, config.AcceptTestSensors},
-		key:   config.Key, transactions: documents, random: config.Random, epoch: stored.Epoch,
+		key:   config.Key, passkey: config.Passkey, transactions: documents, random: config.Random, epoch: stored.Epoch,
 		fences: fences{
 			clock: config.Clock, clockMark: stored.ClockMark,
 			revoked: map[pulse.Hash]bool{}, newest: map[pulse.Hash]pulse.Pulse{}, open: map[pulse.Hash]openChallenge{},

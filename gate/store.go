@@ -55,8 +55,9 @@ func ticketKey(ticket pulse.Hash) string { return "gate/ticket/" + ticket.String
 func actKey(reference string) string     { return ActKeyPrefix + reference }
 
 type head struct {
-	Executor pulse.Hash `json:"executor"`
-	Issuer   pulse.Hash `json:"issuer"`
+	Executor pulse.Hash       `json:"executor"`
+	Issuer   pulse.Hash       `json:"issuer"`
+	Passkey  pulse.Credential `json:"passkey,omitzero"`
 	// Epoch rises at each Reset, which ends the tickets of all earlier epochs. A
 	// restored store may have forgotten some, so ResetAt ends those issued before it.
 	Epoch     int64        `json:"epoch"`
@@ -75,11 +76,12 @@ type record struct {
 // Act is the journal entry written in the same step that consumes an act. It
 // does not say whether the effect ran: without other evidence, that is UNKNOWN.
 type Act struct {
-	Challenge  pulse.Challenge `json:"challenge"`
-	Request    pulse.Request   `json:"request"`
-	Permit     pulse.Permit    `json:"permit"`
-	Pulse      pulse.Pulse     `json:"pulse"`
-	ConsumedAt pulse.Millis    `json:"consumedAt"`
+	Challenge  pulse.Challenge  `json:"challenge"`
+	Request    pulse.Request    `json:"request"`
+	Permit     pulse.Permit     `json:"permit"`
+	Pulse      pulse.Pulse      `json:"pulse"`
+	ConsumedAt pulse.Millis     `json:"consumedAt"`
+	Assertion  *pulse.Assertion `json:"assertion,omitzero"`
 }
 
 // Journalled returns the act consumed under an [Action]'s reference, or nil.

@@ -61,4 +61,6 @@ type Approval struct {
 	Permit  Permit
 	Pulse   Pulse
 	Revokes []Revoke
+	// Assertion is nil unless the owner has a passkey.
+	Assertion *Assertion
 }

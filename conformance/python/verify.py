@@ -1,9 +1,10 @@
 #!/usr/bin/python3
-"""Answers the two inspection contracts on standard input. It never authorises an act.
+"""Answers the three inspection contracts on standard input. It never authorises an act.
 
 It follows docs/conformance.md, whose rows it numbers, and docs/signed-formats.md.
 """
 
+import base64
 import codecs
 import hashlib
 import io
@@ -14,7 +15,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NoReturn
 
 from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
 Object = dict[str, Any]
 Rule = Callable[[Any], bool]
@@ -99,6 +103,19 @@ DOCUMENTS_LINE = members(
     texts=text("(?:[0-9a-f]{2})*"),
     acknowledged=boolean,
 )
+ASSERTION_SCHEMA = "PULSE-QR-1/inspect-assertion"
+ASSERTION_LINE = members(
+    schema=text(ASSERTION_SCHEMA),
+    passkey=members(key=text("[0-9a-f]{128}"), origin=text(".{,255}")),
+    challengeHash=HEX,
+    assertion=members(
+        challenges=array(HEX),
+        authenticatorData=text("(?:[0-9a-f]{2}){37,255}"),
+        clientData=string,
+        signature=SIGNED["signature"],
+    ),
+)
+ORIGIN = r"(?:https://([a-z0-9.-]+)|http://((?:[a-z0-9.-]*\.)?localhost))(?::[0-9]+)?"
 GRAMMAR = {
     "challenge": with_any_of(
         members(
@@ -221,12 +238,12 @@ def read_line(data: bytes) -> Object:
     refuse_if(len(data.removesuffix(b"\n")) >= LINE_LIMIT, "FORGED", "the line is too long")
     given = load("line", data)
     refuse_if(type(given) is not dict, "FORGED", "the line is not an object")
-    for_documents = given.get("schema") == DOCUMENTS_SCHEMA
-    line: Object = given if for_documents else {"pulse": None, "acceptTestSensors": None} | given
+    for_lease = given.get("schema") not in (DOCUMENTS_SCHEMA, ASSERTION_SCHEMA)
+    line: Object = {"pulse": None, "acceptTestSensors": None} | given if for_lease else given
     line.pop("name", None)
     line.pop("expect", None)
-    grammar = DOCUMENTS_LINE if for_documents else LINE
-    refuse_if(not grammar(line), "FORGED", "the line is not an inspection")
+    fits = LINE(line) or DOCUMENTS_LINE(line) or ASSERTION_LINE(line)
+    refuse_if(not fits, "FORGED", "the line is not an inspection")
     return line
 
 
@@ -302,6 +319,42 @@ def inspect_documents(line: Object) -> None:
     refuse_if(some_not_shown and not line["acknowledged"], "SILENT", "not acknowledged")
 
 
+def inspect_assertion(line: Object) -> None:
+    """Raises Refused unless the passkey verified its user for this challenge."""
+    passkey, assertion = line["passkey"], line["assertion"]
+    # A2
+    origin = re.fullmatch(ORIGIN, passkey["origin"])
+    if origin is None:
+        raise Refused("FORGED", "no passkey has this origin")
+    # A3
+    covered = assertion["challenges"]
+    refuse_if(len(covered) > 200 or line["challengeHash"] not in covered, "FORGED", "not covered")
+    # A4
+    data, host = bytes.fromhex(assertion["authenticatorData"]), origin[1] or origin[2]
+    refuse_if(data[:32].hex() != sha256(host.encode()), "FORGED", "another relying party")
+    refuse_if(data[32] & 0x05 != 0x05, "FORGED", "the user was not present and verified")
+    # A5
+    client_data = assertion["clientData"].encode()
+    client = load("client data", client_data)
+    refuse_if(len(client_data) > 1024 or type(client) is not dict, "FORGED", "not client data")
+    asked = hashlib.sha256(b"PULSE-QR-1/assertion\n" + bytes.fromhex("".join(covered))).digest()
+    challenge = base64.urlsafe_b64encode(asked).decode().rstrip("=")
+    wanted = {"type": "webauthn.get", "challenge": challenge, "origin": origin[0]}
+    for name, value in wanted.items():
+        refuse_if(client.get(name) != value, "FORGED", f"the client data has the wrong {name}")
+    framed = client.get("crossOrigin")
+    refuse_if(framed is not None and framed is not False, "FORGED", "made inside another site")
+    # A6
+    r, s = int(assertion["signature"][:64], 16), int(assertion["signature"][64:], 16)
+    signed = data + hashlib.sha256(client_data).digest()
+    try:
+        point = bytes.fromhex("04" + passkey["key"])
+        key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
+        key.verify(encode_dss_signature(r, s), signed, ec.ECDSA(hashes.SHA256()))
+    except (ValueError, InvalidSignature) as error:
+        raise Refused("FORGED", "the passkey's signature does not match") from error
+
+
 def inspect_lease(line: Object) -> None:
     """Raises Refused unless the lease is LIVE."""
     now = line["now"]
@@ -352,9 +405,9 @@ def lines(stream: BinaryIO) -> Iterator[bytes]:
 def main() -> None:
     for data in lines(sys.stdin.buffer):
         try:
-            line = read_line(data)  # 1 and D1
-            inspect = inspect_documents if line["schema"] == DOCUMENTS_SCHEMA else inspect_lease
-            inspect(line)
+            line = read_line(data)  # 1, D1 and A1
+            contracts = {DOCUMENTS_SCHEMA: inspect_documents, ASSERTION_SCHEMA: inspect_assertion}
+            contracts.get(line["schema"], inspect_lease)(line)
             state, reason = "LIVE", "no row refuses it"
         except Refused as refusal:
             state, reason = refusal.args

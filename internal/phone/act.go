@@ -39,6 +39,7 @@ type act struct {
 	id        pulse.Hash   // the hash of the first challenge under which the phone saw it
 	endsAt    pulse.Millis // the request's deadline, by the workstation's unsigned word
 	place     message.Place
+	index     int // in the latest listing read
 	documents documents
 	showing   showing
 	decision  Decision
@@ -46,17 +47,18 @@ type act struct {
 	parsed    payload.Act
 	earlier   *Decision
 
-	stage    Stage
-	choice   Choice // in a list
-	read     bool   // the owner has had all of its overview in view
-	reserved bool   // the ticket's budget and uses already count it
-	denied   bool   // the owner denied it; this outlasts the stage Denied
-	reason   string // what a denial tells the delegate
-	lapsed   bool   // an approval ran out unanswered
-	running  bool   // the workstation has started it, and has not yet told its outcome
-	outcome  outcome.Outcome
-	approval pulse.Approval
-	denial   *message.Denial
+	stage     Stage
+	choice    Choice // in a list
+	read      bool   // the owner has had all of its overview in view
+	reserved  bool   // the ticket's budget and uses already count it
+	denied    bool   // the owner denied it; this outlasts the stage Denied
+	reason    string // what a denial tells the delegate
+	lapsed    bool   // an approval ran out unanswered
+	running   bool   // the workstation has started it, and has not yet told its outcome
+	outcome   outcome.Outcome
+	approval  pulse.Approval
+	assertion *message.Assertion // goes with the approval, if the phone has a passkey
+	denial    *message.Denial
 }
 
 func (p *Phone) heartbeatPasses(held owner.Holding) bool {

@@ -36,7 +36,19 @@ func (p *Phone) onSitting(id pulse.Hash, event func(*sitting, *act) error) error
 // Approve signs the permit for the act on the screen, and shows it with a pulse that keeps renewing.
 // The act must have been read, and what is not shown acknowledged; see MarkRead and Acknowledge.
 // Given a list's id, it signs each answer that the owner has chosen; see Choose.
+// On a phone with a passkey it blocks while that verifies the owner.
 func (p *Phone) Approve(id pulse.Hash) error {
+	var v verification
+	if err := p.approve(id, &v); !errors.Is(err, errVerifyFirst) {
+		return err
+	}
+	if err := p.verify(&v); err != nil {
+		return err
+	}
+	return p.approve(id, &v)
+}
+
+func (p *Phone) approve(id pulse.Hash, v *verification) error {
 	return p.onSitting(id, func(s *sitting, single *act) error {
 		switch {
 		case id != s.id:
@@ -44,14 +56,14 @@ func (p *Phone) Approve(id pulse.Hash) error {
 		case s.stage() != Reviewing:
 			return errAnswered
 		case single != nil:
-			return p.sign(s, []*act{single}, nil)
+			return p.sign(s, []*act{single}, nil, v)
 		}
-		return p.sign(s, s.chosen(ToApprove), s.chosen(ToDeny))
+		return p.sign(s, s.chosen(ToApprove), s.chosen(ToDeny), v)
 	})
 }
 
 // sign checks every approval before it signs any answer.
-func (p *Phone) sign(s *sitting, approved, denied []*act) error {
+func (p *Phone) sign(s *sitting, approved, denied []*act, v *verification) error {
 	if len(approved)+len(denied) == 0 {
 		return errors.New("open an act, and approve or deny it, first")
 	}
@@ -59,7 +71,7 @@ func (p *Phone) sign(s *sitting, approved, denied []*act) error {
 		return err
 	}
 	if len(approved) > 0 {
-		if err := p.checkFreshUnlock(); err != nil {
+		if err := p.checkOwnerIsThere(s, approved, v); err != nil {
 			return err
 		}
 	}
@@ -73,7 +85,7 @@ func (p *Phone) sign(s *sitting, approved, denied []*act) error {
 		}
 	}
 	for _, a := range approved {
-		if err := p.permit(a); err != nil {
+		if err := p.permit(a, v.assertion); err != nil {
 			return err
 		}
 	}
@@ -103,7 +115,7 @@ func (p *Phone) checkTogether(s *sitting, acts []*act) (err error) {
 	return nil
 }
 
-func (p *Phone) permit(a *act) error {
+func (p *Phone) permit(a *act, assertion *message.Assertion) error {
 	permit, revokes, err := p.owner.Permit(a.challenge, p.clock(a.station))
 	if err != nil {
 		return err
@@ -114,6 +126,7 @@ func (p *Phone) permit(a *act) error {
 		return err
 	}
 	a.stage, a.lapsed, a.approval = Approved, false, pulse.Approval{Permit: permit, Revokes: revokes}
+	a.assertion = assertion
 	return nil
 }
 
@@ -219,7 +232,9 @@ func (p *Phone) showAnswers(s *sitting) error {
 		return err
 	}
 	a.approval.Pulse = next
-	return p.screen.renew(s.station.channel, message.NewApproval(a.approval), s.look)
+	approval := message.NewApproval(a.approval)
+	approval.Assertion = a.assertion
+	return p.screen.renew(s.station.channel, approval, s.look)
 }
 
 func (p *Phone) heartbeatChanged(a *act) bool {

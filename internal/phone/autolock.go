@@ -129,7 +129,8 @@ func (p *Phone) idledOut() bool {
 
 // checkFreshUnlock comes last before an approval or a grant, so that nobody unlocks for a refusal.
 func (p *Phone) checkFreshUnlock() error {
-	if p.config.KeyStore != nil && !p.config.Unattended && p.config.Uptime() >= p.presence.freshUntil {
+	canAsk := p.config.KeyStore != nil && (!p.kind.Browser || p.kind.HasPasskey())
+	if canAsk && !p.config.Unattended && p.config.Uptime() >= p.presence.freshUntil {
 		return ErrUnlockAgain
 	}
 	return nil

@@ -15,7 +15,11 @@ var ErrLocked = errors.New("the app is locked; unlock it first")
 // SetUp creates the owner's key and leaves the phone unlocked. With a KeyStore
 // the passphrase is not used. There is no recovery: a lost key is a lost phone.
 func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
-	if p.config.KeyStore != nil {
+	return p.setUp(ctx, p.config.KeyStore, passphrase)
+}
+
+func (p *Phone) setUp(ctx context.Context, keyStore KeyStore, passphrase string) error {
+	if keyStore != nil {
 		passphrase = ""
 	} else if err := p.store.CheckPassphrase(passphrase); err != nil && !p.config.Throwaway {
 		return err
@@ -39,9 +43,9 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 	if err != nil {
 		return err
 	}
-	if p.config.KeyStore != nil {
+	if keyStore != nil {
 		err := p.prompt(func() error {
-			sealed, err := p.config.KeyStore.Seal(ctx, []byte(secret))
+			sealed, err := keyStore.Seal(ctx, []byte(secret))
 			if err != nil {
 				return err
 			}
@@ -51,7 +55,12 @@ func (p *Phone) SetUp(ctx context.Context, passphrase string) error {
 			return errors.Join(err, p.StartAgain())
 		}
 	}
-	return p.loop.Do(func() error { return p.unlock(key) })
+	return p.loop.Do(func() error {
+		if p.config.Authenticator != nil { // a passkey has just verified its user
+			p.presence.freshUntil = p.config.Uptime() + freshUnlock
+		}
+		return p.unlock(key)
+	})
 }
 
 // Unlock takes the passphrase, or asks the KeyStore if there is one. It may block for a while.
@@ -101,7 +110,7 @@ func (p *Phone) unlock(key pulse.Key) (err error) {
 	p.owner, err = owner.Open(owner.Config{Key: key, Store: store, Sensor: p.sensor, Random: p.config.Random})
 	if err == nil {
 		p.presence.lockMinutes = DefaultLockMinutes
-		err = cmp.Or(p.load(), p.state.Load(lockMinutesKey, &p.presence.lockMinutes))
+		err = cmp.Or(p.loadKind(), p.load(), p.state.Load(lockMinutesKey, &p.presence.lockMinutes))
 	}
 	if err != nil {
 		p.lock()

@@ -58,6 +58,7 @@ func (p *Phone) beginPairing(offer *message.Offer) error {
 		return err
 	}
 	next.answer = &message.Answer{Offer: message.HintOf(offer.Commitment), Owner: p.key.Public(), Nonce: nonce}
+	next.answer.Phone = p.kind
 	p.task = next
 	return p.screen.show(nil, next.answer, 0)
 }

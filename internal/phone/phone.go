@@ -18,10 +18,12 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/act/history"
+	"github.com/pulse-qr/pulse-qr/internal/act/phonekind"
 	"github.com/pulse-qr/pulse-qr/internal/event"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
 	"github.com/pulse-qr/pulse-qr/internal/phone/heartrate"
+	"github.com/pulse-qr/pulse-qr/internal/phone/passkey"
 	"github.com/pulse-qr/pulse-qr/owner"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -30,6 +32,8 @@ import (
 type Config struct {
 	// KeyStore, if set, stands in for a passphrase.
 	KeyStore KeyStore
+	// Authenticator makes this a browser phone, whose passkey takes the place of a KeyStore.
+	Authenticator passkey.Authenticator
 	// Throwaway is for demos and tests: set-up needs no passphrase.
 	Throwaway bool
 	// Unattended means that a program plays the owner. Nobody can walk away from such a phone,
@@ -72,6 +76,7 @@ type Phone struct {
 	presence   presence
 	background bool // paused, as the app is not in front
 	browsing   bool
+	verifying  bool // the passkey's prompt for an approval is up
 	// unsavedRevokes outlast a lock. Each ticket has the reason why its revoke is not stored yet.
 	unsavedRevokes map[pulse.Hash]error
 	// takenBack has the challenges whose approvals were taken back, in case the history could not store that.
@@ -89,6 +94,8 @@ type session struct {
 	key       pulse.Key
 	owner     *owner.Owner
 	state     State
+	kind      phonekind.Kind
+	wrapped   passkey.Wrapped // a browser's
 	camera    string
 	stations  []*station
 	decisions int64
@@ -131,6 +138,9 @@ func Open(store Store, config Config) (*Phone, error) {
 	}
 	if config.Random == nil {
 		config.Random = rand.Reader
+	}
+	if config.Authenticator != nil {
+		config.KeyStore = browserKeys{browser: config.Authenticator}
 	}
 	if config.KeyStore != nil && !store.HasSealedSecret() {
 		// Set-up was cut short before the key store had the secret.

@@ -30,7 +30,7 @@ func (a *act) sameRequest(listed *act) bool {
 // takeFreshChallenge moves an act to the challenge under which it is listed now. What the owner
 // has read, acknowledged and chosen stays, and so does a denial. An approval does not.
 func (p *Phone) takeFreshChallenge(a, fresh *act) error {
-	a.endsAt = fresh.endsAt
+	a.endsAt, a.index = fresh.endsAt, fresh.index
 	if a.hash == fresh.hash {
 		return nil
 	}

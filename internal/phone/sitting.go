@@ -98,7 +98,7 @@ func (p *Phone) beginSitting(at *station, m *message.Listing) error {
 // a ticket that this phone lacks or has revoked is left out, since no pulse of this phone's can serve it.
 func (p *Phone) checkListing(at *station, m *message.Listing) (acts []*act, revoked *ticket, err error) {
 	var leftOut error
-	for _, listed := range m.Acts {
+	for index, listed := range m.Acts {
 		i := slices.IndexFunc(at.Tickets, func(t *ticket) bool { return t.Hash.Tag() == listed.Ticket })
 		switch {
 		case i < 0:
@@ -110,6 +110,7 @@ func (p *Phone) checkListing(at *station, m *message.Listing) (acts []*act, revo
 			if err != nil {
 				return nil, nil, err
 			}
+			a.index = index
 			acts = append(acts, a)
 		}
 	}

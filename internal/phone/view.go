@@ -31,6 +31,10 @@ type View struct {
 	NeedsPassphrase bool
 	// LockMinutes is how long the app stays unlocked without a touch; 0 if it never locks that way.
 	LockMinutes int
+	// Kind says what kind of phone this is, and KindNote what limits that, if anything.
+	Kind, KindNote string
+	// Verifying means that the passkey's prompt for an approval is up.
+	Verifying bool
 
 	// At most one of these is set, but an Act may be the one that is open of a List. With none, the phone is scanning.
 	Pairing  *PairingView
@@ -180,6 +184,7 @@ func (p *Phone) view() View {
 	}
 	uptime := p.config.Uptime()
 	v.Camera, v.Decisions, v.Strap = p.camera, p.decisions, p.Strap.Status()
+	p.describeKind(&v)
 	if !p.config.Unattended {
 		v.LockMinutes = p.presence.lockMinutes
 	}

@@ -93,6 +93,8 @@ type Approval struct {
 	Ticket, Session byte
 	Challenge       Hint
 	Revokes         Revokes
+	// Assertion is nil unless the phone has a passkey. It usually adds 73 bytes.
+	Assertion *Assertion
 
 	counter                         int64
 	issuedAt                        pulse.Millis // only its low bytes travel
@@ -131,7 +133,7 @@ func (m *Approval) Answers(challenge pulse.Challenge) bool {
 		m.Challenge == HintOf(pulse.HashOf(challenge))
 }
 
-// Rebuild returns the approval, still to be verified.
+// Rebuild returns the approval without its assertion, still to be verified.
 func (m *Approval) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse.Approval {
 	// Of the times with these low bytes, take the one nearest the challenge's deadline.
 	const span = 1 << (8 * issuedAtBytes)
@@ -163,7 +165,7 @@ func (m *Approval) Rebuild(policy pulse.Policy, challenge pulse.Challenge) pulse
 func (*Approval) kind() byte { return kindApproval }
 
 func (m *Approval) walk(c *layout) {
-	const flagHeartbeat, flagPassed = 2, 4
+	const flagHeartbeat, flagPassed, flagAssertion = 2, 4, 8
 	hints := []byte{m.Ticket, m.Session}
 	c.Fixed(hints, m.Challenge[:], m.permitSignature[:], m.pulseSignature[:])
 	m.Ticket, m.Session = hints[0], hints[1]
@@ -177,6 +179,12 @@ func (m *Approval) walk(c *layout) {
 		m.heartbeat.passed = c.flag(flagPassed, m.heartbeat.passed)
 		integers(c, &m.heartbeat.age)
 		c.Fixed(m.heartbeat.commitment[:])
+	}
+	if c.flag(flagAssertion, m.Assertion != nil) {
+		if c.Reading() {
+			m.Assertion = new(Assertion)
+		}
+		m.Assertion.walk(c)
 	}
 	m.Revokes.walk(c)
 }

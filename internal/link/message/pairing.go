@@ -3,6 +3,7 @@ package message
 import (
 	"slices"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/phonekind"
 	"github.com/pulse-qr/pulse-qr/internal/link/codec"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -25,11 +26,12 @@ func (o *Offer) walk(c *layout) {
 	codec.List(c.Codec, &o.Delegates, MaxDelegates, func(key *pulse.PublicKey) { c.Fixed(key[:]) })
 }
 
-// Answer shows the owner's key to the workstation whose offer had this commitment.
+// Answer shows the owner's key and kind of phone to the workstation whose offer had this commitment.
 type Answer struct {
 	Offer Hint
 	Owner pulse.PublicKey
 	Nonce pulse.Nonce
+	Phone phonekind.Kind
 }
 
 func (*Answer) kind() byte { return kindAnswer }
@@ -38,6 +40,14 @@ func (a *Answer) walk(c *layout) {
 	c.Fixed(a.Offer[:])
 	c.publicKey(&a.Owner)
 	c.Fixed(a.Nonce[:])
+	const flagBrowser, flagPasskey = 2, 4
+	a.Phone.Browser = c.flag(flagBrowser, a.Phone.Browser)
+	if c.flag(flagPasskey, a.Phone.HasPasskey()) {
+		passkey := &a.Phone.Passkey
+		c.Fixed(passkey.Key[:])
+		codec.Text(c.Codec, &passkey.Origin, pulse.MaxOriginBytes)
+		c.Require(a.Phone.Browser && passkey.Check() == nil)
+	}
 }
 
 // publicKey refuses to read a key that anyone could sign for.

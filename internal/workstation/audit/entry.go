@@ -10,6 +10,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
+	"github.com/pulse-qr/pulse-qr/internal/act/phonekind"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -45,6 +46,7 @@ type Entry struct {
 	Found outcome.Outcome `json:"found,omitzero"`
 
 	Owner pulse.PublicKey `json:"owner,omitzero"`
+	Phone phonekind.Kind  `json:"phone,omitzero"`
 	Terms *gate.Terms     `json:"terms,omitzero"`
 	// Forms are the encoded forms of a new ticket's routes. They give its amounts their unit.
 	Forms  [][]byte      `json:"forms,omitzero"`
@@ -74,6 +76,9 @@ func (r Record) Summary() string {
 	parts := []string{strings.Join(strings.Fields(e.Delegate+" "+e.Route+" "+e.Amount), " "), e.Reason}
 	if e.Owner != (pulse.PublicKey{}) {
 		parts = append(parts, "owner "+e.Owner.String())
+	}
+	if e.Phone.Browser {
+		parts = append(parts, e.Phone.Name())
 	}
 	return payload.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/phonekind"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -25,9 +27,11 @@ const batchBytes = 2 << 20
 
 // Report is what a verified log says of itself.
 type Report struct {
-	End     pulse.Checkpoint
-	Acts    int64
-	Owners  []pulse.PublicKey
+	End    pulse.Checkpoint
+	Acts   int64
+	Owners []pulse.PublicKey
+	// Phones has each owner's kind of phone, by the id of its key.
+	Phones  map[pulse.Hash]phonekind.Kind
 	Tickets []TicketReport
 }
 
@@ -37,6 +41,7 @@ func Verify(from io.Reader, executor pulse.PublicKey, owners []pulse.PublicKey) 
 	lines := bufio.NewScanner(from)
 	lines.Buffer(nil, MaxLineBytes)
 	v := verifier{executor: executor, pinned: owners, used: map[pulse.Hash]bool{}, replay: newReplay()}
+	v.Phones = map[pulse.Hash]phonekind.Kind{}
 	var batch [][]byte
 	size := 0
 	for lines.Scan() {
@@ -119,6 +124,7 @@ func (v *verifier) takeRecords(lines [][]byte) error {
 	}
 	inParallel(len(lines), func(i int) {
 		faults[i] = cmp.Or(faults[i], checkAct(records[i], known[i]), checkOwnersWord(records[i].Entry, known[i]))
+		faults[i] = cmp.Or(faults[i], v.checkAssertion(records[i].Entry.Act))
 	})
 	for i, record := range records {
 		if err := cmp.Or(faults[i], v.replay.take(record)); err != nil {
@@ -153,9 +159,19 @@ func (v *verifier) link(r Record, hash pulse.Hash) error {
 	case r.Outcome() == outcome.Paired && len(v.pinned) > 0 && !slices.Contains(v.pinned, r.Entry.Owner):
 		return fmt.Errorf("it pairs owner %s, whose key was not given", r.Entry.Owner)
 	case r.Outcome() == outcome.Paired && !slices.Contains(v.Owners, r.Entry.Owner):
-		v.Owners = append(v.Owners, r.Entry.Owner)
+		v.Owners, v.Phones[r.Entry.Owner.ID()] = append(v.Owners, r.Entry.Owner), r.Entry.Phone
+	case r.Outcome() == outcome.Paired && v.Phones[r.Entry.Owner.ID()] != r.Entry.Phone:
+		return errors.New("it pairs an earlier owner's key with another passkey or kind of phone")
 	}
 	return nil
+}
+
+// checkAssertion holds an act to the passkey that its owner paired with, if any.
+func (v *verifier) checkAssertion(act *gate.Act) error {
+	if act == nil {
+		return nil
+	}
+	return gate.CheckAssertion(v.Phones[act.Permit.Issuer].Passkey, act.Permit.ChallengeHash, act.Assertion)
 }
 
 // checkAct holds the executor to the owner's and the delegate's signatures, which it cannot make.

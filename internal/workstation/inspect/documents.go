@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 
@@ -15,25 +14,14 @@ import (
 // DocumentsSchema names the contract on whether an act's documents are those that its challenge signs.
 const DocumentsSchema = "PULSE-QR-1/inspect-documents"
 
-// hexBytes are written in lower case.
-type hexBytes []byte
-
-func (h *hexBytes) UnmarshalText(text []byte) (err error) {
-	*h, err = hex.DecodeString(string(text))
-	if err != nil || hex.EncodeToString(*h) != string(text) {
-		return errors.New("want pairs of lower-case hex digits")
-	}
-	return nil
-}
-
 // judgeDocuments makes the checks that the phone does before it lets the owner approve.
 func judgeDocuments(line []byte) Verdict {
 	var in struct {
 		Schema       string          `json:"schema"`
 		Executor     pulse.PublicKey `json:"executorPublicKey"`
 		Challenge    string          `json:"challenge"`
-		List         *hexBytes       `json:"list"`
-		Texts        *hexBytes       `json:"texts"`
+		List         *pulse.Bytes    `json:"list"`
+		Texts        *pulse.Bytes    `json:"texts"`
 		Acknowledged *bool           `json:"acknowledged"`
 		Name         jsontext.Value  `json:"name"`
 		Expect       jsontext.Value  `json:"expect"`

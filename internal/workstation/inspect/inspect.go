@@ -61,8 +61,12 @@ func judge(line []byte) Verdict {
 	var named struct {
 		Schema string `json:"schema"`
 	}
-	if json.Unmarshal(line, &named) == nil && named.Schema == DocumentsSchema {
+	_ = json.Unmarshal(line, &named) // each contract refuses a line that does not parse
+	switch named.Schema {
+	case DocumentsSchema:
 		return judgeDocuments(line)
+	case AssertionSchema:
+		return judgeAssertion(line)
 	}
 	inspection, err := parse(line)
 	if err != nil {
