@@ -2,7 +2,6 @@ package qrwire
 
 import (
 	"image"
-	"math"
 
 	"rsc.io/qr/coding"
 )
@@ -53,16 +52,14 @@ func layOut(room Room, d density, leastBytes int, carries func(frameBytes int) i
 	for frameBytes(least) < leastBytes {
 		least++
 	}
-	// A small window is not always held closer, so its modules are no smaller than a monitor's.
-	width := max(room.Width, room.Height*16/9, room.Finest*finestAcross)
-	scale := max(1, int(math.Round(float64(width)/float64(d.across))))
 	best, most := Layout{Columns: 1, Rows: 1, Version: least, Scale: 1}, 0
-	for ; most == 0 && scale > 0; scale-- {
+	for scale := d.scale(room); most == 0 && scale > 0; scale-- {
 		for version := least; version <= largestVersion; version++ {
 			l := Layout{Version: version, Scale: scale}
 			l.Columns, l.Rows = (room.Width/scale-quietZone)/l.pitch(), (room.Height/scale-quietZone)/l.pitch()
-			// A small room keeps one size of code, since a message's parts of two sizes do not combine.
-			if version > max(d.largest, least) && l.cells() > fewCodes {
+			// A small room keeps one size of code for all who can read it,
+			// since a message's parts of two sizes do not combine.
+			if version > max(d.largest, least) && (l.cells() > fewCodes || d.across == poorCamera.across) {
 				continue
 			}
 			if carried := l.cells() * carries(frameBytes(version)); carried > most {

@@ -118,3 +118,23 @@ func TestLongMessageFillsWallsByItself(t *testing.T) {
 		t.Errorf("seven walls gave %d bytes", len(got))
 	}
 }
+
+func TestWhiteOfWallsMovesGently(t *testing.T) {
+	for name, room := range rooms {
+		for _, length := range []int{5000, 100_000, 300_000} {
+			sender, _ := newWallSender(t, noise(1, 1000), noise(2, length), room)
+			step, held, changes := len(whites)-1, time.Duration(0), 0
+			for changes < 5 {
+				wall := sender.Next()
+				if now := slices.Index(whites, wall.White); now != step {
+					if max(now-step, step-now) > 1 || held.Round(time.Millisecond) < whiteHold {
+						t.Fatalf("%s, %d bytes: from %d to %d after %v", name, length, whites[step], wall.White, held)
+					}
+					step, held = now, 0
+					changes++
+				}
+				held += wall.Hold
+			}
+		}
+	}
+}

@@ -1,36 +1,8 @@
 package qrwire
 
-import (
-	"slices"
-	"time"
-)
-
-// A density is a stretch of walls for one kind of camera.
-type density struct {
-	across int // modules that the camera must tell apart across a 16:9 picture
-	// largest is a QR version. A larger code is torn more often, and needs more of a camera's pixels a module.
-	largest int
-	hold    time.Duration
-	walls   int
-}
-
-// densities repeat for ever, since the sender cannot know the camera. What is read at one counts at all.
-var densities = slices.Concat(
-	everyday, []density{{200, 21, 4 * refresh, 3}},
-	everyday, []density{{137, 21, 4 * refresh, 4}},
-)
-
-// everyday takes an odd count of refreshes, so that a camera does not meet every change of wall in the same rows.
-var everyday = []density{
-	{640, 17, 2 * refresh, 28},
-	{finestAcross, 21, 2 * refresh, 12},
-	{384, 21, 3 * refresh, 3},
-	{640, 17, 2 * refresh, 28},
-	{finestAcross, 21, 2 * refresh, 16},
-}
+import "slices"
 
 const (
-	refresh = time.Second / 60
 	// A round is the walls from one showing of the message to the next. It has about this many walls,
 	// and at least this many codes.
 	roundWalls, roundCodes = 4, 6
@@ -82,11 +54,12 @@ func (s *WallSender) Insert(frame Frame) { s.waiting = append(s.waiting, frame.T
 
 // Next returns the wall to show now. Call it again after that wall's Hold.
 func (s *WallSender) Next() *Wall {
-	d := densities[s.density]
+	cycle := cycleFor(s.bulks.length)
+	d := cycle[s.density]
 	if s.RoundIsDue() {
 		s.beginRound(d)
 	}
-	wall := &Wall{Layout: s.layout, Hold: d.hold, Long: s.bytes() > wholeMonitor}
+	wall := &Wall{Layout: s.layout, Hold: d.hold, White: d.white, Long: s.bytes() > wholeMonitor}
 	if wall.cells() <= fewCodes {
 		wall.Hold = fewCodesHold
 	}
@@ -95,7 +68,7 @@ func (s *WallSender) Next() *Wall {
 	s.wall++
 	s.shown++
 	if s.shown >= d.walls && s.RoundIsDue() {
-		s.density, s.shown = (s.density+1)%len(densities), 0
+		s.density, s.shown = (s.density+1)%len(cycle), 0
 	}
 	return wall
 }
@@ -143,7 +116,7 @@ func (s *WallSender) layoutFor(d density) Layout {
 		carries = s.bulks.longest.fit
 	}
 	best := layOut(s.room, d, leastBytes, carries)
-	for _, other := range everyday {
+	for _, other := range []density{usualCamera, blurredCamera} {
 		l := layOut(s.room, other, leastBytes, carries)
 		if l.Scale > best.Scale && (roundWalls*l.cells()-1)*frameBytes(l.Version) >= 2*s.bytes() {
 			best = l

@@ -61,7 +61,7 @@ func (f *filming) frame() *image.Gray {
 				wall = f.next()
 				f.made = wall.Picture()
 			})
-			f.made, f.due = rig.OnScreen(f.made, wall.Scale, monitor), f.due+wall.Hold
+			f.made, f.due = rig.OnScreen(wall, f.made, monitor), f.due+wall.Hold
 		}
 		shownAt := f.madeAt.Truncate(refresh) + refresh
 		if shownAt > f.capture {

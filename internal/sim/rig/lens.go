@@ -29,7 +29,7 @@ type shown struct {
 
 func (s shown) picture() *image.Gray {
 	if s.wall != nil {
-		return OnScreen(s.wall.Picture(), s.wall.Scale, livePanel)
+		return OnScreen(s.wall, s.wall.Picture(), livePanel)
 	}
 	return s.frame.Picture()
 }
@@ -37,11 +37,12 @@ func (s shown) picture() *image.Gray {
 // livePanel is the room for walls on the square that a live rig's phone looks at.
 var livePanel = qrwire.Room{Width: 640, Height: 640, Finest: 2}
 
-// OnScreen returns all of a room at one pixel a module, with codes of scale pixels a module in its middle.
-func OnScreen(codes *image.Gray, scale int, room qrwire.Room) *image.Gray {
+// OnScreen returns all of a room at one pixel a module, with a wall's picture, codes, in its middle.
+func OnScreen(wall *qrwire.Wall, codes *image.Gray, room qrwire.Room) *image.Gray {
+	scale, surround := wall.Scale, wall.Surround()
 	screen := image.NewGray(image.Rect(0, 0, (room.Width+scale-1)/scale, (room.Height+scale-1)/scale))
 	for i := range screen.Pix {
-		screen.Pix[i] = qrwire.Surround
+		screen.Pix[i] = surround
 	}
 	corner := screen.Rect.Max.Sub(codes.Rect.Max).Div(2)
 	for y := range codes.Rect.Dy() {

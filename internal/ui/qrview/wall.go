@@ -19,10 +19,11 @@ const finestModule = 2
 // Wall shows a wall of codes in the middle of its room, with every module a whole number of device pixels.
 type Wall struct {
 	widget.BaseWidget
-	onRoom func(qrwire.Room)
-	wall   *qrwire.Wall
-	pixels *image.RGBA // one a module; the graphics card enlarges them
-	raster *canvas.Raster
+	onRoom   func(qrwire.Room)
+	wall     *qrwire.Wall
+	pixels   *image.RGBA // one a module; the graphics card enlarges them
+	raster   *canvas.Raster
+	surround *canvas.Rectangle
 }
 
 // NewWall returns a Wall that shows nothing yet. It tells onRoom its room, also when that has not changed.
@@ -30,6 +31,7 @@ func NewWall(onRoom func(qrwire.Room)) *Wall {
 	w := &Wall{onRoom: onRoom, pixels: reuse(nil, image.Pt(1, 1))}
 	w.raster = canvas.NewRaster(func(int, int) image.Image { return w.pixels })
 	w.raster.ScaleMode = canvas.ImageScalePixels
+	w.surround = canvas.NewRectangle(color.Gray{Y: new(qrwire.Wall).Surround()})
 	w.ExtendBaseWidget(w)
 	return w
 }
@@ -46,6 +48,10 @@ func (w *Wall) SetWall(wall *qrwire.Wall) {
 		for i, gray := range picture.Pix {
 			setGray(w.pixels.Pix, i, gray)
 		}
+		if gray := (color.Gray{Y: wall.Surround()}); w.surround.FillColor != gray {
+			w.surround.FillColor = gray
+			w.surround.Refresh()
+		}
 	}
 	w.arrange(w.Size())
 	w.raster.Refresh()
@@ -53,8 +59,8 @@ func (w *Wall) SetWall(wall *qrwire.Wall) {
 
 // CreateRenderer implements fyne.Widget.
 func (w *Wall) CreateRenderer() fyne.WidgetRenderer {
-	surround := canvas.NewRectangle(color.Gray{Y: qrwire.Surround})
-	return wallRenderer{widget.NewSimpleRenderer(container.NewStack(surround, container.NewWithoutLayout(w.raster))), w}
+	layers := container.NewStack(w.surround, container.NewWithoutLayout(w.raster))
+	return wallRenderer{widget.NewSimpleRenderer(layers), w}
 }
 
 func (w *Wall) arrange(size fyne.Size) {

@@ -25,12 +25,12 @@ func SavePicture(path string, frame qrwire.Frame) error {
 func saveWall(path string, wall *qrwire.Wall) error {
 	modules := wall.Picture()
 	box := image.Rectangle{Max: modules.Rect.Max.Mul(wall.Scale)}
-	picture := image.NewPaletted(box, color.Palette{color.Black, color.White})
+	picture := image.NewPaletted(box, color.Palette{color.Black, color.Gray{Y: modules.Pix[0]}})
 	for y := range modules.Rect.Dy() {
 		band := picture.Pix[y*wall.Scale*picture.Stride:][:wall.Scale*picture.Stride]
 		for x, gray := range modules.Pix[y*modules.Stride:][:modules.Stride] {
 			for i := range wall.Scale {
-				band[x*wall.Scale+i] = gray & 1
+				band[x*wall.Scale+i] = min(gray, 1)
 			}
 		}
 		for line := picture.Stride; line < len(band); line += picture.Stride {

@@ -36,7 +36,7 @@ func (w *walls) next() (*qrwire.Wall, qrwire.Frame) {
 			w.hear = qrwire.Frame{}
 		}
 		single := w.one.Next()
-		w.alone, w.aloneFor = qrwire.Frame{Text: single.Texts[0], Hold: single.Hold}, single.Hold
+		w.alone, w.aloneFor = qrwire.Frame{Text: single.Texts[0], Hold: single.Hold, White: single.White}, single.Hold
 	}
 	wall := w.many.Next()
 	w.aloneFor -= wall.Hold
