@@ -3,7 +3,6 @@ package terminal
 import (
 	"bytes"
 	"image"
-	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -18,35 +17,16 @@ func SavePicture(path string, frame qrwire.Frame) error {
 	if frame.Text != "" {
 		picture = frame.Enlarged(pixelsPerModule)
 	}
-	return writePicture(path, picture)
-}
-
-// saveWall writes one bit a pixel, which is many times quicker to write and to read than gray.
-func saveWall(path string, wall *qrwire.Wall) error {
-	modules := wall.Picture()
-	box := image.Rectangle{Max: modules.Rect.Max.Mul(wall.Scale)}
-	picture := image.NewPaletted(box, color.Palette{color.Black, color.Gray{Y: modules.Pix[0]}})
-	for y := range modules.Rect.Dy() {
-		band := picture.Pix[y*wall.Scale*picture.Stride:][:wall.Scale*picture.Stride]
-		for x, gray := range modules.Pix[y*modules.Stride:][:modules.Stride] {
-			for i := range wall.Scale {
-				band[x*wall.Scale+i] = min(gray, 1)
-			}
-		}
-		for line := picture.Stride; line < len(band); line += picture.Stride {
-			copy(band[line:], band[:picture.Stride])
-		}
-	}
-	return writePicture(path, picture)
-}
-
-func writePicture(path string, picture image.Image) error {
 	var data bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&data, picture); err != nil {
 		return err
 	}
+	return replaceFile(path, data.Bytes())
+}
+
+func replaceFile(path string, data []byte) error {
 	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".partial")
-	if err := os.WriteFile(partial, data.Bytes(), 0o644); err != nil {
+	if err := os.WriteFile(partial, data, 0o644); err != nil {
 		return err
 	}
 	return os.Rename(partial, path)
@@ -66,7 +46,7 @@ func (m *mirror) show(pg Page) error {
 		return nil
 	}
 	if pg.Wall != nil {
-		m.fault = saveWall(m.path, pg.Wall)
+		m.fault = replaceFile(m.path, wallPNG(pg.Wall))
 	} else {
 		m.fault = SavePicture(m.path, pg.Frame)
 	}
