@@ -43,7 +43,7 @@ func TestOnlyALongDocumentTakesTheScreenAndGivesItBack(t *testing.T) {
 
 	for _, escape := range []bool{false, true} {
 		long := ask(10_000)
-		d.Sees("local asks to use review", "Stop")
+		d.Sees("Point the phone here", "Review: a.txt", "Stop")
 		if !d.FullScreen() || d.Shows("Tickets") {
 			t.Error("the wall does not have the whole screen")
 		}
