@@ -19,7 +19,8 @@ const (
 	groupAim = 24 * time.Second
 )
 
-// approveTen times ten payments from aiming the webcam until the last is dispatched. The phone does not see the monitor.
+// approveTen times ten payments from aiming the webcam until the last is dispatched.
+// The phone does not see the monitor.
 func (a *apps) approveTen(profile optics.Profile, seed uint64, inOrder bool) (took time.Duration, err error) {
 	var asks []workstation.Ask
 	var pending []*rig.Pending

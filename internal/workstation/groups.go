@@ -134,7 +134,9 @@ func (r *request) mayRun() bool {
 }
 
 func (r *request) waitsForRunning() bool {
-	return slices.ContainsFunc(r.before(), func(other *request) bool { return other.stage == Running && !other.ended() })
+	return slices.ContainsFunc(r.before(), func(other *request) bool {
+		return other.stage == Running && !other.ended()
+	})
 }
 
 // skipped is the reply for a member that another has stopped, if one has. Until the

@@ -102,7 +102,10 @@ func TestAGroupTooLongForOneScanComesInParts(t *testing.T) {
 	pending := gatetest.Must(b.SubmitGroup(asks...))
 	for _, part := range [][]*rig.Pending{pending[:2], pending[2:]} {
 		b.OK(b.AnswerList())
-		b.PhoneUntil("the part's end", func(p phone.View) bool { b.SettleRunning(); return p.List.Stage == phone.Ended })
+		b.PhoneUntil("the part's end", func(p phone.View) bool {
+			b.SettleRunning()
+			return p.List.Stage == phone.Ended
+		})
 		if reply := part[1].Wait(); reply.Outcome != outcome.Allow {
 			t.Fatalf("%+v", reply)
 		}

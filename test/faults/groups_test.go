@@ -235,7 +235,8 @@ func TestACodeScannedWhileAGroupIsInTheGate(t *testing.T) {
 				g.strap.loose.Store(false)
 				check(g.Until("the group's end", func(w workstation.View, _ phone.View) bool { return w.Act == nil }))
 				last, allowed := g.pending[2].Wait(), c.want == outcome.Allow
-				if got.Outcome != c.want || (last.Outcome == outcome.Allow) != allowed || !allowed && len(g.ran()) != 1 {
+				if got.Outcome != c.want || (last.Outcome == outcome.Allow) != allowed ||
+					!allowed && len(g.ran()) != 1 {
 					t.Fatalf("acts %v ran; the second ended %s (%s), the third %s",
 						g.ran(), got.Outcome, got.Reason, last.Outcome)
 				}
