@@ -14,7 +14,7 @@ func (l *Lab) remark(title, story string, edit func(*View)) {
 	l.change(func(v *View) {
 		edit(v)
 		if !v.Busy {
-			v.Title, v.Story, v.Failed = title, story, false
+			v.Title, v.Story, v.Failed, v.Ending = title, story, false, 0
 		}
 	})
 }
@@ -74,7 +74,7 @@ func (l *Lab) TurnClockBack(back bool) {
 	if back {
 		title, story = "The workstation's clock went back an hour",
 			"Ask for a payment. "+
-				"An old pulse could look fresh again, so the gate fails closed until the clock is mended."
+				"An old pulse could look fresh again, so the gate fails closed until the clock is right again."
 	}
 	l.remark(title, story, func(v *View) {
 		v.ClockBack = back

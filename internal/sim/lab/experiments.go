@@ -10,7 +10,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -18,8 +17,15 @@ import (
 const linger = 4 * time.Second
 
 func (l *Lab) setUp(ctx context.Context) error {
-	// This is slow on purpose, so it waits until the lab is ready.
-	defer l.running.Go(func() { _ = l.Workstation.ChangePassphrase(l.RecoveryKey, Passphrase) })
+	const ready = "Press “Ask for a payment”, then approve or deny it on the phone. After that, try to fool the gate."
+	if l.dir != "" {
+		// This is slow on purpose, so it waits until the lab is ready.
+		defer l.running.Go(func() { _ = l.Workstation.ChangePassphrase(l.RecoveryKey, Passphrase) })
+	}
+	if l.Workstation.Views.Get().Paired() {
+		l.remarkNow("Still paired from last time", ready)
+		return nil
+	}
 	if err := l.Workstation.StartPairing(); err != nil {
 		return err
 	}
@@ -39,8 +45,7 @@ func (l *Lab) setUp(ctx context.Context) error {
 	if err == nil {
 		err = l.grant(ctx)
 	}
-	l.remarkNow("Paired, with a practice ticket",
-		"Press “Ask for a payment”, then approve or deny it on the phone. After that, try to fool the gate.")
+	l.remarkNow("Paired, with a practice ticket", ready)
 	return err
 }
 
@@ -54,17 +59,18 @@ func (l *Lab) Ask() {
 		l.freePhone()
 		r, err := l.ask(ctx)
 		if err != nil {
-			l.say(err.Error())
+			l.tellRefusal(err)
 			return nil
 		}
 		defer r.end()
 		l.say("The agent holds no credentials, so it waits. Read the act on the phone, and approve or deny it.")
 		reply, err := r.wait(ctx)
 		if reply.Outcome == outcome.Allow {
-			l.say("ALLOW. The gate saw a permit for this exact act, and a pulse under five seconds old. " +
-				"It spent both, then dispatched once.")
+			l.conclude(Allowed, "Allowed: paid once",
+				"ALLOW. The gate saw a permit for this exact act, and a pulse under five seconds old. "+
+					"It spent both, then dispatched once.")
 		} else {
-			l.say(refusal(reply).Error())
+			l.tellRefusal(refusal(reply))
 		}
 		return err
 	})
@@ -87,7 +93,7 @@ func (l *Lab) Lapse() {
 				return err
 			}
 		}
-		return l.present(ctx, approval, linger,
+		return l.present(ctx, approval, linger, "lapsed approval",
 			"The signatures are true, but a pulse lives five seconds. "+
 				"A prepared intent is not a payment, and the phone does not refund its budget.")
 	})
@@ -110,9 +116,9 @@ func (l *Lab) Replay() {
 		if err := pause(ctx, linger/2); err != nil {
 			return err
 		}
-		return l.present(ctx, approval, 0,
-			"The gate spent that permit and pulse before it dispatched. "+
-				"Nothing is paid twice, even within the five seconds.")
+		return l.present(ctx, approval, 0, "replayed approval",
+			"The payment that both apps show is the first and only one. "+
+				"The gate spent its permit and pulse before it dispatched, so the film paid nothing.")
 	})
 }
 
@@ -144,6 +150,7 @@ func (l *Lab) Forge() {
 			return err
 		}
 		return l.present(ctx, message.NewApproval(pulse.Approval{Permit: permit, Pulse: beat}), linger,
+			"forged approval",
 			"The agent made a well-formed approval of its own request, and signed it itself. "+
 				"Only the paired phone's key counts.")
 	})
@@ -174,7 +181,11 @@ func (l *Lab) Revoke() {
 			r.end()
 			return errors.New("the request was not refused: another ticket must have been granted")
 		}
-		l.say("The gate has stored the revoke, and the agent has asked again. " + err.Error())
+		if r, _ := errors.AsType[refused](err); r.outcome != outcome.Revoked {
+			return err
+		}
+		l.conclude(Blocked, "Blocked: revoked ticket",
+			"The gate has stored the revoke, and the agent has asked again. "+err.Error())
 		return nil
 	})
 }
@@ -182,14 +193,8 @@ func (l *Lab) Revoke() {
 // Renew proposes a new practice ticket, which the simulated owner grants.
 func (l *Lab) Renew() {
 	l.try("A new ticket", func(ctx context.Context) error {
-		if err := l.Workstation.Propose(delegate, practice.Name); err != nil {
-			return err
-		}
 		l.say("The workstation proposes a ticket. " +
 			"The owner sets its limits on the phone, which revokes the old one in the same step.")
-		if l.options.RealPhone {
-			return nil
-		}
-		return l.grant(ctx)
+		return l.propose(ctx)
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/event"
+	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -32,12 +33,18 @@ type Options struct {
 	OpenCamera func(id string) (camera.Source, error)
 	// Skew is how far the simulated phone's clock is out at first.
 	Skew time.Duration
+	// WorkstationStorage and PhoneStore, given together, take the place of a temporary folder.
+	// With the same Delegate, the lab goes on from what they hold.
+	WorkstationStorage workstation.Storage
+	PhoneStore         phone.Store
+	Delegate           *pulse.Key
 }
 
 // View is what the lab has to say. Nothing in it ever changes.
 type View struct {
-	// Title and Story tell what is being tried, and what to make of it.
+	// Title and Story tell what is being tried, and what to make of it. With an Ending, Title is the verdict.
 	Title, Story string
+	Ending       Ending
 	// Busy means that an experiment is under way. Starting another ends it.
 	Busy, Failed bool
 
@@ -74,15 +81,22 @@ type Lab struct {
 	skews, asked int
 }
 
-// Open starts a lab in a temporary folder. Pairing goes on in the background.
+// Open starts a lab in a temporary folder, or on the stores given. Pairing goes on in the background.
 func Open(options Options) (l *Lab, err error) {
 	l = &Lab{options: options, interrupt: func() {}, ended: make(chan struct{})}
 	close(l.ended)
-	l.dir, err = os.MkdirTemp("", "pulse-qr-demo-")
+	config := rig.Options{
+		Live: true, Skew: options.Skew, Delegate: options.Delegate,
+		WorkstationStorage: options.WorkstationStorage, PhoneStore: options.PhoneStore,
+	}
+	if options.WorkstationStorage != nil {
+		config.Passphrase = Passphrase
+	} else {
+		l.dir, err = os.MkdirTemp("", "pulse-qr-demo-")
+	}
 	if err != nil {
 		return nil, err
 	}
-	config := rig.Options{Live: true, Skew: options.Skew}
 	config.Workstation.OpenCamera, config.Phone.KeyStore = l.openWebcam, openStore{}
 	l.Rig, err = rig.New(l.dir, config)
 	if err != nil {
@@ -97,7 +111,7 @@ func Open(options Options) (l *Lab, err error) {
 	return l, nil
 }
 
-// Close ends both apps, and deletes their state.
+// Close ends both apps, and deletes the temporary folder.
 func (l *Lab) Close() error {
 	l.stop()
 	l.running.Wait()
@@ -133,7 +147,7 @@ func (l *Lab) try(title string, experiment func(context.Context) error) {
 		defer close(ended)
 		defer cancel()
 		<-before
-		l.change(func(v *View) { v.Title, v.Story, v.Failed = title, "", false })
+		l.change(func(v *View) { v.Title, v.Story, v.Failed, v.Ending = title, "", false, 0 })
 		err := experiment(ctx)
 		l.change(func(v *View) {
 			v.Busy = l.ended != ended
@@ -144,17 +158,21 @@ func (l *Lab) try(title string, experiment func(context.Context) error) {
 	})
 }
 
-// logged describes the log entries that do not belong to a request.
+// logged describes the log entries that say too little themselves.
 var logged = map[outcome.Outcome]string{
 	outcome.Paired:        "the phone's key is pinned",
 	outcome.Enrolled:      "a ticket is registered",
 	outcome.TicketRevoked: "a revoke is stored",
+	outcome.Withdrawn:     "the lab took the waiting request back, and nothing ran",
 }
 
 // follow adds each new verdict and log entry to the trail.
 func (l *Lab) follow() {
 	var verdict workstation.Verdict
 	var noted int64
+	if last := l.Workstation.Views.Get().Last; last != nil {
+		noted = max(0, last.Receipt.Sequence-trailLength)
+	}
 	for v := range l.Workstation.Views.Watch(l.ctx) {
 		// A camera reads one code many times over, and goes on seeing an approval after its act.
 		const sameSight = 2000

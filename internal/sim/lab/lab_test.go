@@ -9,10 +9,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/document"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
+	"github.com/pulse-qr/pulse-qr/internal/phone/recordstore"
+	"github.com/pulse-qr/pulse-qr/internal/sim/memstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
 type audience struct {
@@ -59,6 +63,14 @@ func (a audience) hears(story string) {
 	a.waits(story, func(workstation.View, phone.View) bool { return strings.Contains(a.Views.Get().Story, story) })
 }
 
+func (a audience) headlines(verdict string) {
+	a.t.Helper()
+	a.waits(verdict, func(workstation.View, phone.View) bool {
+		v := a.Views.Get()
+		return v.Ending != 0 && v.Title == verdict
+	})
+}
+
 // answers waits for the gate's word in the trail, and checks how many acts it has paid.
 func (a audience) answers(word, reason string, paid int) {
 	a.t.Helper()
@@ -77,14 +89,16 @@ func (a audience) answers(word, reason string, paid int) {
 func TestTheGateRefusesEachTrick(t *testing.T) {
 	attend(t, func(a audience) {
 		a.Replay()
-		a.hears("USED.")
+		a.headlines("Blocked: replayed approval")
 		a.answers("USED", "already used", 1)
 		if latest := a.Views.Get().Trail[0]; latest.Word != "USED" {
 			a.t.Errorf("the trail ends with %+v", latest)
 		}
 		a.Forge()
+		a.headlines("Blocked: forged approval")
 		a.answers("FORGED", "not the paired phone's", 1)
 		a.Revoke()
+		a.headlines("Blocked: revoked ticket")
 		a.answers("REVOKED", "revoked the ticket", 1)
 		a.Renew()
 		a.waits("new ticket", func(w workstation.View, _ phone.View) bool { return !a.Lease(w).Revoked })
@@ -94,9 +108,62 @@ func TestTheGateRefusesEachTrick(t *testing.T) {
 	})
 }
 
+func TestTheAudienceCatchesAHiddenChangeInALabWithoutADisk(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		delegate, records := pulse.KeyFromSeed([32]byte{1}), memoryRecords{memstore.NewDatabase()}
+		options := Options{WorkstationStorage: &memstore.Store{}, Delegate: &delegate}
+		for _, verdict := range []string{"Blocked: hidden change", "Signed, with its hidden change"} {
+			var err error
+			options.PhoneStore, err = recordstore.Open(records)
+			if err != nil {
+				t.Fatal(err)
+			}
+			l, err := Open(options) // the second goes on from the first
+			if err != nil {
+				t.Fatal(err)
+			}
+			a := audience{l, t}
+			a.hears("Ask for a payment")
+			a.HiddenChange()
+			a.waits("diff", func(_ workstation.View, p phone.View) bool {
+				return p.Act != nil && p.Act.Documents != nil
+			})
+			act := a.Phone.Views.Get().Act
+			hasLeak := func(d document.Document) bool { return strings.Contains(d.Text, "\n+"+leak) }
+			if !strings.Contains(act.List.Lead, "Fix a typo") ||
+				!slices.ContainsFunc(act.Documents.Documents, hasLeak) {
+				t.Errorf("the phone shows %+v", act.Documents)
+			}
+			decide := a.ReadAndApprove
+			if strings.HasPrefix(verdict, "Blocked") {
+				decide = a.Phone.Deny
+			}
+			if err := decide(act.ID); err != nil {
+				t.Error(err)
+			}
+			a.headlines(verdict)
+			if err := l.Close(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
+type memoryRecords struct{ *memstore.Database }
+
+func (m memoryRecords) GetAll(keys []string) (values [][]byte, _ error) {
+	for _, key := range keys {
+		value, _ := m.Get(key)
+		values = append(values, value)
+	}
+	return values, nil
+}
+
 func TestAnIntentLapses(t *testing.T) {
 	attend(t, func(a audience) {
 		a.Lapse()
+		a.headlines("Blocked: lapsed approval")
 		a.answers("SILENT", "ms old", 0)
 		// Another experiment ends this one, and the phone's live approval must not slip through.
 		a.Forge()

@@ -2,18 +2,18 @@ package lab
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
-	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/sim/rig"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/signing"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -42,15 +42,22 @@ var payments = [][]string{
 	{"to=Café Núñez", "amount=4.25"},
 }
 
-// ask returns once the request is on the screen. A refusal is its error.
+// ask submits the next of the payments.
 func (l *Lab) ask(ctx context.Context) (*request, error) {
 	var turn int
 	l.change(func(*View) { turn, l.asked = l.asked, l.asked+1 })
-	ask := rig.NewAsk(l.Delegate, practice.Name, payments[turn%len(payments)]...)
-	ask.ID = fmt.Sprintf("lab-%d", turn+1)
+	return l.submit(ctx, rig.NewAsk(l.Delegate, practice.Name, payments[turn%len(payments)]...))
+}
+
+// submit returns once the request is on the screen. A refusal is its error.
+func (l *Lab) submit(ctx context.Context, ask workstation.Ask) (*request, error) {
+	ask.ID = "lab-" + strings.ToLower(rand.Text()[:8])
 	sign, signed := ask.Sign, make(chan pulse.Challenge, 1)
 	ask.Sign = func(ctx context.Context, challenge pulse.Challenge) (pulse.Request, error) {
-		signed <- challenge
+		select {
+		case signed <- challenge:
+		default: // a fresh challenge, for an owner who reads long
+		}
 		return sign(ctx, challenge)
 	}
 	l.say("The agent's request waits for its turn.")
@@ -87,15 +94,6 @@ func (r *request) wait(ctx context.Context) (workstation.Reply, error) {
 func (r *request) end() {
 	r.Withdraw()
 	r.Wait()
-}
-
-func refusal(reply workstation.Reply) error {
-	if reply.Outcome == outcome.Locked {
-		return errors.New("LOCKED: unlock the workstation, and pair the phone, first")
-	}
-	// The rest of the reason suggests a terminal command, which would not reach the lab.
-	reason, _, _ := strings.Cut(reply.Reason, " (the operator")
-	return fmt.Errorf("%s: %s", reply.Outcome, reason)
 }
 
 // freePhone puts away whatever the simulated phone shows.
@@ -147,7 +145,9 @@ func (l *Lab) approved(ctx context.Context, recorded <-chan *message.Approval) (
 }
 
 // present hands the gate an approval, as a scanner would, and tells its verdict.
-func (l *Lab) present(ctx context.Context, approval *message.Approval, linger time.Duration, why string) error {
+func (l *Lab) present(
+	ctx context.Context, approval *message.Approval, linger time.Duration, what, why string,
+) error {
 	frame, err := qrwire.Single(qrwire.ToWebcam, message.Pack(approval))
 	if err != nil {
 		return err
@@ -159,8 +159,34 @@ func (l *Lab) present(ctx context.Context, approval *message.Approval, linger ti
 	if verdict.Quiet {
 		l.note(Answer{Word: string(verdict.State), Reason: verdict.Reason}) // follow leaves these out
 	}
-	l.say(string(verdict.State) + ". " + why)
+	l.conclude(Blocked, "Blocked: "+what, string(verdict.State)+". "+why)
 	return pause(ctx, linger)
+}
+
+// cover has the owner grant a new ticket, if the present one lacks the route.
+func (l *Lab) cover(ctx context.Context, route string) error {
+	covers := func(v workstation.View, _ phone.View) (found bool) {
+		if lease := l.Lease(v); lease != nil {
+			_, found = lease.Terms.Ticket.Scope.Find(route)
+		}
+		return found
+	}
+	if covers(l.Workstation.Views.Get(), phone.View{}) {
+		return nil
+	}
+	l.say("First the owner grants a ticket that covers " + route + ", on the phone.")
+	if err := l.propose(ctx); err != nil {
+		return err
+	}
+	return l.until(ctx, covers)
+}
+
+// propose proposes a ticket for the lab's routes, which a simulated owner grants.
+func (l *Lab) propose(ctx context.Context) error {
+	if err := l.Workstation.Propose(delegate, practice.Name, signing.GitName); err != nil || l.options.RealPhone {
+		return err
+	}
+	return l.grant(ctx)
 }
 
 // grant has the simulated owner grant what is proposed.

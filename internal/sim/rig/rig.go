@@ -18,9 +18,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/phone"
-	phonedisk "github.com/pulse-qr/pulse-qr/internal/phone/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	workstationdisk "github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
@@ -46,8 +44,9 @@ type Options struct {
 	Passphrase  string
 	Workstation workstation.Config
 	Phone       phone.Config
-	// WorkstationStorage, if set, takes the place of the workstation's folder.
+	// WorkstationStorage and PhoneStore, if set, take the place of each app's folder.
 	WorkstationStorage workstation.Storage
+	PhoneStore         phone.Store
 }
 
 // Rig is two apps, set up and unlocked, but not yet paired.
@@ -108,7 +107,11 @@ func New(dir string, options Options) (_ *Rig, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Phone, err = phonedisk.OpenPhone(filepath.Join(dir, "phone"), *p)
+	if options.PhoneStore != nil {
+		r.Phone, err = phone.Open(options.PhoneStore, *p)
+	} else {
+		r.Phone, err = openPhoneFolder(filepath.Join(dir, "phone"), *p)
+	}
 	if err != nil {
 		return nil, errors.Join(err, r.Workstation.Close())
 	}
@@ -128,7 +131,7 @@ func (r *Rig) openWorkstation() (w *workstation.Workstation, err error) {
 	if storage := r.options.WorkstationStorage; storage != nil {
 		w, err = workstation.Open(storage, r.options.Workstation)
 	} else {
-		w, err = workstationdisk.OpenWorkstation(filepath.Join(r.dir, "workstation"), r.options.Workstation)
+		w, err = openWorkstationFolder(filepath.Join(r.dir, "workstation"), r.options.Workstation)
 	}
 	if err != nil {
 		return nil, err

@@ -22,5 +22,5 @@ func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
 	window.Tap("Ask for a payment")
 	window.Sees("12.50 USD to", "local asks for pay", "Slide to approve")
 	window.Tap("Forge")
-	window.Sees("FORGED This approval is not the paired phone's")
+	window.Sees("Blocked: forged approval", "FORGED This approval is not the paired phone's")
 }

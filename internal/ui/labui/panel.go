@@ -3,7 +3,6 @@ package labui
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"fyne.io/fyne/v2"
@@ -11,34 +10,32 @@ import (
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/widget"
 
-	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/sim/lab"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
-	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
-// newPanel has the controls and the story on the left, and the gate's answers on the right.
+// newPanel has the verdict on top, the controls and the story on the left, and the gate's answers on the right.
 func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
-	title, story, trail := widgets.Strong(""), widgets.Body(""), widgets.NewSlot()
+	title, story, trail := widgets.NewSlot(), widgets.Body(""), widgets.NewSlot()
 	widgets.Follow(ctx, &l.Views, func(v lab.View) {
 		tone := widgets.Plain
 		if v.Failed {
 			tone = widgets.Bad
 		}
-		title.Set(v.Title)
+		title.Set([2]any{v.Title, v.Ending}, func() fyne.CanvasObject { return headline(v.Title, v.Ending) })
 		story.Toned(tone).Set(widgets.Reason(v.Story))
 		if len(v.Trail) > 0 {
 			trail.Set(v.Trail[0], func() fyne.CanvasObject { return answers(v.Trail) })
 		}
 	})
 	lease := widgets.Caption("").Toned(widgets.Plain)
-	widgets.Follow(ctx, &l.Workstation.Views, func(v workstation.View) { lease.Set(explain(l.Lease(v), v)) })
+	widgets.Follow(ctx, &l.Workstation.Views, func(v workstation.View) { lease.Set(widgets.Reason(l.Explain(v))) })
 
 	// The scroll keeps a long story from moving the controls.
-	told := container.NewVScroll(widgets.Column(0, title, story))
-	told.SetMinSize(fyne.NewSize(0, 84))
+	told := container.NewVScroll(widgets.Column(0, story))
+	told.SetMinSize(fyne.NewSize(0, 64))
 	why := widgets.Column(
 		widgets.Tight,
 		widgets.Strong("Why the gate answers as it does"),
@@ -48,7 +45,7 @@ func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
 	)
 	left := widgets.SlimCard(widgets.Column(6, controls(l), widgets.Grow(told)))
 	return container.NewBorder(
-		nil,
+		container.New(layout.NewCustomPaddedLayout(0, 4, 0, 0), title),
 		nil,
 		container.New(layout.NewCustomPaddedLayout(0, 0, 0, 4), left),
 		nil,
@@ -57,41 +54,42 @@ func newPanel(ctx context.Context, l *lab.Lab) fyne.CanvasObject {
 }
 
 func controls(l *lab.Lab) fyne.CanvasObject {
-	button := func(label string, tapped func()) fyne.CanvasObject {
-		return widgets.Grow(widgets.NewButton(label, nil, tapped))
+	column := widgets.Column(6)
+	var row *fyne.Container
+	for i, controls := range l.Controls() {
+		row = widgets.Row(6)
+		for j, control := range controls {
+			if control.Switch != nil {
+				row.Add(widget.NewCheck(control.Label, control.Switch))
+				continue
+			}
+			button := widgets.NewButton(control.Label, nil, control.Press)
+			if i == 0 && j == 0 {
+				button.As(widget.HighImportance)
+			}
+			row.Add(widgets.Grow(button))
+		}
+		column.Add(row)
 	}
 	blur := widget.NewSlider(0, lab.MaxBlur)
 	blur.OnChanged = func(radius float64) { l.Blur(int(radius)) }
-	return widgets.Column(
-		6,
-		widgets.Row(6, widgets.Grow(widgets.NewButton("Ask for a payment", nil, l.Ask).As(widget.HighImportance)),
-			button("Let an intent lapse", l.Lapse), button("Replay", l.Replay), button("Forge", l.Forge)),
-		widgets.Row(6, button("Revoke", l.Revoke), button("New ticket", l.Renew), button("Skew the clock", l.SkewClock),
-			widget.NewCheck("Turn it back", l.TurnClockBack)),
-		widgets.Row(
-			6,
-			widget.NewCheck("Cover the lens", l.Cover),
-			widgets.Body("   Blur it").Unwrapped(),
-			widgets.Grow(blur),
-		),
-	)
+	row.Add(widgets.Body("  Blur it").Unwrapped())
+	row.Add(widgets.Grow(blur))
+	return column
 }
 
-// explain words the lease's state, with the gate's own reason for it.
-func explain(lease *gate.Lease, v workstation.View) string {
-	switch {
-	case v.Fault != "":
-		return "It fails closed. " + widgets.Reason(v.Fault)
-	case lease == nil:
-		return "There is no ticket yet, so there is no lease."
+// headline is what is being tried, and then its verdict, large enough for a room to read.
+func headline(title string, ending lab.Ending) fyne.CanvasObject {
+	tone := map[lab.Ending]widgets.Tone{
+		0: widgets.Muted, lab.Allowed: widgets.Good, lab.Blocked: widgets.Bad, lab.Missed: widgets.Warn,
+	}[ending]
+	text := widgets.Title(title).Unwrapped()
+	row := widgets.Row(widgets.Gap, text)
+	if ending != 0 {
+		mark := container.NewGridWrap(fyne.NewSquareSize(28), widget.NewIcon(tone.Icon()))
+		row = widgets.Row(widgets.Gap, mark, text.Toned(tone))
 	}
-	if refusal, ok := errors.AsType[*gate.Refusal](lease.Check(v.Now)); ok {
-		if refusal.State == pulse.Silent && lease.Pulse != nil && v.Now >= lease.Pulse.ExpiresAt {
-			return "The lease is SILENT: its last pulse is over five seconds old."
-		}
-		return fmt.Sprintf("The lease is %s: %s.", refusal.State, refusal.Reason)
-	}
-	return "The lease is LIVE: a fresh, unused pulse. An act still needs its permit."
+	return widgets.Fill(widgets.ColorSurface, widgets.Tint(tone, 0, widgets.Pad(8, container.NewCenter(row))))
 }
 
 func answers(trail []lab.Answer) fyne.CanvasObject {
