@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/pulse-qr/pulse-qr/internal/storage/statedir"
 	"github.com/pulse-qr/pulse-qr/internal/ui/launch"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal/workstationterm"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/agentaccount"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/delegateserver"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/diskstore"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -32,14 +34,20 @@ type runCommand struct {
 func (c *runCommand) Run(h *home) (err error) {
 	config := h.config()
 	config.OpenCamera, config.Throwaway = c.OpenCamera, c.throwaway
+	windowed := openWindow != nil && c.WantsWindow()
 	w, err := diskstore.OpenWorkstation(h.dir(), config)
+	if windowed && errors.Is(err, statedir.ErrInUse) {
+		if _, noWindow := h.running().Do(operator.Raise{}); noWindow == nil {
+			return nil
+		}
+	}
 	if err != nil {
 		return err
 	}
 	// Closing first lets each waiting delegate hear why, before its socket goes.
 	closeOnce := sync.OnceValue(w.Close)
 	defer func() { err = errors.Join(err, closeOnce()) }()
-	console, windowed := operator.Local{Workstation: w}, openWindow != nil && c.WantsWindow()
+	console := operator.Local{Workstation: w}
 	console.Screenless = !windowed && c.Screen == "" && !terminal.IsPaged()
 	if err := c.enter(h, w, windowed); err != nil {
 		return err
@@ -58,6 +66,7 @@ func (c *runCommand) Run(h *home) (err error) {
 		},
 		launch.Forever(w.Run),
 		launch.Forever(delegates.Serve),
+		func(ctx context.Context) error { return agentaccount.Serve(ctx, w) },
 		func(ctx context.Context) error { return operator.Serve(ctx, console) })
 }
 

@@ -220,6 +220,7 @@ func (w *Workstation) Standing(caller Caller) (standing Standing, err error) {
 		if !known {
 			return unknownDelegate(caller.Delegate)
 		}
+		u.connected[d.Key] = true
 		standing = Standing{Workstation: u.settings.Name, Delegate: d.Name, SigningKey: u.routes.signingKey}
 		standing.LoginKey = u.routes.loginKey
 		standing.Lease, standing.Now = u.lease(d.Ticket), u.config.now()

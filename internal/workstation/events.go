@@ -9,6 +9,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/storage"
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/audit"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
 
@@ -43,7 +44,13 @@ func (w *Workstation) NoteBackup(passphrase string) error {
 	if err != nil {
 		return err
 	}
-	return w.noteWithKeys(opened, outcome.BackedUp, "a backup of the keys, secrets and history was written")
+	err = w.noteWithKeys(opened, outcome.BackedUp, "a backup of the keys, secrets and history was written")
+	if err != nil {
+		return err
+	}
+	return w.loop.Do(func() error {
+		return w.stored.settings.Change(func(s *settings.Settings) { s.BackedUpAt = w.config.now() })
+	})
 }
 
 // wrongSecrets counts the failed tries that are not yet in the log. Without the key nothing can be

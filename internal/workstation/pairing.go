@@ -117,7 +117,8 @@ func (u *unlocked) pair(confirmed *pairing) error {
 	if err != nil {
 		return err
 	}
-	if err := u.settings.Change(func(s *settings.Settings) { s.Pairing = confirmed.hash }); err != nil {
+	err = u.settings.Change(func(s *settings.Settings) { s.Pairing, s.PairedAt = confirmed.hash, u.config.now() })
+	if err != nil {
 		return err
 	}
 	// A stop was meant for the last owner's tickets, which end here.

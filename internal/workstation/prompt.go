@@ -50,6 +50,8 @@ const (
 	OfferTicket
 	OfferRenewal
 	OfferPractice
+	OfferAddRoute
+	OfferConnectAgent
 )
 
 // Prompt is what the workstation asks of its operator now. Its words name no button and no command.
@@ -59,6 +61,8 @@ type Prompt struct {
 	Status, Title, Text string
 	// Steps are what to do with the phone, in order.
 	Steps []string
+	// Aside is small print, below the steps.
+	Aside string
 	// Offers are the open actions. Suggested is the one to highlight, if any.
 	Offers    []Offer
 	Suggested Offer
@@ -93,6 +97,7 @@ func (v View) Prompt() Prompt {
 			Topic: TopicUnpaired, Status: "Not paired", Title: "Pair your phone",
 			Text: "The phone is where you read and approve each act. " +
 				"It needs no network: the two talk by QR codes alone.",
+			Aside: WhereToGetThePhoneApp,
 		}.suggesting(OfferPair)
 	case v.PairingCode != "":
 		return Prompt{
@@ -104,6 +109,7 @@ func (v View) Prompt() Prompt {
 		return Prompt{
 			Topic: TopicPairing, Status: "Pairing", Title: "Pair your phone", Offers: []Offer{OfferCancel},
 			Steps: []string{"Open Pulse QR on the phone, and point it at this code.", showIt},
+			Aside: WhereToGetThePhoneApp,
 		}
 	case v.Phase == Stopped:
 		return Prompt{
@@ -201,5 +207,22 @@ func (v View) idlePrompt() Prompt {
 			ready.Suggested = OfferPractice
 		}
 	}
+	if step, text := v.nextSetUpStep(); step != 0 {
+		ready.Text = text
+		if step == OfferAddRoute && ready.Suggested == OfferPractice {
+			return ready.suggesting(OfferPractice, step)
+		}
+		return ready.suggesting(step, ready.Offers...)
+	}
 	return ready
+}
+
+// ForPractice leaves out the steps towards real work, for a workstation that no delegate can reach.
+func (p Prompt) ForPractice() Prompt {
+	isStep := func(offer Offer) bool { return offer == OfferAddRoute || offer == OfferConnectAgent }
+	p.Offers = slices.DeleteFunc(slices.Clone(p.Offers), isStep)
+	if p.Topic == TopicReady {
+		p.Text = ""
+	}
+	return p
 }

@@ -36,6 +36,7 @@ type unlocked struct {
 	inbox     message.Inbox
 	verdict   Verdict
 	sightings sightings
+	connected map[pulse.PublicKey]bool
 	// since is the uptime at which it was unlocked.
 	since time.Duration
 	// stopUnsaved says that the operator's stop is not yet in the settings.
@@ -56,7 +57,7 @@ func newUnlocked(config *Config, store Storage, stored *stored, keys *keys, jobs
 	return &unlocked{
 		config: config, keys: keys, catalog: routes, jobs: jobs,
 		settings: stored.settings, gateMarker: store.GateMarker(), health: health,
-		routes: listRoutes(routes, keys), queue: newQueue(),
+		routes: listRoutes(routes, keys), queue: newQueue(), connected: map[pulse.PublicKey]bool{},
 		journal: &journal.Journal{
 			Log: stored.log, Key: keys.executor, GateStore: gateStore, Now: config.now, OnFailure: health.report,
 			Sealer: keys.vault, Reserve: reserve,

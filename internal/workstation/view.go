@@ -34,6 +34,9 @@ type View struct {
 	Now pulse.Millis
 	// Executor and Owner are zero while locked; Owner also while unpaired.
 	Executor, Owner pulse.PublicKey
+	// PairingHash, PairedAt and BackedUpAt are zero if they are not on record.
+	PairingHash          pulse.Hash
+	PairedAt, BackedUpAt pulse.Millis
 	// Fault is why the gate cannot work. If WrongClock, setting the clock or ResetClock mends it.
 	Fault      string
 	WrongClock bool
@@ -96,6 +99,8 @@ type DelegateView struct {
 	Warning string
 	// Changes names, for each route that the ticket no longer covers, the files that changed.
 	Changes map[string]string
+	// Connected says that it has asked for its routes since the unlock, as an MCP server does when it starts.
+	Connected bool
 }
 
 // RouteView is a route. Problem says why it cannot run yet, such as a secret that is not set.
@@ -116,6 +121,7 @@ func (w *Workstation) view() View {
 	chosen := w.stored.settings
 	v.Phase, v.Last = Locked, w.stored.log.Last()
 	v.Name, v.Camera, v.AllowSameUser = chosen.Name, chosen.Camera, chosen.AllowSameUser
+	v.PairingHash, v.PairedAt, v.BackedUpAt = chosen.Pairing, chosen.PairedAt, chosen.BackedUpAt
 	for _, d := range chosen.Delegates {
 		v.Delegates = append(v.Delegates, DelegateView{Name: d.Name, Key: d.Key})
 	}
@@ -158,7 +164,7 @@ func (u *unlocked) describe(v *View) {
 	}
 	for i, d := range u.settings.Delegates {
 		lease := u.lease(d.Ticket)
-		v.Delegates[i].Lease = lease
+		v.Delegates[i].Lease, v.Delegates[i].Connected = lease, u.connected[d.Key]
 		if lease != nil && lease.Over(v.Now) == nil {
 			v.Delegates[i].Warning = u.paired.unused.warning(lease, v.Now)
 			v.Delegates[i].Changes = u.routeChanges(lease)

@@ -22,6 +22,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
@@ -89,6 +90,7 @@ type Workstation struct {
 	loop    *event.Loop
 	jobs    *jobs
 	room    event.Feed[qrwire.Room]
+	raise   atomic.Pointer[func()]
 	// unsealing is held around slow work on the key file, so that no stale copy is used or written back.
 	unsealing sync.Mutex
 

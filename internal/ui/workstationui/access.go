@@ -10,16 +10,28 @@ import (
 
 	"github.com/pulse-qr/pulse-qr/internal/storage/vault"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/passphrase"
 )
 
 // newPassphrase is a passphrase typed twice.
-type newPassphrase struct{ first, again *input }
+type newPassphrase struct {
+	first, again *input
+	common       *widgets.Note
+}
 
 func (u *ui) askNewPassphrase(label string) newPassphrase {
-	return newPassphrase{
+	p := newPassphrase{
 		u.newSecretInput(label, fmt.Sprintf("At least %d characters; a few words are best", vault.MinPassphrase)),
 		u.newSecretInput("The same again", ""),
+		widgets.NewBanner(),
 	}
+	p.first.entry.OnChanged = func(typed string) {
+		if vault.CheckPassphrase(typed) != nil {
+			typed = "" // it is still being typed
+		}
+		p.common.Set(widgets.Warn, passphrase.Warning(typed))
+	}
+	return p
 }
 
 // with returns work that uses the passphrase, if it will do.
@@ -41,40 +53,22 @@ func (u *ui) welcomeSheet() *sheet {
 	passphrase := u.askNewPassphrase("Choose a passphrase")
 	host, _ := os.Hostname()
 	name.entry.Text, _, _ = strings.Cut(host, ".")
-	var recoveryKey string
+	var key string
 	return u.newForm(form{
 		root: true, title: "Welcome to Pulse QR", action: "Continue",
 		intro: "This app keeps the credentials that your agents and scripts must not hold. " +
 			"It acts only after you approve on your phone.",
-		fields: []fyne.CanvasObject{name, passphrase.first, passphrase.again},
+		fields: []fyne.CanvasObject{name, passphrase.first, passphrase.common, passphrase.again},
 		links:  []fyne.CanvasObject{link("Restore a backup…", func() { u.open(u.restoreSheet()) })},
 		prepare: func() func() error {
 			name := name.text()
 			return passphrase.with(func(passphrase string) (err error) {
-				recoveryKey, err = u.w.SetUp(name, passphrase)
+				key, err = u.w.SetUp(name, passphrase)
 				return err
 			})
 		},
-		done: func() { u.open(u.recoveryKeySheet(recoveryKey)) },
+		done: func() { recoveryKey{u, key}.show("") },
 	})
-}
-
-func (u *ui) recoveryKeySheet(key string) *sheet {
-	noted := u.newCheck("I have written it down, and will keep it safe", false)
-	s := u.newForm(form{
-		root: true, title: "Note your recovery key", action: "Continue to pairing",
-		intro:  "It is the only way in if you forget the passphrase. It is shown once, now, and stored nowhere.",
-		fields: []fyne.CanvasObject{widgets.Well(widgets.Pad(16, groups(key, widgets.Title))), noted},
-		prepare: func() func() error {
-			if !noted.Checked {
-				return func() error { return errors.New("write the key down, then tick the box") }
-			}
-			return func() error { return nil }
-		},
-		done: func() { u.do(u.w.StartPairing) },
-	})
-	s.held = true
-	return s
 }
 
 // groups sets a code's six groups in two lines of three, as the phone does.
@@ -112,7 +106,7 @@ func withoutInput(work func() error) func() func() error { return func() func() 
 func (u *ui) forgottenSheet() *sheet {
 	return u.passphraseSheet("Forgot the passphrase?",
 		"Type the recovery key that you noted at set-up, and choose a new passphrase. Nothing is lost.",
-		u.newInput("Recovery key", "Six groups of five characters"), u.w.Unlock)
+		u.newInput("Recovery key", recoveryKeyHint), u.w.Unlock)
 }
 
 func (u *ui) changePassphraseSheet() *sheet {
@@ -125,7 +119,7 @@ func (u *ui) passphraseSheet(title, intro string, old *input, unlock func(string
 	next := u.askNewPassphrase("New passphrase")
 	return u.newForm(form{
 		title: title, intro: intro, action: "Set the passphrase",
-		fields: []fyne.CanvasObject{old, next.first, next.again},
+		fields: []fyne.CanvasObject{old, next.first, next.common, next.again},
 		prepare: func() func() error {
 			old := old.text()
 			return next.with(func(next string) error {
@@ -138,6 +132,3 @@ func (u *ui) passphraseSheet(title, intro string, old *input, unlock func(string
 		done: func() { u.tell("The passphrase is changed.") },
 	})
 }
-
-// tell confirms something that would otherwise leave no trace on the screen.
-func (u *ui) tell(news string) { u.header.problem.Set(widgets.Good, news) }

@@ -3,6 +3,7 @@ package workstationui
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,9 +16,9 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
-func (u *ui) backupSheet() *sheet {
-	var file *input
-	// Fyne's save dialog empties a file as soon as it is chosen, so only the folder is browsed for.
+// newFileInput asks where to make a file. Fyne's save dialog empties a file as soon as it is chosen,
+// so only the folder is browsed for.
+func (u *ui) newFileInput(suggested string) (file *input) {
 	file = u.newInput("New file", "", widgets.NewButton("Folder…", nil, func() {
 		u.browse(dialog.NewFolderOpen(func(folder fyne.ListableURI, _ error) {
 			if folder != nil {
@@ -25,7 +26,24 @@ func (u *ui) backupSheet() *sheet {
 			}
 		}, u.window))
 	}))
-	file.entry.Text = pathOf("~/pulse-qr-" + time.Now().Format("2006-01-02-1504") + ".backup")
+	file.entry.Text = pathOf(suggested)
+	return file
+}
+
+// writeNewFile makes a private file whole or not at all, and never over another.
+func writeNewFile(path string, write func(io.Writer) error) error {
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return fmt.Errorf("cannot make the file (%w); give a new name in a folder that you can write to", err)
+	}
+	if err := errors.Join(write(to), to.Sync(), to.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+func (u *ui) backupSheet() *sheet {
+	file := u.newFileInput("~/pulse-qr-" + time.Now().Format("2006-01-02-1504") + ".backup")
 	secret := u.newSecretInput("Passphrase", "")
 	var path string
 	return u.newForm(form{
@@ -36,17 +54,7 @@ func (u *ui) backupSheet() *sheet {
 			secret := secret.text()
 			path = pathOf(file.text())
 			return func() error {
-				to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-				if err != nil {
-					return fmt.Errorf(
-						"cannot make the file (%w); give a new name in a folder that you can write to",
-						err,
-					)
-				}
-				if err := errors.Join(u.w.Backup(to, secret), to.Sync(), to.Close()); err != nil {
-					return errors.Join(err, os.Remove(path))
-				}
-				return nil
+				return writeNewFile(path, func(to io.Writer) error { return u.w.Backup(to, secret) })
 			}
 		},
 		done: func() { u.tell("Backed up to " + payload.EscapeMessage(path)) },
@@ -83,11 +91,6 @@ func (u *ui) restoreSheet() *sheet {
 		},
 		done: func() { u.tell("Restored. Every ticket has ended: pair the phone again.") },
 	})
-}
-
-func (u *ui) browse(files *dialog.FileDialog) {
-	files.Show()
-	files.Resize(fyne.NewSize(780, 560))
 }
 
 // pathOf reads a path as people paste it: with spaces or quotes around it, or starting from ~.

@@ -1,6 +1,7 @@
 package workstationui
 
 import (
+	"regexp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,16 +33,38 @@ func TestFirstRunShowsARecoveryKeyThatWorks(t *testing.T) {
 	window.Type("correct horse\ncorrect house\n")
 	window.Sees("The two passphrases differ")
 	window.Type("correct horse\n")
-	window.Sees("Note your recovery key")
-	_, key, _ := strings.Cut(widgetstest.Words(window.Content()), "storednowhere.")
-	if err := w.CheckPassphrase(key[:30]); err != nil {
+	window.Sees("Keep your recovery key")
+	key := regexp.MustCompile(`recovery(-\w{6}){5}`).FindString(widgetstest.Words(window.Content()))
+	if err := w.CheckPassphrase(key); err != nil {
 		t.Error(err)
+	}
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", home+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	if err := os.WriteFile(filepath.Join(home, "lp"), []byte("#!/bin/sh\ncat > ~/printed\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	window.Tap("Print")
+	window.Sees("Sent to the default printer")
+	window.Tap("Save to a file…")
+	window.Tap("Save")
+	window.Sees("Saved to")
+	for _, name := range []string{"printed", "pulse-qr-recovery-key.txt"} {
+		if text, _ := os.ReadFile(filepath.Join(home, name)); !strings.Contains(string(text), key) {
+			t.Errorf("%s has %q", name, text)
+		}
 	}
 	window.Key(fyne.KeyEscape)
 	window.Shortcut("2")
 	window.Key(fyne.KeyReturn)
-	window.Sees("Write the key down")
-	window.Type(" \n")
+	window.Sees("Type the recovery key")
+	if window.Shows(key) {
+		t.Error("the key is still on the screen")
+	}
+	window.Type(key[:20] + "\n")
+	window.Sees("That is not the key")
+	window.Type(strings.ToUpper(key[20:]) + "\n")
+	window.Sees("pulse-qr-phone.apk")
 	window.Sees("point it at this code")
 }
 

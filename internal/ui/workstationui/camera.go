@@ -67,11 +67,18 @@ func (c *cameraCard) fit(side fyne.Size) {
 	if stacked {
 		size = fyne.NewSize(0, float32(int(min(side.Height-400, (side.Width-2*margin)*9/16))))
 	}
+	// On a short page an act needs the room more. The coaching stays.
+	wordsOnly := c.view.Act != nil && side.Height < 440
+	if wordsOnly {
+		size = fyne.NewSize(1, 1)
+	}
 	if size == c.frame.MinSize() {
 		return
 	}
 	c.frame.SetMinSize(size)
-	if stacked {
+	if wordsOnly {
+		c.on.Objects = []fyne.CanvasObject{c.words}
+	} else if stacked {
 		c.on.Objects = []fyne.CanvasObject{
 			widgets.Column(8, c.picture, widgets.Row(widgets.Gap, widgets.Grow(c.words), c.controls)),
 		}

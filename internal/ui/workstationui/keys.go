@@ -47,6 +47,7 @@ func (u *ui) takeKeys() {
 			&desktop.CustomShortcut{KeyName: s.key, Modifier: fyne.KeyModifierShortcutDefault},
 			func(fyne.Shortcut) {
 				if u.header.bar.Visible() {
+					u.closeOverlay()
 					s.do()
 				}
 			},
@@ -58,6 +59,12 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 	button, _ := u.window.Canvas().Focused().(interface{ Press() })
 	enter := key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter
 	switch {
+	case key.Name == fyne.KeyEscape && u.closeOverlay():
+	case u.window.Canvas().Overlays().Top() != nil && !u.scanner.busy():
+		// No key may reach the form that lies behind.
+		if button != nil && (enter || key.Name == fyne.KeySpace) {
+			button.Press()
+		}
 	case key.Name == fyne.KeyTab:
 		u.reveal()
 	case u.scanner.busy() && key.Name != fyne.KeyEscape:

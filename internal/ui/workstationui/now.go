@@ -46,7 +46,7 @@ func newNowPage(u *ui) *page {
 	top := widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw)
 	task := widgets.Card(widgets.Column(10, top, widgets.Grow(p.task), p.hint, p.actions))
 	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
-	content := container.New(stage{p.camera}, container.NewStack(p.code, p.wall, p.blank), side)
+	content := container.New(stage{p}, container.NewStack(p.code, p.wall, p.blank), side)
 	p.page = &page{content: widgets.Pad(margin, content), update: p.update}
 	return p.page
 }
@@ -87,10 +87,7 @@ func (p *nowPage) update(v workstation.View) {
 		p.page.scroll = reader.Scroll
 		return reader
 	})
-	if p.page.content.Size().Height < 560 && v.Act != nil {
-		t.hint = "" // the act needs the room more
-	}
-	p.hint.SetOrHide(t.hint)
+	p.hint.Set(t.hint)
 	labels := ""
 	for _, a := range t.actions {
 		labels += a.label + "\n"
@@ -99,6 +96,15 @@ func (p *nowPage) update(v workstation.View) {
 	widgets.Show(p.actions, len(t.actions) > 0)
 	p.gate.update()
 	p.camera.update(v)
+	p.fit(p.camera.side)
+}
+
+// fit gives the task the room of whatever can be spared, if the side of the page is short.
+func (p *nowPage) fit(side fyne.Size) {
+	short, asking := side.Height < 528, p.view.Act != nil
+	widgets.Show(p.hint, p.hint.String() != "" && (!short || !asking))
+	widgets.Show(p.gate.remaining, !short || !asking && p.agent == "")
+	p.camera.fit(side)
 }
 
 func clockOf(v workstation.View) string {
@@ -143,7 +149,7 @@ func (b blank) build() fyne.CanvasObject {
 }
 
 // stage lays out the Now page: the code gets the largest square that leaves the column beside it readable.
-type stage struct{ camera *cameraCard }
+type stage struct{ page *nowPage }
 
 const leastSide = 436
 
@@ -154,7 +160,7 @@ func (s stage) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 	code, side := objects[0], objects[1]
 	width := float32(int(min(room.Height, room.Width-margin-leastSide)))
 	code.Resize(fyne.NewSize(width, room.Height))
-	s.camera.fit(fyne.NewSize(room.Width-width-margin, room.Height))
+	s.page.fit(fyne.NewSize(room.Width-width-margin, room.Height))
 	side.Move(fyne.NewPos(width+margin, 0))
 	side.Resize(fyne.NewSize(room.Width-width-margin, room.Height))
 }

@@ -17,7 +17,7 @@ var controls = map[remedy.Action]struct{ verb, button, place string }{
 	remedy.AddDelegate:     {"add it", "Add a delegate…", "under Tickets"},
 	remedy.AddDelegateUser: {"add one", "Add a delegate…", "under Tickets"},
 	remedy.SeparateUsers:   {"run it as another user, or accept the risk", "Allow real routes…", "under Settings"},
-	remedy.DenySameUser:    {"refuse them", "Practice only", "under Settings"},
+	remedy.DenySameUser:    {"refuse them", "Refuse real routes", "under Settings"},
 	remedy.CheckRoutes:     {"find it", "Read again", "under Routes"},
 	remedy.SetSecret:       {"set it", "Set…", "under Routes"},
 	remedy.ChooseCamera:    {"choose another", "Choose", "under Settings"},
@@ -45,6 +45,3 @@ func explain(err error) string {
 	}
 	return widgets.Reason(reason + "; " + control.verb + " " + means(step))
 }
-
-// showError puts an error under the header, or clears what is there for nil.
-func (u *ui) showError(err error) { u.header.problem.Set(widgets.Bad, explain(err)) }

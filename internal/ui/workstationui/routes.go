@@ -23,28 +23,40 @@ func newRoutesPage(u *ui) *page {
 			return err
 		})
 	}
+	again := widgets.NewButton("Read again", theme.ViewRefreshIcon(), reload)
 	p := u.listPage("Routes", "A route is one thing that a delegate may ask for. Changing one needs a new ticket.",
-		widgets.NewButton("Read again", theme.ViewRefreshIcon(), reload),
+		widgets.Row(8, again, primary("Add a route…", u.addRoute)),
 		func(v workstation.View) any { return routesKey(v) },
 		func(v workstation.View) (cards []fyne.CanvasObject) {
 			for _, problem := range v.RouteProblems {
 				cards = append(cards, widgets.NewBanner().Set(widgets.Bad, payload.EscapeMessage(problem)))
 			}
-			for _, r := range v.Routes {
+			// The operator's own routes come first.
+			isOwn := func(r workstation.RouteView) bool { return r.Path != "" }
+			own := slices.IndexFunc(v.Routes, isOwn)
+			for _, r := range slices.Concat(v.Routes[max(own, 0):], v.Routes[:max(own, 0)]) {
 				cards = append(cards, u.routeCard(r, v.Secrets))
 			}
-			return append(cards, u.addRouteCard(), u.signingKeyCard(v.SigningKey))
+			return append(cards,
+				u.secretsCard(v), u.routeFolderCard(), u.signingKeyCard(v.SigningKey), u.loginKeyCard(v.LoginKey))
 		})
 	p.enter = reload
 	return p
 }
 
-func (u *ui) addRouteCard() fyne.CanvasObject {
+func (u *ui) routeFolderCard() fyne.CanvasObject {
 	folder := payload.EscapeMessage(filepath.Join(u.w.Dir(), workstation.RoutesFolder))
 	return widgets.Card(widgets.Column(8,
-		widgets.Heading("Add a route"),
-		widgets.Body("Each route is a file in "+folder+". Start from a template:").Toned(widgets.Muted),
-		u.copyable("pulse-qr-agent route new --help")))
+		widgets.Heading("Route files"),
+		widgets.Body("Each route is a file in this folder. Edit or delete it there.").Toned(widgets.Muted),
+		u.copyable(folder)))
+}
+
+func (u *ui) loginKeyCard(key string) fyne.CanvasObject {
+	return widgets.Card(widgets.Column(8,
+		widgets.Heading("Login key"),
+		widgets.Body("For a route to an ssh host, add this to authorized_keys there.").Toned(widgets.Muted),
+		u.copyable(key)))
 }
 
 func (u *ui) signingKeyCard(key string) fyne.CanvasObject {
@@ -77,35 +89,9 @@ func (u *ui) routeCard(r workstation.RouteView, secrets []string) fyne.CanvasObj
 		}
 	}
 	for _, name := range r.AllSecrets() {
-		set := widgets.NewButton("Set…", nil, func() { u.open(u.secretSheet(name)) })
-		row := widgets.Row(8, widgets.Grow(widgets.Body("The secret "+name+" is not set.")), set)
-		if slices.Contains(secrets, name) {
-			set.Text, row.Objects[0] = "Replace…", widgets.Grow(widgets.Body("The secret "+name+" is set."))
-			row.Add(widgets.NewButton("Remove…", nil, func() { u.open(u.removeSecretSheet(name)) }))
-		} else {
-			set.As(widget.HighImportance)
-		}
-		column.Add(row)
+		column.Add(u.secretRow(name, slices.Contains(secrets, name)))
 	}
 	return widgets.Card(column)
-}
-
-func (u *ui) secretSheet(name string) *sheet {
-	value := u.newSecretInput("Value", "")
-	return u.newForm(form{
-		title: "Set " + name, action: "Seal the secret", fields: []fyne.CanvasObject{value},
-		intro: "It is sealed with this workstation's keys, and given only to the routes that name it. " +
-			"For a value of several lines, use: pulse-qr-agent secret set",
-		prepare: withInput(value, func(value string) error { return u.w.SetSecret(name, []byte(value)) }),
-	})
-}
-
-func (u *ui) removeSecretSheet(name string) *sheet {
-	return u.newForm(form{
-		title: "Remove " + name + "?", action: "Remove the secret", danger: true,
-		intro:   "The routes that name it refuse every request until it is set again.",
-		prepare: withoutInput(func() error { return u.w.SetSecret(name, nil) }),
-	})
 }
 
 // copyable is a text to take elsewhere, with a button that copies it.

@@ -4,6 +4,7 @@ package workstationui
 
 import (
 	"context"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -15,12 +16,14 @@ import (
 
 // Run shows the workstation until its window is closed or ctx ends. Call it on the main goroutine.
 func Run(ctx context.Context, w *workstation.Workstation) error {
+	var notifying sync.WaitGroup
+	defer notifying.Wait()
 	return Show(
 		ctx,
 		"Pulse QR",
 		fyne.NewSize(1120, 720),
 		func(ctx context.Context, window fyne.Window) fyne.CanvasObject {
-			return Content(ctx, window, w, Options{})
+			return Content(ctx, window, w, Options{Resident: true, Quit: fyne.CurrentApp().Quit, notifying: &notifying})
 		},
 	)
 }

@@ -14,7 +14,7 @@ import (
 
 func newSettingsPage(u *ui) *page {
 	return u.listPage("Settings", "This workstation keeps its state in "+payload.EscapeMessage(u.w.Dir()), nil,
-		func(v workstation.View) any { return [3]any{u.view.Paired(), v.AllowSameUser, v.Camera} },
+		func(v workstation.View) any { return [4]any{v.Phone(), v.AllowSameUser, v.Camera, v.BackedUpAt} },
 		func(v workstation.View) []fyne.CanvasObject {
 			opens := func(label string, sheet func() *sheet) *widgets.Button {
 				return widgets.NewButton(label, nil, func() { u.open(sheet()) })
@@ -32,7 +32,7 @@ func newSettingsPage(u *ui) *page {
 					"Delegates that run as this OS user",
 					"They may use real routes, and could take the credentials.",
 					widgets.NewButton(
-						"Practice only",
+						"Refuse real routes",
 						nil,
 						func() { u.do(func() error { return u.w.AllowSameUser(false, "") }) },
 					),
@@ -42,16 +42,16 @@ func newSettingsPage(u *ui) *page {
 			if v.Camera != "" {
 				camera = payload.EscapeMessage(v.Camera) + "."
 			}
+			window := []fyne.CanvasObject{
+				setting("Camera", camera+" It is on only while it is needed or asked for.", u.cameraPicker("Choose")),
+				setting("Appearance", "Codes are dark on light in either theme.", u.appearancePicker()),
+			}
+			if u.Resident {
+				window = append(window, setting("At login", "It starts locked.", u.loginCheck()))
+			}
 			return []fyne.CanvasObject{
-				section(
-					"This window",
-					setting(
-						"Camera",
-						camera+" It is on only while it is needed or asked for.",
-						u.cameraPicker("Choose"),
-					),
-					setting("Appearance", "Codes are dark on light in either theme.", u.appearancePicker()),
-				),
+				section("Phone", phoneCard(v.Phone(), lost)),
+				section("This window", window...),
 				section(
 					"Keys",
 					setting(
@@ -61,17 +61,24 @@ func newSettingsPage(u *ui) *page {
 					),
 					setting(
 						"Backup",
-						"One sealed file with keys, routes, secrets and history. To restore one, lock first.",
+						v.LastBackup()+" It is one sealed file. To restore one, lock first.",
 						opens("Back up…", u.backupSheet),
 					),
 					sameUser,
 				),
 				section("Bad days",
-					setting("Lost or new phone", "Ends every ticket. Delegates, routes and history stay.", lost),
 					setting("Wrong clock", "For a clock that was once set far ahead. Ends every ticket.", clock)),
 				section("Keyboard", u.keyHelp()),
 			}
 		})
+}
+
+func phoneCard(phone workstation.PhoneCard, replace fyne.CanvasObject) fyne.CanvasObject {
+	column := widgets.Column(8, setting(phone.Title, phone.Text, replace))
+	if phone.Code != "" {
+		column.Add(widgets.Caption("Pairing code " + phone.Code))
+	}
+	return column
 }
 
 func section(title string, rows ...fyne.CanvasObject) fyne.CanvasObject {

@@ -68,6 +68,8 @@ type form struct {
 	// root marks a sheet with nothing behind it. Its links lead to other sheets.
 	root  bool
 	links []fyne.CanvasObject
+	// beside, if set, stays in view to the right of the form.
+	beside fyne.CanvasObject
 }
 
 func (u *ui) newForm(f form) *sheet {
@@ -84,7 +86,7 @@ func (u *ui) newForm(f form) *sheet {
 			return
 		}
 		if empty := firstEmpty(f.fields); empty != nil {
-			u.window.Canvas().Focus(empty) // every input is needed
+			u.window.Canvas().Focus(empty)
 			return
 		}
 		wasHeld := s.held
@@ -126,10 +128,18 @@ func (u *ui) newForm(f form) *sheet {
 			s.first = cancel // a second press of Enter must not do what cannot be undone
 		}
 	}
-	column := widgets.Column(14, heading, widgets.Body(f.intro).Toned(widgets.Muted))
+	column := widgets.Column(14, heading)
+	if f.intro != "" {
+		column.Add(widgets.Body(f.intro).Toned(widgets.Muted))
+	}
 	column.Objects = append(append(column.Objects, f.fields...), problem, buttons)
 	s.scroll = container.NewVScroll(widgets.Middle(540, widgets.Card(widgets.Pad(8, column))))
 	s.content = s.scroll
+	if f.beside != nil {
+		const width = 310
+		side := container.New(sized{strut(width, 0)}, widgets.Pad(margin, f.beside))
+		s.content = container.NewBorder(nil, nil, nil, side, s.scroll)
+	}
 	return s
 }
 
@@ -143,22 +153,32 @@ func (u *ui) retry(s *sheet) {
 }
 
 func firstEmpty(fields []fyne.CanvasObject) *entry {
-	for _, field := range fields {
-		if i, ok := field.(*input); ok && i.text() == "" {
+	for _, i := range inputsIn(fields) {
+		if i.text() == "" && !i.optional {
 			return i.entry
 		}
 	}
 	return nil
 }
 
-// submitOnEnter makes Enter submit from any entry, and returns the input to start in.
-func submitOnEnter(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
+func inputsIn(fields []fyne.CanvasObject) (inputs []*input) {
 	for _, field := range fields {
 		switch field := field.(type) {
 		case *input:
-			field.entry.OnSubmitted = func(string) { s.submit() }
-		case *check:
-			first = field
+			inputs = append(inputs, field)
+		case *fyne.Container:
+			inputs = append(inputs, inputsIn(field.Objects)...)
+		}
+	}
+	return inputs
+}
+
+// submitOnEnter makes Enter submit from any entry, and returns the input to start in.
+func submitOnEnter(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) {
+	for _, i := range inputsIn(fields) {
+		i.entry.OnSubmitted = func(string) { s.submit() }
+		if first == nil && i.Visible() {
+			first = i.entry
 		}
 	}
 	if empty := firstEmpty(fields); empty != nil {
@@ -170,8 +190,9 @@ func submitOnEnter(fields []fyne.CanvasObject, s *sheet) (first fyne.Focusable) 
 // input is an entry under its label.
 type input struct {
 	widget.BaseWidget
-	entry   *entry
-	content fyne.CanvasObject
+	entry    *entry
+	content  fyne.CanvasObject
+	optional bool
 }
 
 func (u *ui) newInput(label, hint string, beside ...fyne.CanvasObject) *input {
@@ -238,6 +259,10 @@ func (c *check) TypedRune(r rune) {
 }
 
 func (c *check) TypedKey(key *fyne.KeyEvent) { c.canvas.OnTypedKey()(key) }
+
+func primary(label string, tapped func()) *widgets.Button {
+	return widgets.NewButton(label, nil, tapped).As(widget.HighImportance)
+}
 
 func link(label string, tapped func()) fyne.CanvasObject {
 	return widgets.NewButton(label, nil, tapped).As(widget.LowImportance)

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
+	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -59,6 +60,12 @@ var topicTones = map[workstation.Topic]widgets.Tone{
 // taskOf lays out the view's prompt.
 func (u *ui) taskOf(v workstation.View) task {
 	prompt := v.Prompt()
+	if t, ok := u.agentTask(v, prompt.Topic); ok {
+		return t
+	}
+	if u.NoSocket {
+		prompt = prompt.ForPractice()
+	}
 	t := task{
 		key: prompt.Title + prompt.Text, tone: widgets.Accent, status: prompt.Status,
 		build: func() fyne.CanvasObject { return promptColumn(prompt) },
@@ -78,12 +85,16 @@ func (u *ui) taskOf(v workstation.View) task {
 				widgets.Body(prompt.Text).Toned(widgets.Muted))
 		}
 	case workstation.TopicAct:
-		t.key, t.fields, t.hint = [2]string{v.Act.Delegate, v.Act.ID}, v.Act.Act.Lines, prompt.Text
+		t.key, t.fields, t.hint = [2]any{requestID(v.Act), len(v.Acts)}, v.Act.Act.Lines, prompt.Text
 		t.build = func() fyne.CanvasObject {
 			o := v.Act.Overview()
 			asks := workstation.Dotted(v.Act.Delegate+" asks for "+v.Act.Form.Route, widgets.Legible(v.Act.Form.Title))
 			column := widgets.Column(8, widgets.Lead(o.Lead), widgets.Body(asks).Toned(widgets.Muted))
 			column.Objects = append(column.Objects, overviewParts(o)...)
+			for _, other := range v.Acts[1:] {
+				lead := overview.LeadOf(other.Form, other.Act, other.List)
+				column.Add(widgets.Body("Also: " + lead.String()).Clipped())
+			}
 			return column
 		}
 		if v.Stage == workstation.Dispatching {
@@ -120,6 +131,10 @@ func (u *ui) buttonFor(offer workstation.Offer, prompt workstation.Prompt, v wor
 		return "Get a ticket…", u.chooseTicket
 	case workstation.OfferRenewal:
 		return "Renew the ticket…", func() { u.open(u.ticketSheet(prompt.Delegate)) }
+	case workstation.OfferAddRoute:
+		return "Add a route…", u.addRoute
+	case workstation.OfferConnectAgent:
+		return "Connect an AI agent…", u.connectAgent
 	case workstation.OfferPractice:
 		return "Try a practice payment", u.practise
 	}
@@ -135,6 +150,9 @@ func promptColumn(prompt workstation.Prompt) *fyne.Container {
 	for i, step := range prompt.Steps {
 		number := widgets.Strong(fmt.Sprintf("%d. ", i+1)).Toned(widgets.Accent).Unwrapped()
 		column.Add(container.NewBorder(nil, nil, number, nil, widgets.Body(step)))
+	}
+	if prompt.Aside != "" {
+		column.Add(widgets.Caption(prompt.Aside))
 	}
 	return column
 }
@@ -160,7 +178,7 @@ func resultColumn(record audit.Record) fyne.CanvasObject {
 
 func (u *ui) readyColumn(prompt workstation.Prompt, last *audit.Record) fyne.CanvasObject {
 	column := promptColumn(prompt)
-	if !u.NoSocket {
+	if !u.NoSocket && prompt.Text == "" {
 		const intro = "This window comes forward when a delegate asks. To ask from a terminal:"
 		column.Add(widgets.Body(intro).Toned(widgets.Muted))
 		column.Add(u.copyable("pulse-qr-agent request pay to=Cab amount=5"))

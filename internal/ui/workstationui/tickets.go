@@ -54,14 +54,16 @@ func pageHeading(title, intro string, action fyne.CanvasObject) fyne.CanvasObjec
 
 func newTicketsPage(u *ui) *page {
 	add := widgets.NewButton("Add a delegate…", theme.ContentAddIcon(), func() { u.open(u.addDelegateSheet()) })
+	connect := primary("Connect an AI agent…", u.connectAgent)
+	widgets.Show(connect, !u.NoSocket)
 	return u.listPage(
 		"Delegates and their tickets",
 		"A delegate is an agent or script. Its ticket says what it may ask for, and how much.",
-		add,
+		widgets.Row(8, add, connect),
 		func(v workstation.View) any {
 			key := string(v.Phase) + routesKey(v)
 			for _, d := range v.Delegates {
-				key += fmt.Sprintf("%s %p %s %s\n", d.Name, d.Lease, d.Warning, v.Standing(d))
+				key += fmt.Sprintf("%s %p %t %s %s\n", d.Name, d.Lease, d.Connected, d.Warning, v.Standing(d))
 			}
 			return key
 		},
@@ -104,6 +106,9 @@ func (u *ui) delegateCard(d workstation.DelegateView, v workstation.View) fyne.C
 		if ticket.Heartbeat {
 			column.Add(widgets.Caption(heartbeat.Caveat))
 		}
+	}
+	if row := u.agentRow(d); row != nil {
+		column.Add(row)
 	}
 	column.Add(widgets.Caption("Public key " + d.Key.String()))
 	return widgets.Card(column)

@@ -8,10 +8,12 @@ package workstationui
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
 
 	"github.com/pulse-qr/pulse-qr/camera"
 	"github.com/pulse-qr/pulse-qr/client"
@@ -29,6 +31,13 @@ type Options struct {
 	Cameras func() ([]camera.Device, error)
 	// NoSocket says that no command can reach this workstation, as in the lab.
 	NoSocket bool
+	// Resident makes this the desktop's one Pulse QR: it notifies, outlives its window, and can start at login.
+	// It must then be given Quit.
+	Resident bool
+	Quit     func()
+
+	// notifying lets Run wait until the last notification is taken back.
+	notifying *sync.WaitGroup
 }
 
 // A page is what one tab shows. Only the page on show is updated.
@@ -75,6 +84,12 @@ type ui struct {
 	// next is what Enter does on the Now page, and confirm what Ctrl+Enter does. Either may be nil.
 	next, confirm func()
 
+	// dialog is the one of Fyne's that covers the window, if any.
+	dialog dialog.Dialog
+	// agent is the delegate whose MCP configuration the Now page shows, if any.
+	agent     string
+	noticedAt pulse.Millis
+
 	practice  *practiceRequest
 	title     string
 	announced string
@@ -101,6 +116,9 @@ func Content(ctx context.Context, window fyne.Window, w *workstation.Workstation
 	u.header, u.spread = newHeader(u), newSpread(u)
 	u.takeKeys()
 	widgets.Follow(ctx, &w.Views, u.show)
+	if u.Resident {
+		u.reside()
+	}
 	return container.New(
 		atLeast{Size: fyne.NewSize(864, 480)},
 		widgets.Column(0, u.header.content, widgets.Grow(u.body)),
@@ -115,6 +133,7 @@ func (u *ui) show(v workstation.View) {
 	u.view = v
 	if u.view.Unlocked() != wasUnlocked {
 		u.tab = nowTab
+		u.closeOverlay()
 		if u.sheet != nil && !u.sheet.held {
 			u.sheet = nil
 		}
@@ -122,6 +141,7 @@ func (u *ui) show(v workstation.View) {
 	if v.Act != nil || v.Proposal != nil {
 		u.dismissed = v.Result
 	}
+	u.expireNotice()
 	u.announce(v.Act)
 	u.draw()
 }
@@ -183,10 +203,7 @@ func (u *ui) turnTo(tab int) {
 
 // announce makes a new request hard to miss. It leaves a form alone, since someone may be typing there.
 func (u *ui) announce(act *workstation.ActView) {
-	id := ""
-	if act != nil {
-		id = act.Delegate + " " + act.ID
-	}
+	id := requestID(act)
 	if id == u.announced {
 		return
 	}
@@ -196,19 +213,29 @@ func (u *ui) announce(act *workstation.ActView) {
 		return
 	}
 	u.window.SetTitle("Request waiting – " + u.title)
-	u.window.RequestFocus()
+	u.agent = ""
+	u.showError(nil)
+	u.raise()
 	if u.sheet == nil || u.sheet.readOnly {
 		u.tab, u.sheet = nowTab, nil
 	}
-	// The desktop stores notifications and may read them as markup, so they get names and never the act.
-	go fyne.CurrentApp().SendNotification(fyne.NewNotification("A request is waiting",
-		act.Delegate+" asks to use "+act.Form.Route+". Read it on your phone."))
+}
+
+func requestID(act *workstation.ActView) string {
+	if act == nil {
+		return ""
+	}
+	return act.Delegate + " " + act.ID
 }
 
 // do runs one of the workstation's methods, and shows its error under the header.
 func (u *ui) do(work func() error) {
 	u.showError(nil)
-	widgets.Go(work, u.showError)
+	widgets.Go(work, func(err error) {
+		if err != nil {
+			u.showError(err)
+		}
+	})
 }
 
 // doNow is do for work whose effect shows on the Now page.

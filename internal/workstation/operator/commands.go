@@ -17,6 +17,7 @@ var everyCommand = []Command{
 	GetStatus{}, Unlock{}, Lock{}, ChangePassphrase{}, Pair{}, ConfirmPairing{}, Unpair{}, Propose{}, Cancel{},
 	Stop{}, Resume{}, ResetClock{}, Listen{}, EnterCode{}, SetCamera{}, AddDelegate{}, RemoveDelegate{},
 	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{}, NoteBackup{},
+	Raise{},
 	LendRoom{}, Reject{},
 }
 
@@ -38,6 +39,11 @@ func (GetStatus) run(w *workstation.Workstation) error {
 type Unlock struct{ Passphrase string }
 
 func (c Unlock) run(w *workstation.Workstation) error { return w.Unlock(c.Passphrase) }
+
+// Raise brings the app's window forward.
+type Raise struct{}
+
+func (Raise) run(w *workstation.Workstation) error { return w.Raise() }
 
 // Lock stops the gate and drops the keys.
 type Lock struct{}

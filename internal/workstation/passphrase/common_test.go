@@ -11,7 +11,7 @@ func TestCommonPassphrasesAreToldFromOthers(t *testing.T) {
 			t.Errorf("no warning of %q", common)
 		}
 	}
-	for _, other := range []string{"", "four words for tests", "mossy-anvil-tundra", "kT9#vq2Lx8", "пять синих чайников"} {
+	for _, other := range []string{"", "four words for tests", "mossy-anvil-tundra", "kT9#vq2Lx8", "пять чайников"} {
 		if Warning(other) != "" {
 			t.Errorf("a warning of %q", other)
 		}

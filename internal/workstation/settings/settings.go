@@ -29,6 +29,9 @@ type Settings struct {
 	Stopped bool `json:"stopped,omitzero"`
 	// Pairing is the hash of the present pairing. It is zero for one made by release 0.1.
 	Pairing pulse.Hash `json:"pairing,omitzero"`
+	// PairedAt and BackedUpAt are zero if they are not on record.
+	PairedAt   pulse.Millis `json:"pairedAt,omitzero"`
+	BackedUpAt pulse.Millis `json:"backedUpAt,omitzero"`
 	// Look is how the camera read the phone best last time.
 	Look qrwire.Look `json:"look,omitzero"`
 	// JustRestored makes the next unlock end every ticket and unpair the phone.

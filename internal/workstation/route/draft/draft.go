@@ -80,9 +80,10 @@ func Questions(template string) (questions []Question) {
 
 // Text is the route file.
 func (d Draft) Text() ([]byte, error) {
+	breaksOut := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
 	for _, answer := range d.Answers {
-		if strings.ContainsFunc(strings.TrimSpace(answer), func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-			return nil, fmt.Errorf("%s will not do: leave out quotes, backslashes and line breaks", payload.Quote(answer))
+		if strings.ContainsFunc(strings.TrimSpace(answer), breaksOut) {
+			return nil, fmt.Errorf("%s: leave out quotes, backslashes and line breaks", payload.Quote(answer))
 		}
 	}
 	template, err := assets.Template(d.Template, d.answer(Address))
