@@ -1,7 +1,6 @@
 package workstationui
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,32 +14,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
-
-// newFileInput asks where to make a file. Fyne's save dialog empties a file as soon as it is chosen,
-// so only the folder is browsed for.
-func (u *ui) newFileInput(suggested string) (file *input) {
-	file = u.newInput("New file", "", widgets.NewButton("Folder…", nil, func() {
-		u.browse(dialog.NewFolderOpen(func(folder fyne.ListableURI, _ error) {
-			if folder != nil {
-				file.entry.SetText(filepath.Join(folder.Path(), filepath.Base(file.text())))
-			}
-		}, u.window))
-	}))
-	file.entry.Text = pathOf(suggested)
-	return file
-}
-
-// writeNewFile makes a private file whole or not at all, and never over another.
-func writeNewFile(path string, write func(io.Writer) error) error {
-	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return fmt.Errorf("cannot make the file (%w); give a new name in a folder that you can write to", err)
-	}
-	if err := errors.Join(write(to), to.Sync(), to.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
-}
 
 func (u *ui) backupSheet() *sheet {
 	file := u.newFileInput("~/pulse-qr-" + time.Now().Format("2006-01-02-1504") + ".backup")
