@@ -1,9 +1,9 @@
 package workstationui
 
 import (
-	"regexp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
