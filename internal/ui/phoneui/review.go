@@ -26,6 +26,7 @@ func (u *ui) review() *screen {
 		widgets.Column(0, smallPrint(act.Overview.Lead, act.Title, act.Origin), budget),
 		widgets.Row(8, mode, badge(widgets.Muted, when(act.Form.Practice, "PRACTICE"))))
 	head := widgets.Column(8, widgets.Lead(act.Overview.Lead), lapsed, warnings, origin, held, details)
+	head.Objects = append(head.Objects, widgets.Why(act.Overview.Why)...)
 	reader := widgets.NewReader(margin, head, act.Overview.FieldsBesideLead())
 
 	sign := u.signature(reader, "Slide to approve", func() error { return u.phone.Approve(act.ID) })
@@ -47,7 +48,7 @@ func (u *ui) review() *screen {
 		deny = u.secondary("Deny", u.deliberate(func() error { return u.phone.Choose(act.ID, phone.ToDeny) }))
 	}
 	s := frame(header(leaver, title, clock), reader,
-		problem, strap, transfer.Container, sign.Container, deny)
+		problem, strap, transfer.Container, sign.Container, u.withReason(deny, act.ID))
 	s.back, s.slider, s.see = leave, slider, transfer.see
 	s.update = func(v phone.View) {
 		act := v.Act

@@ -62,6 +62,15 @@ func NotShown(names []string, acknowledgement ...fyne.CanvasObject) []fyne.Canva
 	return []fyne.CanvasObject{Tint(Warn, 10, Pad(8, column))}
 }
 
+// Why is the delegate's own word, in a frame that sets it apart from all that the gate says.
+func Why(why string) []fyne.CanvasObject {
+	if why == "" {
+		return nil
+	}
+	quoted := Column(2, Caption(overview.WhyTitle), Body("“"+Isolate(Legible(why))+"”").Toned(Muted))
+	return []fyne.CanvasObject{Tint(Muted, 10, Pad(8, quoted))}
+}
+
 // Findings are a card of titles, each over its rows.
 func Findings(findings []overview.Finding) []fyne.CanvasObject {
 	if len(findings) == 0 {
