@@ -7,8 +7,9 @@
 //
 // Give each act an ID of your own, such as an invoice number. Asking again
 // under that ID, after a crash or a lost connection, never acts twice: it returns
-// the first outcome, or asks anew if that was neither approved nor denied. Without an
-// ID, the gate refuses a request while the outcome of an identical one is open, and [Result.Remedy] names that one.
+// the first outcome, or asks anew if that was neither approved nor denied.
+// Without an ID, the gate refuses a request while the outcome of an identical one
+// is open, and [Result.Remedy] names that one.
 package client
 
 import (

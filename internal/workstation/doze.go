@@ -7,8 +7,8 @@ const (
 	// out of its view while documents cross, so those get longer.
 	dozeAfter          = 10 * time.Second
 	dozeAfterDocuments = 2 * time.Minute
-	// dozingFrame is how long each code then stays up. A phone still reads a short act in a second or two.
-	dozingFrame = 500 * time.Millisecond
+	// dozingFrame is how long each code then stays up. A phone still reads a short act in two or three seconds.
+	dozingFrame = 750 * time.Millisecond
 )
 
 // news is what may bring the owner to the screen when it changes. A fresh challenge does not.

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// glanceInterval is less than it takes to turn a phone to the camera.
-	glanceInterval = 300 * time.Millisecond
+	// glanceInterval is about what it takes to turn a phone to the camera.
+	glanceInterval = 400 * time.Millisecond
 	// A scene that seems still is scanned all the same, once in so many glances.
 	glancesPerScan = 5
 )

@@ -45,6 +45,9 @@ func Reason(text string) string {
 // Countdown writes time left as in "1:05".
 func Countdown(left time.Duration) string {
 	seconds := (max(left, 0) + time.Second - 1) / time.Second
+	if seconds >= 60*60 {
+		return fmt.Sprintf("%d:%02d:%02d", seconds/(60*60), seconds/60%60, seconds%60)
+	}
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }
 

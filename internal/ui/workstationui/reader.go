@@ -16,7 +16,8 @@ import (
 func overviewParts(o *overview.Overview) []fyne.CanvasObject {
 	alarms, others := overview.SplitAlarms(o.Warnings)
 	return slices.Concat(
-		widgets.Warnings(alarms), widgets.NotShown(o.NotShown), widgets.Warnings(others), widgets.Findings(o.Findings))
+		widgets.Warnings(alarms), widgets.NotShown(o.NotShown), widgets.Warnings(others), widgets.Findings(o.Findings),
+		widgets.Why(o.Why))
 }
 
 // contents is the card that leads from a sheet into a book.
