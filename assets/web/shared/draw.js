@@ -123,7 +123,7 @@ export function listen(listener) {
 			report(target, target.value);
 		}
 	});
-	addEventListener("keydown", ({ key, target }) => {
+	document.addEventListener("keydown", ({ key, target }) => {
 		const inField = target instanceof HTMLInputElement && target.type === "text";
 		const control = document.querySelector(key === "Enter" && inField ? "[data-enter]" : "[data-escape]");
 		if (control instanceof HTMLElement && (key === "Escape" || key === "Enter" && inField)) {

@@ -2,8 +2,17 @@
 
 /** @typedef {(element: HTMLElement, value?: string) => void} Report */
 
-/** Its content is its modules' grays, in base64. @param {HTMLElement} element */
+const codeRooms = new ResizeObserver(() => document.querySelectorAll("canvas[data-part=code]").forEach(paintCode));
+
+/** @param {HTMLElement} element */
 function code(element) {
+	paintCode(element);
+	codeRooms.disconnect();
+	codeRooms.observe(/** @type {Element} */ (element.parentElement));
+}
+
+/** Its content is its modules' grays, in base64. @param {Element} element */
+function paintCode(element) {
 	const canvas = /** @type {HTMLCanvasElement} */ (element);
 	const grays = Uint8Array.from(atob(canvas.textContent ?? ""), (char) => char.charCodeAt(0));
 	const modules = Math.sqrt(grays.length);
@@ -11,6 +20,9 @@ function code(element) {
 	const side = Math.max(modules, Math.floor(Math.min(room.width, room.height) * devicePixelRatio));
 	const scale = Math.floor(side / modules);
 	const margin = Math.floor((side - scale * modules) / 2);
+	if (canvas.hasAttribute("width") && canvas.width === side) {
+		return;
+	}
 	canvas.width = canvas.height = side;
 	canvas.style.width = `${side / devicePixelRatio}px`;
 	const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

@@ -41,7 +41,7 @@ export function watchSliders(slid) {
 			release(slider, true);
 		}
 	};
-	addEventListener("pointerdown", ({ target, pointerId, offsetX }) => {
+	document.addEventListener("pointerdown", ({ target, pointerId, offsetX }) => {
 		if (stroke) {
 			stroke.spoiled = true;
 		} else if (isSlider(target)) {
@@ -50,7 +50,7 @@ export function watchSliders(slid) {
 		}
 	});
 	for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
-		addEventListener(type, ({ pointerId }) => {
+		document.addEventListener(type, ({ pointerId }) => {
 			if (stroke?.pointer === pointerId) {
 				release(stroke.slider, type === "pointerup" && !stroke.spoiled);
 				stroke = undefined;
@@ -59,7 +59,7 @@ export function watchSliders(slid) {
 	}
 	addEventListener("resize", () => stroke && (stroke.spoiled = true));
 	addEventListener("input", ({ target }) => isSlider(target) && move(target, target.valueAsNumber));
-	addEventListener("keydown", (event) => {
+	document.addEventListener("keydown", (event) => {
 		if (isSlider(event.target) && event.key !== "Tab") {
 			event.preventDefault();
 			// A held key would run on into the next act's slider.

@@ -1,0 +1,262 @@
+// One owner's day in Chromium. Nothing passes between it and the workstation but pictures.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { allowCamera, asPhone, launch, makeCamera } from "./chromium.js";
+import { Desk, serve, until } from "./desk.js";
+import { checkLooks } from "./looks.js";
+import { Owner } from "./owner.js";
+
+let desk, server, browser, page, engine, owner, looks, failed;
+const pageErrors = [];
+
+before(async () => {
+	[desk, server] = await Promise.all([new Desk().open(), serve()]);
+	void desk.film(makeCamera(desk.path("camera.y4m"), 1280, 720, 8));
+	browser = await launch(desk.path("profile"), desk.path("camera.y4m"));
+	[page] = await browser.pages();
+	page.on("pageerror", (error) => pageErrors.push(error.message));
+	engine = await asPhone(page);
+	looks = checkLooks(page);
+	owner = Object.assign(new Owner(engine, desk), { look: looks.look });
+});
+
+after(async () => {
+	await browser?.close();
+	await Promise.all([server?.stop(), desk?.close()]);
+});
+
+/** Each step builds on the last, so after a failure the rest are skipped. */
+function step(name, run) {
+	test(name, (t) => failed ? t.skip() : run().catch((error) => Promise.reject(failed = error)));
+}
+
+const pay = (to, ...more) => desk.start("request", "pay", `to=${to}`, "amount=2", ...more);
+
+async function reloadAndUnlock() {
+	await page.reload();
+	await owner.tap("Unlock", 0);
+	await owner.sees("Use a stand");
+}
+
+step("it installs, and then needs no server and can reach none", async () => {
+	await page.goto(server.url);
+	await owner.sees("You have the last word", "welcome");
+	assert.equal(await page.evaluate(() => fetch("manifest.json").then(() => "fetched", () => "refused")), "refused");
+	assert.deepEqual((await engine.devtools.send("Page.getInstallabilityErrors")).installabilityErrors, []);
+	await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+	await server.stop();
+	await page.reload();
+	await owner.sees("You have the last word");
+});
+
+step("a refused camera is explained, and scanning starts once it is allowed", async () => {
+	await allowCamera(browser, server.url, false);
+	await owner.tap("Set up with a passkey", 0);
+	await owner.sees("Access to the camera was refused", "refused camera");
+	await allowCamera(browser, server.url, true);
+	await owner.until("the camera", async () => !(await owner.text()).includes("refused"));
+	await owner.sees("Pair with a workstation", "scanner");
+});
+
+step("pair, change the terms, and grant", async () => {
+	const pairing = await owner.pair();
+	await owner.tap("Change the terms", 0);
+	await owner.tap("Budget for all", 0);
+	await page.evaluate(() => document.activeElement.select());
+	await page.keyboard.type("lots\n");
+	await owner.sees("The budget of pay", "editor");
+	await page.evaluate(() => document.activeElement.select());
+	await page.keyboard.type("50\n");
+	await owner.sees("Budget 50.00 USD");
+	await owner.grant(pairing);
+});
+
+step("only a whole stroke approves, a user's text stays text, and the count outlasts a reload", async () => {
+	const markup = "<img src=x onerror=alert(1)>";
+	const request = pay(markup, "--why", "<b>Invoice 7</b>");
+	await owner.sees(markup, "review");
+	await owner.sees("<b>Invoice 7</b>");
+	assert.equal(await page.$("img, b"), null);
+	await owner.slide("Slide to approve", 0.95, 1, 0);
+	await owner.slide("Slide to approve", 0, 1, 1);
+	await owner.slide("Slide to approve", 0, 0.8);
+	await page.keyboard.press("End");
+	await sleep(300);
+	assert.ok(await owner.find("Slide to approve") && !await owner.showsCode());
+
+	await owner.slide("Slide to approve");
+	await owner.sees("Take back", "approved");
+	await owner.finish(request, "Carried out", "carried out");
+	await request.exits(0);
+	await page.reload();
+	await owner.sees("Pulse QR is locked", "locked");
+	await owner.tap("Unlock", 0);
+	await owner.tap("Tickets", 0);
+	await owner.sees("Active", "tickets");
+	await owner.tap("local", 0);
+	await owner.sees("48.00 USD left of 50.00 USD", "ticket");
+	await owner.tap("Back", 0);
+	await owner.tap("Scan", 0);
+});
+
+step("a refused verification shows no code, and a denial tells its reason", async () => {
+	const request = pay("Bo", "--json");
+	await engine.refuseVerification(true);
+	await owner.slide("Slide to approve");
+	await owner.sees("did not verify you", "not verified");
+	assert.ok(!await owner.showsCode());
+	await engine.refuseVerification(false);
+	await owner.tap("Deny, saying why", 0);
+	await owner.sees("In your own words", "reasons");
+	await owner.tap("Deny: wrong amount");
+	await owner.finish(request, "Nothing was done");
+	assert.match(request.output, /DENIED/);
+	assert.match(request.output, /wrong amount/);
+});
+
+step("a group is read act by act, and signed with one slide of the keys", async () => {
+	const lines = ["Cy", "Di"].map((to) => JSON.stringify({ route: "pay", values: { to, amount: "3" } }));
+	desk.write("group.jsonl", lines.join("\n"));
+	const request = desk.start("request", "--group", "group.jsonl");
+	await owner.sees("2 requests");
+	await owner.tap("Read the first", 0);
+	for (const place of ["1 of 2", "2 of 2"]) {
+		await owner.sees(`Request ${place}`, "act of a list");
+		await owner.readUpTo("Approve");
+		await owner.tap("Approve");
+	}
+	await owner.sees("In all 6.00 USD", "list");
+	await page.focus(".slider");
+	for (let i = 0; i < 5; i++) {
+		await page.keyboard.press("ArrowRight");
+	}
+	await owner.finish(request, "Carried out: 2", "list outcome");
+	await request.exits(0);
+});
+
+step("an amended ticket adds a push, whose diff is read", async () => {
+	const git = (script) => desk.run("sh", "-ec", script);
+	const commit = "git add .; git -c user.name=Tester -c user.email=tester@example.org commit -qm";
+	await git(`git init -q --bare remote; git init -qb main app; cd app; echo keep >db.sql; echo old >>db.sql
+		${commit} Start; git push -q ../remote main; printf 'keep\\nDELETE FROM users;\\n' >db.sql
+		printf '\\0' >logo.bin; seq 2500 | sed 's/^/row number /' >rows.txt; ${commit} 'Tidy up'`).exits(0);
+	desk.write("workstation/routes/app.toml", `[git]\nurl = "${desk.path("remote")}"\nrefs = ["refs/heads/main"]\n`);
+	await desk.must("same-user", "allow");
+	await desk.must("browser-phone", "allow");
+	const amending = desk.start("ticket", "local", "app", "--amend");
+	await owner.sees("Amend this ticket?", "amendment");
+	await owner.grant(amending);
+
+	const push = git("cd app; git push pulse::app main");
+	await owner.sees("db.sql", "push");
+	await owner.tap("db.sql", 0);
+	await owner.sees("+DELETE FROM users;", "diff");
+	await owner.tap("Search", 0);
+	await page.waitForSelector("input:focus");
+	await page.keyboard.type("NUMBER 2499\n");
+	await owner.sees("row number 2499", "search");
+	assert.equal(await page.$eval("mark.found", (mark) => {
+		const { x, y } = mark.getBoundingClientRect();
+		return document.elementFromPoint(x + 2, y + 2).textContent;
+	}), "number 2499");
+	await owner.tap("Files", 0);
+	await owner.sees("logo.bin", "files");
+	await owner.tap("Back", 0);
+	await owner.sees("row number 2499");
+	await owner.tap("Back", 0);
+	await owner.readUpTo("First tick the box above");
+	await owner.tap("I know that I cannot read this here");
+	await owner.slide("Slide to approve");
+	await owner.finish(push, "Carried out");
+	await push.exits(0);
+	assert.match(await git("git -C remote log main").exits(0), /Tidy up/);
+});
+
+step("history and settings", async () => {
+	await owner.tap("History", 0);
+	await owner.sees("5 decisions", "history");
+	await owner.tap("Search", 0);
+	await page.keyboard.type("main");
+	await owner.sees("1 of 5 decisions");
+	await owner.tap("main", 0);
+	await owner.sees("opened", "decision");
+	await owner.tap("Back", 0);
+	await owner.tap("Settings", 0);
+	await owner.sees("Lock now", "settings");
+	for (const title of ["Camera", "Automatic lock", "Good to know"]) {
+		await owner.tap(title, 0);
+		await page.waitForSelector("[aria-label=Back]");
+		await looks.look(title.toLowerCase());
+		await page.keyboard.press("Escape");
+	}
+});
+
+step("a simulated strap's notifications reach the phone, and its loss too", async () => {
+	await page.evaluate(() => {
+		const measurement = Object.assign(new EventTarget(), {
+			value: new DataView(Uint8Array.of(0xff, 0x06, 72).buffer, 1),
+			startNotifications() {
+				setInterval(() => this.dispatchEvent(new Event("characteristicvaluechanged")), 300);
+			},
+		});
+		const service = { getCharacteristic: () => measurement };
+		const gatt = { connect() {}, disconnect() {}, getPrimaryService: () => service };
+		globalThis.strap = Object.assign(new EventTarget(), { id: "simulated", gatt });
+		Object.defineProperty(navigator, "bluetooth", { value: { requestDevice: () => globalThis.strap } });
+	});
+	await owner.tap("Heart rate strap", 0);
+	await owner.tap("Find a strap", 0);
+	await owner.sees("72 beats a minute", "strap");
+	await page.evaluate(() => {
+		globalThis.strap.gatt.connect = () => Promise.reject(new DOMException("gone", "NetworkError"));
+		globalThis.strap.dispatchEvent(new Event("gattserverdisconnected"));
+	});
+	await owner.sees("The strap does not answer");
+	assert.doesNotMatch(await owner.text(), /72 beats/);
+});
+
+step("a second tab is refused, and hiding the first locks it", async () => {
+	const second = await browser.newPage();
+	await second.goto(server.url);
+	await until("the refusal", () => second.evaluate(() => document.body.innerText.includes("open in another tab")));
+	await second.close();
+	await page.bringToFront();
+	await owner.sees("Pulse QR is locked");
+	assert.equal(await page.$("video"), null);
+	await owner.tap("Cannot unlock?", 0);
+	await owner.sees("Start again with a new key", "start again");
+	await reloadAndUnlock();
+});
+
+step("a revoke reaches the workstation", async () => {
+	await owner.tap("Tickets", 0);
+	await owner.tap("Details", 0);
+	await owner.sees("Key id", "workstation");
+	await owner.tap("Back", 0);
+	await owner.tap("local", 0);
+	await owner.tap("Revoke…", 0);
+	await owner.tap("Revoke for good");
+	await owner.sees("Not yet acknowledged", "revoke");
+	desk.start("listen");
+	await owner.showUntilSeen("Revoke acknowledged");
+	await looks.look("acknowledged");
+	const refused = pay("Ed", "--json");
+	await refused.ended;
+	assert.match(refused.output, /REVOKED/);
+	await desk.must("log", "verify");
+});
+
+step("wiped storage stops the app, which says to pair again", async () => {
+	const origin = new URL(server.url).origin;
+	await engine.devtools.send("Storage.clearDataForOrigin", { origin, storageTypes: "indexeddb" });
+	await owner.sees("cleared this app's storage", "lost");
+	await owner.sees("pair again");
+	await Promise.all([page.waitForNavigation(), owner.tap("Start again", 0)]);
+	await owner.sees("You have the last word");
+});
+
+step("every screen was accessible, and fitted", async () => {
+	looks.verdict();
+	assert.deepEqual(pageErrors, []);
+});
