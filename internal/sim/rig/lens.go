@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"image"
+	"runtime"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/camera"
@@ -19,7 +20,11 @@ type Lens struct {
 	optics *optics.Camera
 	shown  shown
 	due    time.Time
+	plain  *image.Gray // the picture of what is shown, with plainLight
 }
+
+// plainLight leaves out the optics in a browser, where they would take all of the page's one thread.
+const plainLight = runtime.GOOS == "js"
 
 // shown is what a screen shows: a wall if there is one, or else a frame.
 type shown struct {
@@ -80,6 +85,9 @@ func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
 		return nil, ctx.Err()
 	case <-time.After(time.Until(l.due)):
 	}
+	if plainLight {
+		return l.enlarge()
+	}
 	l.due = time.Now().Add(FrameTime)
 	now := l.uptime()
 	if screen := l.screen(); screen != l.shown {
@@ -88,6 +96,26 @@ func (l *Lens) Next(ctx context.Context) (*image.Gray, error) {
 		l.optics.Show(screen.picture(), now-FrameTime/2)
 	}
 	return l.optics.Capture(now), nil
+}
+
+// enlarge returns the screen as a perfect camera sees it.
+func (l *Lens) enlarge() (*image.Gray, error) {
+	const side = 640
+	time.Sleep(FrameTime) // however slow the last frame was, so that the page gets its turn
+	if screen := l.screen(); screen != l.shown || l.plain == nil {
+		l.shown, l.plain = screen, image.NewGray(image.Rect(0, 0, side, side))
+		picture := screen.picture()
+		if picture == nil || picture.Rect.Empty() {
+			return l.plain, nil
+		}
+		scale := side / picture.Rect.Dx()
+		for y := range picture.Rect.Dy() * scale {
+			for x := range picture.Rect.Dx() * scale {
+				l.plain.Pix[y*side+x] = picture.Pix[y/scale*picture.Stride+x/scale]
+			}
+		}
+	}
+	return l.plain, nil
 }
 
 // Close does nothing: a lens can be opened again.
