@@ -238,6 +238,9 @@ func (c *logVerifyCommand) verify(log io.Reader) error {
 	)
 	for _, owner := range found.Owners {
 		fmt.Println("Owner:   ", owner)
+		if phone := found.Phones[owner.ID()]; phone.Browser {
+			fmt.Println("Phone:   ", payload.Escape(phone.Name()))
+		}
 	}
 	for _, ticket := range found.Tickets {
 		facts := append([]string{fmt.Sprintf("%s (%s), acts: %d", ticket.Delegate, ticket.Key, ticket.Acts)},

@@ -52,6 +52,8 @@ type setUpCommands struct {
 	Secret   secretCommands        `cmd:"" help:"Keep the routes' secrets."`
 	Camera   cameraCommand         `cmd:"" help:"List the cameras, or choose one."`
 	SameUser sameUserCommand       `cmd:"" help:"Allow or deny real routes to delegates of the gate's OS user."`
+
+	BrowserPhone browserPhoneCommand `cmd:"" help:"Allow or deny real routes to a paired phone that is a browser."`
 }
 
 type recoveryCommands struct {

@@ -83,6 +83,22 @@ func (c *sameUserCommand) Run(h *home) error {
 		"A delegate that runs as this user, or as root, may ask for real routes. It could also take the credentials.")
 }
 
+type browserPhoneCommand struct {
+	Choice string `arg:"" enum:"allow,deny" help:"allow or deny."`
+}
+
+func (c *browserPhoneCommand) Run(h *home) (err error) {
+	command := operator.AllowBrowser{Allow: c.Choice == "allow"}
+	if command.Allow {
+		command.Passphrase, err = h.askOnce()
+	}
+	if err != nil {
+		return err
+	}
+	status, err := h.do(command)
+	return report(err, status.Phone.Words())
+}
+
 type cameraCommand struct {
 	ID string `arg:"" optional:"" help:"The camera to use from now on, or auto."`
 }

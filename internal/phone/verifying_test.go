@@ -52,7 +52,8 @@ func TestABrowserWithoutPRFIsSetUpOnlyForPractice(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	if err := p.SetUp(t.Context(), ""); !errors.Is(err, passkey.ErrUnsupported) || p.Views.Get().Phase != phone.NotSetUp {
+	err = p.SetUp(t.Context(), "")
+	if !errors.Is(err, passkey.ErrUnsupported) || p.Views.Get().Phase != phone.NotSetUp {
 		t.Fatalf("set-up gave %v", err)
 	}
 	browser.Prompt = func() error { return errors.New("it prompted") }

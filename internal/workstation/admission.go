@@ -155,6 +155,8 @@ func (u *unlocked) admissible(caller Caller, asked *route.Route, amount int64) (
 		return nil, errStopped
 	case u.health.fault != nil:
 		return nil, ownFailure(u.health.fault)
+	case u.paired.phone.PracticeOnly() && !asked.Form.Practice:
+		return nil, u.paired.phone.refusal()
 	case caller.SharesUser && !asked.Form.Practice && !u.settings.AllowSameUser:
 		return nil, errSharesUser
 	case lease == nil:

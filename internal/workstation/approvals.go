@@ -57,7 +57,8 @@ func (u *unlocked) findAnswered(m *message.Approval) (found *pastTurn, approval 
 		}
 		rebuilt := m.Rebuild(turn.policy, turn.challenge)
 		if pulse.Verify(u.paired.owner, rebuilt.Permit) == nil {
-			return &turn, rebuilt, nil
+			rebuilt.Assertion, err = u.paired.assertionFor(rebuilt.Permit.ChallengeHash, m.Assertion)
+			return &turn, rebuilt, err
 		}
 		if found == nil {
 			found, approval, err = &turn, rebuilt, errNotTheOwners

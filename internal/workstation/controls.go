@@ -86,7 +86,7 @@ func (w *Workstation) ResetClock() error {
 	return w.whenPaired(func(u *unlocked) error {
 		const why = "the operator reset the gate's clock"
 		_ = u.stop(why) // its fence holds even if its write fails, and the reset writes anew
-		reopened, err := u.openGate(gate.Reset, u.paired.owner)
+		reopened, err := u.openGate(gate.Reset, u.paired.owner, u.paired.phone)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,10 @@ func (u *unlocked) dispatch(r *request, approval pulse.Approval) {
 	executor := u.paired.gate
 	input := u.inputOf(r)
 	input.State = r.documents.state.State
-	bundle := gate.Bundle{Challenge: r.challenge, Request: r.signed, Permit: approval.Permit, Revokes: approval.Revokes}
+	bundle := gate.Bundle{
+		Challenge: r.challenge, Request: r.signed,
+		Permit: approval.Permit, Revokes: approval.Revokes, Assertion: approval.Assertion,
+	}
 	batch := u.lineJournalOf(r, &input)
 
 	u.jobs.running.Go(func() {

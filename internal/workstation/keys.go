@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/crypto/ssh"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
@@ -83,6 +84,26 @@ func (k *keys) pinnedOwner() (owner pulse.PublicKey, pinned bool) {
 	pin, _ := k.vault.Get(ownerPin)
 	copy(owner[:], pin)
 	return owner, owner != pulse.PublicKey{}
+}
+
+// pin seals the owner's key in one write with what is known of the phone, which for the app is nothing.
+func (k *keys) pin(owner pulse.PublicKey, phone Phone) error {
+	if phone == (Phone{}) {
+		return k.vault.Set(ownerPin, owner[:])
+	}
+	described, err := json.Marshal(phone)
+	if err != nil {
+		return err
+	}
+	return k.vault.Set(ownerPin, append(owner[:], described...))
+}
+
+func (k *keys) pinnedPhone() (phone Phone, err error) {
+	const keyBytes = len(pulse.PublicKey{})
+	if pin, _ := k.vault.Get(ownerPin); len(pin) > keyBytes {
+		err = json.Unmarshal(pin[keyBytes:], &phone, json.RejectUnknownMembers(true))
+	}
+	return phone, err
 }
 
 func (k *keys) secret(name string) ([]byte, bool) { return k.vault.Get(secretPrefix + name) }

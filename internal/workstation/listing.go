@@ -72,6 +72,7 @@ func (u *unlocked) relist() {
 	}
 	m := &message.Listing{Acts: l.acts}
 	l.subject.Message, l.subject.Open, l.subject.ExpiresAt = m, m.Tag(), m.ExpiresAt()
+	u.paired.rememberListing(m)
 	l.standsUntil = l.gathersUntil + listingStands + time.Duration(whole.bytes)*time.Second/slowestLink
 }
 

@@ -19,13 +19,15 @@ type paired struct {
 	health   *health
 	executor pulse.Key
 	owner    pulse.PublicKey
+	phone    Phone
 	gate     *gate.Gate
 	channel  *message.Channel
 
-	stopped bool
-	session pulse.Nonce // zero until the gate is connected
-	reveal  lateReveal
-	unused  unusedApprovals
+	stopped  bool
+	session  pulse.Nonce // zero until the gate is connected
+	reveal   lateReveal
+	unused   unusedApprovals
+	listings []pastListing
 
 	proposal *proposal // nil unless one waits for the owner
 	// lastEnrolled is the nonce of the last proposal answered, since its answer may still be in view.
@@ -35,14 +37,16 @@ type paired struct {
 }
 
 // openGate takes gate.Open or gate.Reset.
-func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey) (*paired, error) {
+func (u *unlocked) openGate(
+	open func(gate.Config) (*gate.Gate, error), owner pulse.PublicKey, phone Phone,
+) (*paired, error) {
 	channel, err := message.NewChannel(u.keys.executor, owner)
 	if err != nil {
 		return nil, err
 	}
 	_, pinned := u.keys.pinnedOwner()
 	opened, err := open(gate.Config{
-		Key: u.keys.executor, Issuer: owner, Store: u.journal.GateStore, Marker: u.gateMarker,
+		Key: u.keys.executor, Issuer: owner, Passkey: phone.Passkey, Store: u.journal.GateStore, Marker: u.gateMarker,
 		// With an owner pinned, the gate has had state, even if its marker is gone.
 		Initialize:        !pinned,
 		AcceptTestSensors: u.config.AcceptTestSensors, Clock: u.config.Clock, Random: u.config.Random,
@@ -59,7 +63,7 @@ func (u *unlocked) openGate(open func(gate.Config) (*gate.Gate, error), owner pu
 	}
 	return &paired{
 		config: u.config, health: u.health, executor: u.keys.executor, owner: owner, gate: opened, channel: channel,
-		unused:  newUnusedApprovals(),
+		phone: phone, unused: newUnusedApprovals(),
 		stopped: u.settings.Stopped || u.stopUnsaved,
 	}, nil
 }

@@ -112,7 +112,7 @@ func (w *Workstation) ConfirmPairing(code string) error {
 }
 
 func (u *unlocked) pair(confirmed *pairing) error {
-	owner := confirmed.answer.Owner
+	owner, phone := confirmed.answer.Owner, Phone{Kind: confirmed.answer.Phone}
 	reveal, err := qrwire.Single(qrwire.ToPhone, message.Pack(confirmed.reveal))
 	if err != nil {
 		return err
@@ -125,15 +125,15 @@ func (u *unlocked) pair(confirmed *pairing) error {
 	if err := u.setStopped(false); err != nil {
 		return err
 	}
-	opened, err := u.openGate(gate.Reset, owner)
+	opened, err := u.openGate(gate.Reset, owner, phone)
 	if err != nil {
 		return err
 	}
-	if err := u.journal.Note(outcome.Paired, pulse.Hash{}, audit.Entry{Owner: owner}); err != nil {
+	if err := u.journal.Note(outcome.Paired, pulse.Hash{}, audit.Entry{Owner: owner, Phone: phone.Kind}); err != nil {
 		return err
 	}
 	// The pin comes last: until it is sealed, a crash leaves the workstation unpaired.
-	if err := u.keys.vault.Set(ownerPin, owner[:]); err != nil {
+	if err := u.keys.pin(owner, phone); err != nil {
 		return err
 	}
 	opened.reveal = lateReveal{frame: reveal, until: u.config.Uptime() + ceremonyLife}

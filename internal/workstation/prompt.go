@@ -103,7 +103,7 @@ func (v View) Prompt() Prompt {
 		return Prompt{
 			Topic: TopicCompareCodes, Status: "Pairing", Title: "Do the codes match?",
 			Text: "Scan this code with the phone. Compare all six groups, then confirm on both. " +
-				"If any differs, another device answered: start again.",
+				"If any differs, another device answered: start again. The phone must also be: " + v.PhoneKind.Name(),
 		}.suggesting(OfferCodesMatch, OfferCodesDiffer)
 	case v.Phase == Pairing:
 		return Prompt{

@@ -18,6 +18,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/journal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
+	"github.com/pulse-qr/pulse-qr/internal/workstation/route/practice"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/settings"
 	"github.com/pulse-qr/pulse-qr/pulse"
 )
@@ -40,11 +41,15 @@ type proposal struct {
 }
 
 // Propose suggests a ticket for a delegate ("" if there is only one), over the
-// named routes or else all. It goes on the screen once no act is waiting there.
+// named routes or else all that the phone may have.
+// It goes on the screen once no act is waiting there.
 func (w *Workstation) Propose(delegateName string, routes ...string) error {
 	return w.proposeFor(delegateName, func(u *unlocked, d settings.Delegate) error {
 		if len(routes) == 0 {
 			routes = u.routes.names()
+			if u.paired.phone.PracticeOnly() {
+				routes = []string{practice.Name}
+			}
 		}
 		return u.propose(d, routes, nil)
 	})
@@ -84,6 +89,9 @@ func (u *unlocked) propose(d settings.Delegate, routes []string, amended *gate.L
 			return err
 		}
 		form := found.Form
+		if u.paired.phone.PracticeOnly() && !form.Practice {
+			return u.paired.phone.refusal()
+		}
 		if _, twice := suggested.Scope.Find(form.Route); !twice {
 			forms = append(forms, form)
 			grant := pulse.Grant{Route: form.Route, RouteHash: form.Hash(), MaxAmount: form.SuggestedBudget()}

@@ -76,8 +76,9 @@ func (u *unlocked) recover() (err error) {
 		}
 		return u.settings.Change(func(s *settings.Settings) { s.JustRestored, s.EverRestored = false, true })
 	}
-	if owner, pinned := u.keys.pinnedOwner(); pinned {
-		u.paired, err = u.openGate(gate.Open, owner)
+	phone, err := u.keys.pinnedPhone()
+	if owner, pinned := u.keys.pinnedOwner(); pinned && err == nil {
+		u.paired, err = u.openGate(gate.Open, owner, phone)
 	}
 	return err
 }

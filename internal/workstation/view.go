@@ -37,6 +37,8 @@ type View struct {
 	// PairingHash, PairedAt and BackedUpAt are zero if they are not on record.
 	PairingHash          pulse.Hash
 	PairedAt, BackedUpAt pulse.Millis
+	// PhoneKind is the paired phone or, with a PairingCode, the one that answered.
+	PhoneKind Phone
 	// Fault is why the gate cannot work. If WrongClock, setting the clock or ResetClock mends it.
 	Fault      string
 	WrongClock bool
@@ -155,9 +157,12 @@ func (u *unlocked) describe(v *View) {
 
 	if u.pairing != nil {
 		v.PairingCode = u.pairing.code()
+		if answer := u.pairing.answer; answer != nil {
+			v.PhoneKind.Kind = answer.Phone
+		}
 	}
 	if u.paired != nil {
-		v.Owner = u.paired.owner
+		v.Owner, v.PhoneKind = u.paired.owner, u.paired.phone
 		if u.paired.proposal != nil {
 			v.Proposal = &u.paired.proposal.signed
 		}

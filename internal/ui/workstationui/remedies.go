@@ -18,6 +18,7 @@ var controls = map[remedy.Action]struct{ verb, button, place string }{
 	remedy.AddDelegateUser: {"add one", "Add a delegate…", "under Tickets"},
 	remedy.SeparateUsers:   {"run it as another user, or accept the risk", "Allow real routes…", "under Settings"},
 	remedy.DenySameUser:    {"refuse them", "Refuse real routes", "under Settings"},
+	remedy.AllowBrowser:    {"accept the risk", "Trust this browser…", "under Settings"},
 	remedy.CheckRoutes:     {"find it", "Read again", "under Routes"},
 	remedy.SetSecret:       {"set it", "Set…", "under Routes"},
 	remedy.ChooseCamera:    {"choose another", "Choose", "under Settings"},

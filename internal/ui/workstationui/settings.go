@@ -14,7 +14,9 @@ import (
 
 func newSettingsPage(u *ui) *page {
 	return u.listPage("Settings", "This workstation keeps its state in "+payload.EscapeMessage(u.w.Dir()), nil,
-		func(v workstation.View) any { return [4]any{v.Phone(), v.AllowSameUser, v.Camera, v.BackedUpAt} },
+		func(v workstation.View) any {
+			return [5]any{v.Phone(), v.PhoneKind, v.AllowSameUser, v.Camera, v.BackedUpAt}
+		},
 		func(v workstation.View) []fyne.CanvasObject {
 			opens := func(label string, sheet func() *sheet) *widgets.Button {
 				return widgets.NewButton(label, nil, func() { u.open(sheet()) })
@@ -49,8 +51,12 @@ func newSettingsPage(u *ui) *page {
 			if u.Resident {
 				window = append(window, setting("At login", "It starts locked.", u.loginCheck()))
 			}
+			phone := []fyne.CanvasObject{phoneCard(v.Phone(), lost)}
+			if v.Paired() {
+				phone = append(phone, u.phoneKindRow(v.PhoneKind))
+			}
 			return []fyne.CanvasObject{
-				section("Phone", phoneCard(v.Phone(), lost)),
+				section("Phone", phone...),
 				section("This window", window...),
 				section(
 					"Keys",

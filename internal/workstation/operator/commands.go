@@ -18,7 +18,7 @@ var everyCommand = []Command{
 	Stop{}, Resume{}, ResetClock{}, Listen{}, EnterCode{}, SetCamera{}, AddDelegate{}, RemoveDelegate{},
 	SetSecret{}, RemoveSecret{}, AllowSameUser{}, DenySameUser{}, Reconcile{}, NoteBackup{},
 	Raise{},
-	LendRoom{}, Reject{},
+	LendRoom{}, AllowBrowser{}, Reject{},
 }
 
 func init() {
@@ -164,6 +164,16 @@ type AllowSameUser struct{ Passphrase string }
 
 func (c AllowSameUser) run(w *workstation.Workstation) error {
 	return w.AllowSameUser(true, c.Passphrase)
+}
+
+// AllowBrowser opens real routes to the paired browser phone, or closes them. Only opening needs the passphrase.
+type AllowBrowser struct {
+	Allow      bool
+	Passphrase string
+}
+
+func (c AllowBrowser) run(w *workstation.Workstation) error {
+	return w.AllowBrowser(c.Allow, c.Passphrase)
 }
 
 // DenySameUser undoes AllowSameUser.

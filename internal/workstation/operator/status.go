@@ -17,10 +17,12 @@ const NotRunning workstation.Phase = "not-running"
 
 // Status is the workstation's view as `status --json` prints it.
 type Status struct {
-	Phase      workstation.Phase `json:"phase"`
-	Name       string            `json:"name,omitzero"`
-	Executor   pulse.PublicKey   `json:"executor,omitzero"`
-	Owner      pulse.PublicKey   `json:"owner,omitzero"`
+	Phase    workstation.Phase `json:"phase"`
+	Name     string            `json:"name,omitzero"`
+	Executor pulse.PublicKey   `json:"executor,omitzero"`
+	Owner    pulse.PublicKey   `json:"owner,omitzero"`
+	// Phone is left out for the app.
+	Phone      workstation.Phone `json:"phone,omitzero"`
 	Fault      string            `json:"fault,omitzero"`
 	WrongClock bool              `json:"wrongClock,omitzero"`
 	// State is the gate's verdict on the last code scanned. Notice is its reason, for a few seconds.
@@ -148,7 +150,7 @@ type Route struct {
 // StatusOf copies a view, and what the camera sees, into the form that crosses the socket.
 func StatusOf(v workstation.View, sight watcher.Sight) Status {
 	s := Status{
-		Phase: v.Phase, Name: v.Name, Executor: v.Executor, Owner: v.Owner,
+		Phase: v.Phase, Name: v.Name, Executor: v.Executor, Owner: v.Owner, Phone: v.PhoneKind,
 		Fault: v.Fault, WrongClock: v.WrongClock,
 		State: v.Verdict.State, Notice: v.Notice,
 		Camera:      Camera{ID: v.Camera, On: sight.On, Advice: sight.Advice.String(), Have: v.Have, Need: v.Need},

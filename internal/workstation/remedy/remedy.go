@@ -28,6 +28,7 @@ const (
 	ResetClock
 	AddDelegateUser
 	DenySameUser
+	AllowBrowser
 	AmendTicket // the delegate's name, and perhaps a route to add
 )
 
@@ -56,6 +57,7 @@ var terminalWords = map[Action]struct{ lead, command string }{
 	ResetClock:      {"end every ticket and reset it with", "pulse-qr-agent reset-clock"},
 	AddDelegateUser: {"add one with", addDelegateUser},
 	DenySameUser:    {"refuse them with", "pulse-qr-agent same-user deny"},
+	AllowBrowser:    {"the operator accepts the risk with", "pulse-qr-agent browser-phone allow"},
 	SeparateUsers: {
 		"run it as another user (" + addDelegateUser + "), or accept the risk with",
 		"pulse-qr-agent same-user allow",

@@ -17,6 +17,7 @@ import (
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
+	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
 )
 
@@ -131,6 +132,7 @@ func workstationPage(s operator.Status) terminal.Page {
 	case workstation.TopicCompareCodes:
 		pg.Say("Scan this screen with the phone again. Does the phone show this same code?\n\n    %s\n\n"+
 			"Type yes if all six groups match, and no if not.", s.PairingCode)
+		pg.Say("The phone must also be: %s", s.Phone.Name())
 	case workstation.TopicPairing:
 		pg.Say("Scan this code with the phone, then show the phone's code to the camera.")
 	case workstation.TopicAct:
@@ -184,6 +186,9 @@ func waitingLines(s operator.Status) (lines []string) {
 
 func overview(s operator.Status) []string {
 	var pg terminal.Page
+	if s.Owner != (pulse.PublicKey{}) {
+		pg.Say("Paired with: %s", s.Phone.Words())
+	}
 	if s.Running > 0 {
 		pg.Say("Approved and running: %d", s.Running)
 	}
