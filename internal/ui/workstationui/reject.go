@@ -22,6 +22,7 @@ func (u *ui) rejectSheet(acts []*workstation.ActView) *sheet {
 		list.Add(widgets.Row(8, c, widgets.Grow(widgets.Body(widgets.Legible(lead)))))
 	}
 	reason := u.newInput("Reason", "Optional: a few words for the delegate")
+	reason.optional = true
 	return u.newForm(form{
 		title: "Reject a request?", action: "Reject", danger: true,
 		intro:  "It is refused without the owner. The gate and the other requests go on.",

@@ -97,6 +97,7 @@ func (u *ui) taskOf(v workstation.View) task {
 			}
 			return column
 		}
+		t.actions = append(t.actions, action{label: "Reject…", do: func() { u.open(u.rejectSheet(v.Acts)) }})
 		if v.Stage == workstation.Dispatching {
 			t.tone = widgets.Good
 		}
