@@ -20,6 +20,7 @@ $(PYTHON_TOOLS)/bin/mypy:
 
 CONFORM := go run ./conformance/cmd/pulse-qr-conformance
 CONFORM_DOCUMENTS := $(CONFORM) --fixtures conformance/documents.jsonl
+CONFORM_ASSERTIONS := $(CONFORM) --fixtures conformance/assertions.jsonl
 
 conformance: python-libraries
 	CGO_ENABLED=0 go build -o dist/conformance/ ./cmd/pulse-qr-agent
@@ -27,6 +28,8 @@ conformance: python-libraries
 	$(CONFORM) --report dist/conformance/python.json -- conformance/python/verify.py
 	$(CONFORM_DOCUMENTS) --report dist/conformance/gate-documents.json -- dist/conformance/pulse-qr-agent inspect
 	$(CONFORM_DOCUMENTS) --report dist/conformance/python-documents.json -- conformance/python/verify.py
+	$(CONFORM_ASSERTIONS) --report dist/conformance/gate-assertions.json -- dist/conformance/pulse-qr-agent inspect
+	$(CONFORM_ASSERTIONS) --report dist/conformance/python-assertions.json -- conformance/python/verify.py
 
 # Every fuzz test in the tree, one after another. Go keeps a failing input in testdata/fuzz.
 FUZZ_TIME ?= 10s

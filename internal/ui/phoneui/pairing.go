@@ -13,6 +13,7 @@ func (u *ui) compare() *screen {
 	body := scrolling(
 		widgets.Body(widgets.Legible(pairing.Workstation)+phonewords.SameGroups),
 		widgets.Card(groups),
+		widgets.Caption("Pairing as: "+u.view.Kind),
 		widgets.Body(phonewords.GroupsDiffer).Toned(widgets.Muted),
 		banner(widgets.Warn, pairing.Warning))
 	match := u.primary("The codes match", u.deliberate(func() error { return u.phone.ConfirmPairing(pairing.Code) }))

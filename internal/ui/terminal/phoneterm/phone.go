@@ -112,6 +112,7 @@ func (s *phoneScreen) page(v phone.View) terminal.Page {
 		pg.Footer = "no "
 	case v.Pairing != nil:
 		pg.Say("Pairing with %s: does it show the same six groups?\n    %s", v.Pairing.Workstation, v.Pairing.Code)
+		pg.Say("Pairing as: %s", v.Kind)
 		pg.Warn(v.Pairing.Warning)
 		pg.Footer = "yes, no "
 	case v.Proposal != nil:
