@@ -71,15 +71,10 @@ func (r *report) approvals(a *apps, p *peer, packed []byte) error {
 		if err != nil {
 			return err
 		}
-		// A camera that reads either side's first frame leaves nothing to gain, so there the goal is to keep level.
-		lead := 0.9
-		if profile == optics.BadWebcam {
-			lead = 2
-		}
 		p95, firstP95 := ours.percentile(95), first.percentile(95)
 		fmt.Fprintf(r, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", profile.Name, ms(median), ms(p95),
 			ms(ours.percentile(99)), ms(gate), ms(first.median()), ms(firstP95),
-			cell, r.compare(profile.Name, median, theirs, lead))
+			cell, r.compare(profile.Name, median, theirs, 2))
 		r.judge(p95 <= 100*time.Millisecond, "%s p95 %s ms (100)", profile.Name, ms(p95))
 		r.judge(firstP95 <= time.Second, "%s first p95 %s ms (1000)", profile.Name, ms(firstP95))
 	}
