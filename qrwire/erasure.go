@@ -5,6 +5,7 @@ import (
 	"compress/flate"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/reedsolomon"
 )
@@ -31,7 +32,9 @@ const deflateFrom = 512
 func bodyOf(message []byte) []byte {
 	if len(message) >= deflateFrom {
 		var packed bytes.Buffer
-		deflater, _ := flate.NewWriter(&packed, flate.DefaultCompression) // fails only on a bad level
+		deflater := deflaters.Get().(*flate.Writer)
+		defer deflaters.Put(deflater)
+		deflater.Reset(&packed)
 		_, _ = deflater.Write(message)
 		_ = deflater.Close()
 		if packed.Len() < len(message) {
@@ -40,6 +43,12 @@ func bodyOf(message []byte) []byte {
 	}
 	return slices.Concat(message, []byte{markPlain})
 }
+
+// deflaters are kept, since each takes most of a megabyte and a busy queue packs its list at every change.
+var deflaters = sync.Pool{New: func() any {
+	deflater, _ := flate.NewWriter(nil, flate.DefaultCompression) // fails only on a bad level
+	return deflater
+}}
 
 // contentOf undoes bodyOf, for a content of up to limit bytes.
 func contentOf(body []byte, limit int) (message []byte, ok bool) {
