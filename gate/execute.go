@@ -108,7 +108,7 @@ func (g *Gate) checkBundle(terms Terms, b Bundle, payload []byte) error {
 	if err := pulse.Verify(b.Request.DelegateKey, b.Request); err != nil {
 		return forged("request", err)
 	}
-	if err := g.authentic("permit", pulse.Verify(g.issuer, b.Permit), b.Permit.Binding, ticket); err != nil {
+	if err := g.authentic("approval", pulse.Verify(g.issuer, b.Permit), b.Permit.Binding, ticket); err != nil {
 		return err
 	}
 	switch {
@@ -121,9 +121,9 @@ func (g *Gate) checkBundle(terms Terms, b Bundle, payload []byte) error {
 	case b.Request.ChallengeHash != challenge:
 		return forged("request", "it answers another challenge")
 	case b.Permit.ChallengeHash != challenge:
-		return forged("permit", "it answers another challenge")
+		return forged("approval", "it answers another challenge")
 	case b.Permit.RevokesHash != pulse.HashOf(b.Revokes):
-		return forged("permit", "the revokes sent with it were changed")
+		return forged("approval", "the revokes sent with it were changed")
 	}
 	return CheckAssertion(g.passkey, challenge, b.Assertion)
 }

@@ -148,7 +148,7 @@ func (f *fences) pass(lease Lease, deadline pulse.Millis) error {
 		return err
 	}
 	if now >= deadline {
-		return silent("the permit's or the challenge's deadline has passed; ask and approve again")
+		return silent("the approval's or the request's deadline has passed; ask and approve again")
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ var (
 	ErrOtherOwner    = errors.New("the gate's stored state belongs to another owner")
 	ErrClockRollback = errors.New("the clock has gone backwards")
 	ErrOutOfScope    = errors.New("the ticket does not cover this route as it is now defined; get a new ticket")
-	ErrNotDispatched = errors.New("the act was consumed, but never dispatched")
+	ErrNotDispatched = errors.New("the approval was spent, but the act never started")
 )
 
 // ErrReplayed refuses a pulse whose counter the gate has already reached.

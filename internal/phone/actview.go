@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
@@ -187,16 +188,16 @@ func seenBefore(earlier *Decision) string {
 	if !earlier.Approved {
 		return "Seen before: you denied exactly this on " + earlier.Date() + "."
 	}
-	result := "It was not carried out (" + string(earlier.Outcome) + ")."
+	result := "It was not carried out: " + strings.ToLower(earlier.Outcome.Words()) + "."
 	switch earlier.Outcome {
 	case "":
 		result = "This phone never saw its outcome, so it may have been carried out."
 	case outcome.Allow:
-		result = "It was carried out (ALLOW)."
+		result = "It was carried out."
 	case outcome.Failed:
-		result = "It ran, and reported a failure (FAILED)."
+		result = "It ran, and reported a failure."
 	case outcome.Unknown:
-		result = "It may or may not have taken effect (UNKNOWN)."
+		result = "It may or may not have taken effect."
 	}
 	return "Seen before: you approved exactly this on " + earlier.Date() + ". " + result
 }

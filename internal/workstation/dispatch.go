@@ -116,7 +116,7 @@ func (u *unlocked) afterGate(r *request, refusal error) {
 		u.finish(r, withdrawn)
 	default:
 		// Nothing was consumed, so the next pulse may still do.
-		u.verdict = Verdict{State: gate.StateOf(refusal), Reason: refusal.Error(), At: u.config.now()}
+		u.verdict = verdictOn(refusal, u.config.now())
 		r.moveTo(Waiting, u.config.Uptime())
 	}
 }

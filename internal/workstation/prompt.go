@@ -115,7 +115,7 @@ func (v View) Prompt() Prompt {
 		return Prompt{
 			Topic: TopicStopped, Status: "Stopped", Title: "The gate is stopped",
 			Text: "Every request is refused until you resume. Tickets are kept. " +
-				"An act that was already dispatched cannot be undone.",
+				"An act that has already started cannot be undone.",
 		}.suggesting(OfferResume)
 	case v.WrongClock:
 		return Prompt{
@@ -135,7 +135,7 @@ func (v View) Prompt() Prompt {
 	case v.Result != nil:
 		next := v.idlePrompt()
 		return Prompt{
-			Topic: TopicResult, Status: string(v.Result.Outcome()), Title: DescribeRecord(*v.Result).Headline,
+			Topic: TopicResult, Status: v.Result.Outcome().Words(), Title: DescribeRecord(*v.Result).Headline,
 			Offers: next.Offers, Suggested: next.Suggested, Delegate: next.Delegate,
 		}
 	case v.Running > 0:

@@ -2,8 +2,10 @@ package workstation
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/link/message"
 	"github.com/pulse-qr/pulse-qr/pulse"
 	"github.com/pulse-qr/pulse-qr/qrwire"
@@ -24,6 +26,17 @@ type Verdict struct {
 	At    pulse.Millis
 }
 
+// Words heads a verdict that is shown as a notice.
+func (v Verdict) Words() string {
+	switch {
+	case v.State == pulse.Used && strings.Contains(v.Reason, "already"):
+		return "Already used"
+	case v.State == "", v.State == pulse.Live, strings.Contains(v.Reason, "heartbeat"):
+		return "Not accepted"
+	}
+	return outcome.Outcome(v.State).Words()
+}
+
 // quiet wraps a verdict that is no fault, so that no notice is shown for it.
 type quiet struct{ *gate.Refusal }
 
@@ -35,8 +48,8 @@ func newRefusal(state pulse.State, reason string) *gate.Refusal {
 
 // The verdicts on an approval. The first two are the good ones, and travel as errors like the rest.
 var (
-	accepted        = quiet{newRefusal(pulse.Live, "a fresh pulse, and the owner's permit for this exact act")}
-	permitKept      = quiet{newRefusal(pulse.Live, "the owner's permit, for an act that waits for those before it")}
+	accepted        = quiet{newRefusal(pulse.Live, "a fresh pulse, and the owner's approval of this exact act")}
+	permitKept      = quiet{newRefusal(pulse.Live, "the owner's approval, for an act that waits for those before it")}
 	errAlreadyUsed  = quiet{newRefusal(pulse.Used, "this approval was already used; each act needs its own")}
 	errNotTheOwners = newRefusal(pulse.Forged,
 		"this approval is not the paired phone's for this act; approve it on that phone")

@@ -100,7 +100,7 @@ func (u *unlocked) openInquiry(q *inquiry) (Reply, error) {
 	case err != nil, entry.ID == "", ended.Outcome == outcome.Pending:
 		return ended, err
 	case !ended.Outcome.Dispatched():
-		return Reply{}, fmt.Errorf("that request ended %s and was never dispatched, so there is nothing to look up",
+		return Reply{}, fmt.Errorf("that request ended %s and never ran, so there is nothing to look up",
 			ended.Outcome)
 	}
 	q.lines = ended.Lines

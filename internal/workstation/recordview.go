@@ -2,6 +2,7 @@ package workstation
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/document"
@@ -64,13 +65,20 @@ var findingHeadlines = map[outcome.Outcome]string{
 	outcome.Unknown: "Looked up: it cannot be told",
 }
 
+// namedOutcome finds where a logged reason, which speaks to a delegate, names another act's outcome.
+var namedOutcome = regexp.MustCompile(`\bended [A-Z]{4,}\b`)
+
+func inPlainWords(ended string) string {
+	return "ended as “" + outcome.Outcome(strings.TrimPrefix(ended, "ended ")).Words() + "”"
+}
+
 // DescribeRecord words a record.
 func DescribeRecord(r audit.Record) RecordView {
 	e := r.Entry
 	words := RecordView{
 		Headline: cmp.Or(recordHeadlines[r.Outcome()], payload.Escape(r.Receipt.Outcome)),
 		Subject:  payload.Escape(Dotted(e.Delegate, e.Route, e.Amount)),
-		Reason:   e.Reason,
+		Reason:   namedOutcome.ReplaceAllStringFunc(e.Reason, inPlainWords),
 		Next:     "The code is the receipt; scanning it is optional.",
 
 		Reconcilable: r.Outcome().Dispatched() || r.Outcome() == outcome.Lost,

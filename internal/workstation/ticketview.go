@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/gate"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/act/renewal"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -11,8 +12,11 @@ import (
 
 // TicketView is a delegate's ticket as every front end shows it.
 type TicketView struct {
-	Hash      pulse.Hash
-	State     pulse.State
+	Hash  pulse.Hash
+	State pulse.State
+	// Words says plainly whether the ticket can act. CanAsk is true if it can.
+	Words     string
+	CanAsk    bool
 	Heartbeat bool
 	ExpiresAt time.Time
 	// Ended says that the ticket is revoked or expired.
@@ -56,6 +60,8 @@ func (v View) TicketOf(d DelegateView) *TicketView {
 	ticket := &TicketView{
 		Hash:      policy.TicketHash,
 		State:     lease.State(v.Now),
+		Words:     v.ticketWords(d),
+		CanAsk:    v.CanAsk(d),
 		Heartbeat: policy.Heartbeat.Required(),
 		ExpiresAt: signed.ExpiresAt.Time(),
 		Ended:     lease.Over(v.Now) != nil,
@@ -104,15 +110,23 @@ func (v View) CanAsk(d DelegateView) bool {
 	return d.Lease != nil && d.Lease.Over(v.Now) == nil && !d.Lease.Spent.Exhausted(d.Lease.Terms.Ticket)
 }
 
-// Standing says in a word or three how long a delegate can still ask, or why it cannot.
-func (v View) Standing(d DelegateView) string {
+// ticketWords passes over the pulse, which is absent or used between any two acts of a healthy ticket.
+func (v View) ticketWords(d DelegateView) string {
 	switch {
 	case d.Lease == nil:
 		return "No ticket"
 	case d.Lease.Over(v.Now) != nil:
-		return string(gate.StateOf(d.Lease.Over(v.Now)))
+		return outcome.Outcome(gate.StateOf(d.Lease.Over(v.Now))).Words()
 	case !v.CanAsk(d):
-		return string(pulse.Used)
+		return outcome.Used.Words()
+	}
+	return "Ready"
+}
+
+// Standing says in a word or three how long a delegate can still ask, or why it cannot.
+func (v View) Standing(d DelegateView) string {
+	if !v.CanAsk(d) {
+		return v.ticketWords(d)
 	}
 	return renewal.Span((d.Lease.Terms.Ticket.ExpiresAt - v.Now).Duration()) + " left"
 }
@@ -129,9 +143,9 @@ func (d DelegateView) PulseWindow(now pulse.Millis) (left pulse.Millis, words st
 	}
 	switch {
 	case left == 0:
-		return 0, "No fresh pulse"
+		return 0, "No approval in view"
 	case lease.PulseUsed:
-		return left, "Pulse used"
+		return left, "Approval used"
 	}
-	return left, "Window open"
+	return left, "Approval valid"
 }

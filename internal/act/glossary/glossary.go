@@ -2,6 +2,8 @@
 package glossary
 
 import (
+	"regexp"
+
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
 	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 )
@@ -27,6 +29,12 @@ var meanings = map[string]string{
 	"Not paired":            "No phone can approve acts here yet, so every request is refused.",
 	"Pairing":               "The phone and the workstation are learning each other's keys.",
 	"New ticket":            "A ticket says what a delegate may ask for, how much, and until when.",
+}
+
+// Jargon matches the specification's words, which no screen but the lab's may show.
+func Jargon() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:\b(leases?|permit(s|ted)?|dispatch\w*|mend(s|ed|ing)?|its word)\b)|` +
+		`\b(LIVE|SILENT|USED|EXPIRED|REVOKED|FORGED|ALLOW|FAILED|UNKNOWN|DENIED|REFUSED|WITHDRAWN|STOPPED|ENROLLED)\b`)
 }
 
 // Explain says what a chip's text means, or returns "" if there is nothing to add.

@@ -18,6 +18,7 @@ func TestTheLabShowsBothAppsAndTheGatesReasons(t *testing.T) {
 	window := widgetstest.Open(t, fyne.NewSize(1360, 860), func(window fyne.Window) fyne.CanvasObject {
 		return content(t.Context(), window, l, Options{})
 	})
+	window.Technical = true
 	window.Sees("the money, are simulated", "Paired, with a practice ticket", "The lease is SILENT")
 	window.Tap("Ask for a payment")
 	window.Sees("12.50 USD to", "local asks for pay", "Slide to approve")

@@ -66,7 +66,7 @@ func AroundCode(v phone.View, cameraErr error) Code {
 	case v.Revoke != nil:
 		w.Title, w.Subject = "Revoked on this phone", "for "+v.Revoke.Delegate+" on "+v.Revoke.Workstation
 		w.Step = "Turn the webcam on, and show it this"
-		w.Hint = "On the workstation, choose “Scan a revoke” or type listen. " + thenScan("its word")
+		w.Hint = "On the workstation, choose “Scan a revoke” or type listen. " + thenScan("its acknowledgement")
 		w.Warning, w.Done = strings.TrimSpace("Not yet acknowledged. "+v.Revoke.Problem), "Later"
 	case v.List != nil:
 		w.Title, w.Subject = words.Either(v.List.Stage == phone.Denied, "Denied", "Approved"), v.List.Summary
@@ -115,7 +115,7 @@ func Mode(act *phone.ActView) (words.Tone, string) {
 
 // Receipt is an ended act's outcome, or why there is none.
 func Receipt(act *phone.ActView) string {
-	return cmp.Or(string(act.Outcome), words.Either(act.Ending.Kind == phone.Running, "Not yet", "Not scanned"))
+	return cmp.Or(act.Outcome.Words(), words.Either(act.Ending.Kind == phone.Running, "Not yet", "Not scanned"))
 }
 
 // EndingTone is the colour that goes with an ending's words.

@@ -1,7 +1,10 @@
 package phonewords
 
 import (
+	"slices"
+
 	"github.com/pulse-qr/pulse-qr/camera"
+	"github.com/pulse-qr/pulse-qr/internal/act/glossary"
 	"github.com/pulse-qr/pulse-qr/internal/ui/words"
 )
 
@@ -13,7 +16,7 @@ var (
 	Welcome = News{"You have the last word",
 		"When an agent on your workstation wants to pay, send or sign, you read the exact act here, and decide."}
 	Locked   = News{"Pulse QR is locked", "Nothing can be approved until you unlock it."}
-	NoCamera = News{"The camera is not working", "Scanning starts by itself once that is mended."}
+	NoCamera = News{"The camera is not working", "Scanning starts by itself once it works."}
 	Enrolled = News{"The ticket is active",
 		"The workstation has it. When the delegate asks for something, scan the workstation's code."}
 	Acknowledged = News{"Revoke acknowledged",
@@ -22,16 +25,10 @@ var (
 		"A ticket says what a delegate may ask you for. Pair with a workstation to grant one."}
 	NoDecisions = News{"No decisions yet", "What you approve or deny is listed here."}
 
-	Help = []News{
-		{"One approval, one act", "An approval covers exactly what you read, once. " +
-			"ALLOW means that the workstation's gate let it through. It is not legal authority."},
-		{"What a scan proves", "A scan proves neither presence nor distance: " +
-			"a code can be filmed and passed on. Approve only what you expect."},
-		{"PULSE ONLY", "The ticket asks for no heartbeat. " +
-			"Each approval still needs this phone's signed pulse, which lasts five seconds."},
-		{"If you lose this phone",
-			"Replace the phone on each workstation. That ends every ticket, and keeps its routes and history."},
-	}
+	Help = append(slices.Clip(glossary.Limits), glossary.Topic{
+		Title: "If you lose this phone",
+		Text:  "Replace the phone on each workstation. That ends every ticket, and keeps its routes and history.",
+	})
 
 	// Cameras explains a handset's two.
 	Cameras = map[string]News{

@@ -35,7 +35,9 @@ type typesetter struct {
 }
 
 var (
-	codeFace    = face{size: 13, height: 19, style: fixed}
+	// Fyne rounds a baseline down to a whole pixel, and cuts what then hangs below the line. At this
+	// size the baseline is on a pixel already. At 13 a g loses its tail, and reads as a q.
+	codeFace    = face{size: 14, height: 20, style: fixed}
 	headingFace = face{size: 15, height: 22, style: bold, color: theme.ColorNameForeground}
 	detailFace  = face{size: 12.5, height: 22, color: ColorMuted}
 	warningFace = face{size: 12.5, height: 20, style: bold, color: theme.ColorNameWarning}

@@ -138,7 +138,7 @@ func TestWrongClockIsResetOnlyOnPurpose(t *testing.T) {
 	if d.view().Delegates[0].Lease == nil {
 		t.Fatal("a second Enter ended the ticket")
 	}
-	d.Tap("Mend the clock…")
+	d.Tap("Reset the clock…")
 	d.Tap("End every ticket, and reset")
 	d.Sees("Get a ticket…")
 }

@@ -102,10 +102,10 @@ func (c *cameraCard) update(v workstation.View) {
 	notice := widgets.Reason(v.Notice)
 	c.offText.Set(cmp.Or(notice, "The camera is off."))
 
-	tone, heading, advice := widgets.Plain, "Looking for a code", "A scan proves neither presence nor distance."
+	tone, heading, advice := widgets.Plain, "Looking for a code", "Hold the phone's code up to the camera."
 	switch s := c.sight; {
 	case notice != "":
-		tone, heading, advice = widgets.Bad, cmp.Or(string(v.Verdict.State), "Not accepted"), notice
+		tone, heading, advice = widgets.Bad, v.Verdict.Words(), notice
 	case v.Need > 0:
 		heading = fmt.Sprintf("Read %d of %d frames", v.Have, v.Need)
 		advice = cmp.Or(s.Advice.String(), "Hold the phone still.")

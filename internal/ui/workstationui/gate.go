@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
-	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -16,7 +15,7 @@ import (
 // drainTick is how often the bar of the pulse's five seconds moves between views.
 const drainTick = 100 * time.Millisecond
 
-// gateCard shows one lease: its state, its five-second window and what it has left.
+// gateCard shows one ticket: its state, its five-second window and what it has left.
 type gateCard struct {
 	*ui
 	content           fyne.CanvasObject
@@ -62,7 +61,11 @@ func (g *gateCard) update() {
 	if ticket == nil {
 		return
 	}
-	g.state.Set(stateTone(ticket.State), string(ticket.State))
+	tone := widgets.Warn
+	if ticket.CanAsk {
+		tone = widgets.Good
+	}
+	g.state.Set(tone, ticket.Words)
 	g.mode.Set(widgets.Muted, heartbeat.Mode(ticket.Heartbeat))
 	g.remaining.Set(remaining(d.Name, ticket, g.route))
 
@@ -71,7 +74,7 @@ func (g *gateCard) update() {
 		words += fmt.Sprintf(" · %.1f s", left.Duration().Seconds())
 	}
 	g.window.Set(words)
-	g.bar.Set(stateTone(ticket.State), float64(left), float64(pulse.Window))
+	g.bar.Set(tone, float64(left), float64(pulse.Window))
 	if left > 0 && !g.ticking {
 		g.ticking = true
 		time.AfterFunc(drainTick, func() {
@@ -94,15 +97,4 @@ func remaining(delegate string, ticket *workstation.TicketView, route string) st
 		text += budget.LeftText + " on " + budget.Route + " and "
 	}
 	return text + widgets.Count(ticket.UsesLeft, "use") + " left."
-}
-
-// stateTone is calm for SILENT and USED, where a lease rests between acts.
-func stateTone(state pulse.State) widgets.Tone {
-	switch state {
-	case pulse.Silent:
-		return widgets.Muted
-	case pulse.Used:
-		return widgets.Accent
-	}
-	return widgets.OutcomeTone(outcome.Outcome(state))
 }

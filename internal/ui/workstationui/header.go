@@ -23,7 +23,7 @@ type header struct {
 	stop      *widgets.Button
 
 	waiting, stopped, fault, sameUser, problem *widgets.Note
-	mendClock                                  *widgets.Button
+	resetClock                                 *widgets.Button
 }
 
 func newHeader(u *ui) *header {
@@ -44,11 +44,11 @@ func newHeader(u *ui) *header {
 	inset := container.New(layout.NewCustomPaddedLayout(0, 0, margin, margin), items)
 	h.bar = widgets.Column(0, widgets.Fill(widgets.ColorSurface, inset), widget.NewSeparator())
 
-	h.mendClock = widgets.NewButton("Mend the clock…", nil, func() { u.open(u.clockSheet()) })
+	h.resetClock = widgets.NewButton("Reset the clock…", nil, func() { u.open(u.clockSheet()) })
 	h.waiting = widgets.NewBanner(
 		widgets.NewButton("Show it", nil, func() { u.turnTo(nowTab) }).As(widget.HighImportance),
 	)
-	h.fault, h.sameUser = widgets.NewBanner(h.mendClock), widgets.NewBanner()
+	h.fault, h.sameUser = widgets.NewBanner(h.resetClock), widgets.NewBanner()
 	h.problem = widgets.NewBanner(widgets.NewButton("Dismiss", nil, func() { u.showError(nil) }))
 	h.content = widgets.Column(0, h.bar, container.New(banners{}, h.waiting, h.stopped, h.fault, h.sameUser, h.problem))
 	return h
@@ -81,7 +81,7 @@ func (h *header) update(v workstation.View) {
 	h.waiting.Set(widgets.Accent, waiting)
 	h.stopped.Set(widgets.Warn, stopped)
 	h.fault.Set(widgets.Bad, fault)
-	widgets.Show(h.mendClock, v.WrongClock)
+	widgets.Show(h.resetClock, v.WrongClock)
 	h.sameUser.Set(widgets.Warn, sameUser)
 }
 

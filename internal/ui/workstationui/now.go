@@ -134,7 +134,7 @@ func blankOf(v workstation.View) blank {
 	case v.Phase == workstation.Stopped:
 		return blank{title: "Stopped", text: "No approval counts until you resume.", halted: true}
 	case v.Fault != "":
-		return blank{title: "The gate cannot work", text: "It fails closed until the fault is mended.", halted: true}
+		return blank{title: "The gate cannot work", text: "It refuses every request until the fault is fixed.", halted: true}
 	}
 	return blank{title: "Nothing is waiting", text: "When a delegate asks for something, its code appears here."}
 }

@@ -33,7 +33,7 @@ func TestFromPairingToAFirstActByKeyboard(t *testing.T) {
 	d.Shortcut(fyne.KeyReturn)
 	d.Sees("A ticket for local")
 	d.ok(d.rig.Grant(nil))
-	d.Sees("Ticket granted", "SILENT", "PULSE ONLY", "1,000.00 USD")
+	d.Sees("Ticket granted", "Ready", "PULSE ONLY", "1,000.00 USD")
 
 	d.Key(fyne.KeyReturn)
 	d.Sees("12.50 USD to Ada's Bakery", "local asks for pay", "2:00 left")

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/glossary"
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/workstation"
@@ -75,6 +76,7 @@ func newSettingsPage(u *ui) *page {
 				section("Bad days",
 					setting("Wrong clock", "For a clock that was once set far ahead. Ends every ticket.", clock)),
 				section("Keyboard", u.keyHelp()),
+				section("Good to know", limits()),
 			}
 		})
 }
@@ -112,6 +114,14 @@ func modifier() string {
 		return "Cmd+"
 	}
 	return "Ctrl+"
+}
+
+func limits() fyne.CanvasObject {
+	column := widgets.Column(widgets.Gap)
+	for _, topic := range glossary.Limits {
+		column.Add(widgets.Column(2, widgets.Strong(topic.Title), widgets.Body(topic.Text).Toned(widgets.Muted)))
+	}
+	return column
 }
 
 func (u *ui) keyHelp() fyne.CanvasObject {
@@ -185,7 +195,7 @@ func (u *ui) lostPhoneSheet() *sheet {
 
 func (u *ui) clockSheet() *sheet {
 	return u.newForm(form{
-		title: "Mend the clock", action: "End every ticket, and reset", danger: true,
+		title: "Reset the clock", action: "End every ticket, and reset", danger: true,
 		intro: "The gate never lets time run backwards, or an old approval could count again.",
 		fields: []fyne.CanvasObject{
 			widgets.Well(widgets.Pad(8, widgets.Field("This computer's clock says", when(u.now())))),

@@ -72,8 +72,7 @@ func newTicketsPage(u *ui) *page {
 				cards = append(cards, u.delegateCard(d, v))
 			}
 			return append(cards, widgets.Caption("To revoke a ticket, choose it on the phone, "+
-				"then press “Scan a revoke” under Now. "+
-				"Neither PULSE ONLY nor a heartbeat proves that a person is holding the phone."))
+				"then press “Scan a revoke” under Now."))
 		},
 	)
 }
@@ -102,9 +101,6 @@ func (u *ui) delegateCard(d workstation.DelegateView, v workstation.View) fyne.C
 		column.Add(meter("Uses", uses, ticket.UsesLeft, ticket.MaxUses))
 		for _, budget := range ticket.Budgets {
 			column.Add(budgetRow(budget))
-		}
-		if ticket.Heartbeat {
-			column.Add(widgets.Caption(heartbeat.Caveat))
 		}
 	}
 	if row := u.agentRow(d); row != nil {

@@ -225,10 +225,10 @@ func (s Subject) routes() result {
 	switch {
 	case firstStep.Action != remedy.None:
 		found := problem(strings.Join(problems, "; "))
-		found.advice, found.step = "Mend each, starting", firstStep
+		found.advice, found.step = "Fix each, starting", firstStep
 		return found
 	case len(problems) > 0:
-		return problem(strings.Join(problems, "; ")).fix("Mend each, and check them", remedy.CheckRoutes)
+		return problem(strings.Join(problems, "; ")).fix("Fix each, and check them", remedy.CheckRoutes)
 	case len(s.Status.Routes) == 0:
 		return warning("They are not loaded until the gate is unlocked.").fix("Check them", remedy.CheckRoutes)
 	}

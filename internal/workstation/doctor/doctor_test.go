@@ -14,10 +14,10 @@ func TestEachFrontEndWordsAFixForItself(t *testing.T) {
 	if finding.Level != Problem || finding.Detail != "mail: it needs TOKEN" {
 		t.Errorf("got %+v", finding)
 	}
-	if finding.Fix != "Mend each, starting with: pulse-qr-agent secret set TOKEN" {
+	if finding.Fix != "Fix each, starting with: pulse-qr-agent secret set TOKEN" {
 		t.Errorf("a terminal says %q", finding.Fix)
 	}
-	if fix := finding.FixBy(func(remedy.Step) string { return "here" }); fix != "Mend each, starting here" {
+	if fix := finding.FixBy(func(remedy.Step) string { return "here" }); fix != "Fix each, starting here" {
 		t.Errorf("another front end says %q", fix)
 	}
 }

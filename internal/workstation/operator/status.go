@@ -126,6 +126,8 @@ type Ticket struct {
 	ExpiresAt time.Time   `json:"expiresAt"`
 	Budgets   []Budget    `json:"budgets"`
 	Warning   string      `json:"warning,omitzero"`
+	// Words is the ticket's standing for people.
+	Words string `json:"-"`
 }
 
 // Budget is one route of a ticket, in minor units. Shown says what is left, in words.
@@ -203,7 +205,7 @@ func ticketOf(v workstation.View, d workstation.DelegateView) *Ticket {
 	}
 	ticket := &Ticket{
 		Hash: t.Hash, State: t.State, Heartbeat: t.Heartbeat,
-		UsesLeft: t.UsesLeft, ExpiresAt: t.ExpiresAt, Warning: d.Warning,
+		UsesLeft: t.UsesLeft, ExpiresAt: t.ExpiresAt, Warning: d.Warning, Words: t.Words,
 	}
 	for _, b := range t.Budgets {
 		budget := Budget{Route: b.Route, Total: b.Total, Left: b.Left, Shown: b.Words(), Change: b.Change}

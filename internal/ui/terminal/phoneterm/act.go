@@ -5,11 +5,20 @@ import (
 	"strings"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/heartbeat"
+	"github.com/pulse-qr/pulse-qr/internal/act/outcome"
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
 	"github.com/pulse-qr/pulse-qr/internal/act/reading"
 	"github.com/pulse-qr/pulse-qr/internal/phone"
 	"github.com/pulse-qr/pulse-qr/internal/ui/terminal"
 )
+
+// nameOf gives a person plain words, and a script the outcome's own name.
+func (s *phoneScreen) nameOf(ended outcome.Outcome) string {
+	if s.paged {
+		return ended.Words()
+	}
+	return string(ended)
+}
 
 func (s *phoneScreen) describeAct(pg *terminal.Page, a *phone.ActView) {
 	seconds := int(a.Left.Seconds())
@@ -21,7 +30,7 @@ func (s *phoneScreen) describeAct(pg *terminal.Page, a *phone.ActView) {
 	case a.Stage == phone.Denied:
 		pg.Say("Denied. Show this code to the camera of %s, or let the request lapse.", a.Workstation)
 	case a.Stage == phone.Ended && a.Outcome != "":
-		pg.Say("Receipt from %s: %s.", a.Workstation, a.Outcome)
+		pg.Say("Receipt from %s: %s.", a.Workstation, s.nameOf(a.Outcome))
 	case a.Ending.Kind == phone.Running:
 		pg.Say("%s has your approval.", a.Workstation)
 	case a.Stage == phone.Ended && a.Reserved:

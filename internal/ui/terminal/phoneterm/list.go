@@ -173,7 +173,7 @@ func (s *phoneScreen) rowLines(list *phone.ListView) []string {
 			status = "Waiting" // approve takes both, and a pipe gets the page anew at each change
 		}
 		if row.Outcome != "" {
-			status += ", " + string(row.Outcome)
+			status += ", " + s.nameOf(row.Outcome)
 		}
 		if row.Flag != "" && row.CanOpen {
 			status += "; " + strings.ToLower(row.Flag)

@@ -142,7 +142,7 @@ func workstationPage(s operator.Status) terminal.Page {
 			fields.Field(field.Label, field.Text)
 		}
 		pg.Details(append(fields.Body, waitingLines(s)...))
-		pg.Footer = fmt.Sprintf("%s, %s, %d s left. ", s.Act.State, heartbeat.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
+		pg.Footer = fmt.Sprintf("%s, %d s left. ", heartbeat.Mode(s.Act.Heartbeat), s.Act.SecondsLeft)
 	case workstation.TopicProposal:
 		pg.Say("A ticket for %s: scan this code with the phone, grant it there, "+
 			"then show the phone's code to the camera.", s.ProposedFor)
@@ -193,7 +193,7 @@ func overview(s operator.Status) []string {
 		pg.Say("Approved and running: %d", s.Running)
 	}
 	if s.Last != nil {
-		pg.Say("Last: %s %s", s.Last.Outcome, s.Last.Summary)
+		pg.Say("Last: %s. %s", s.Last.Outcome.Words(), s.Last.Summary)
 	}
 	for _, d := range s.Delegates {
 		t := d.Ticket
@@ -204,7 +204,7 @@ func overview(s operator.Status) []string {
 		pg.Say(
 			"Delegate %s: %s, %s, %d uses left, until %s. %s",
 			d.Name,
-			t.State,
+			t.Words,
 			heartbeat.Mode(t.Heartbeat),
 			t.UsesLeft,
 			t.ExpiresAt.Local().Format(time.DateTime),

@@ -11,15 +11,21 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
 
+	"github.com/pulse-qr/pulse-qr/internal/act/glossary"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 )
 
 // Window is a test window whose goroutine is the test's: what fyne.Do is given runs in Drain and Until.
 type Window struct {
 	fyne.Window
+	// Technical lets the window show jargon. Otherwise a test fails on each screen that it sees any on.
+	Technical bool
+
 	t     testing.TB
 	queue chan func()
 }
+
+var jargon = glossary.Jargon()
 
 type queuedApp struct {
 	fyne.App
@@ -120,6 +126,11 @@ func Words(root fyne.CanvasObject) string {
 
 // Shows reports whether a text is drawn now.
 func (w *Window) Shows(text string) bool {
+	for _, drawn := range All[*canvas.Text](w.Content()) {
+		if !w.Technical && jargon.MatchString(drawn.Text) {
+			w.t.Fatalf("the screen says %q, which is not plain words", drawn.Text)
+		}
+	}
 	return strings.Contains(Words(w.Content()), strings.ReplaceAll(text, " ", ""))
 }
 

@@ -101,7 +101,7 @@ func (s *Session) serve(orders *gob.Decoder) error {
 	}
 	s.send(report{})
 	if err := orders.Decode(&next); err != nil || !next.Go {
-		return errors.New("the act was not dispatched")
+		return errors.New("the act was not started")
 	}
 
 	stoppable, stop := context.WithCancelCause(context.Background())
