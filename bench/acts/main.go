@@ -23,6 +23,7 @@ type commands struct {
 
 	Dispatch dispatchCommand `cmd:"" help:"From approval bytes to the start of dispatch."`
 	HTTP     httpCommand     `cmd:"" name:"http" help:"From approval bytes to a provider's first byte."`
+	Search   searchCommand   `cmd:"" help:"Searching a long history, in both apps."`
 	History  historyCommand  `cmd:"" help:"What a long history costs a request, and log verify."`
 }
 

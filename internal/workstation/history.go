@@ -22,7 +22,7 @@ import (
 // wholeLog is the log as it stands, to be read outside the loop, and its index.
 func (w *Workstation) wholeLog() (log audit.Selection, index *history.Index, err error) {
 	err = w.loop.Read(func() error {
-		if w.stored == nil {
+		if w.stored == nil || w.storage.Database() == nil { // the second, once it is closed
 			return ErrNotSetUp
 		}
 		log.DB, index = w.storage.Database(), &w.stored.index

@@ -29,7 +29,6 @@ import (
 	"github.com/pulse-qr/pulse-qr/gate"
 	"github.com/pulse-qr/pulse-qr/internal/event"
 	"github.com/pulse-qr/pulse-qr/internal/link/watcher"
-	"github.com/pulse-qr/pulse-qr/internal/platform/uptime"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/display"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
 	"github.com/pulse-qr/pulse-qr/pulse"
@@ -67,7 +66,7 @@ func (c Config) withDefaults() *Config {
 		c.Clock = time.Now
 	}
 	if c.Uptime == nil {
-		c.Uptime = uptime.Now
+		c.Uptime = systemUptime
 	}
 	if c.Random == nil {
 		c.Random = rand.Reader

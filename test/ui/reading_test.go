@@ -24,7 +24,7 @@ var typeStyles = []struct {
 	style fyne.TextStyle
 }{
 	{15, bold}, {17, bold}, {24, bold}, {32, bold}, {size: 15}, {size: 17}, {size: 12.5}, {12.5, bold},
-	{13, fyne.TextStyle{Monospace: true}},
+	{14, fyne.TextStyle{Monospace: true}},
 }
 
 var bold = fyne.TextStyle{Bold: true}

@@ -125,7 +125,7 @@ func (u *ui) buttonFor(offer workstation.Offer, prompt workstation.Prompt, v wor
 	case workstation.OfferResume:
 		return "Resume", func() { u.do(u.w.Resume) }
 	case workstation.OfferResetClock:
-		return "Mend the clock…", func() { u.open(u.clockSheet()) }
+		return "Reset the clock…", func() { u.open(u.clockSheet()) }
 	case workstation.OfferAddDelegate:
 		return "Add a delegate…", func() { u.open(u.addDelegateSheet()) }
 	case workstation.OfferTicket:
