@@ -1,3 +1,4 @@
+.PHONY: bench-search
 .PHONY: python-libraries lint-python conformance fuzz bench bench-dispatch bench-history test-faults fault-tools
 
 test: python-libraries fault-tools
@@ -41,7 +42,10 @@ fuzz:
 
 # Each prints its figures beside their targets, and fails on a miss. One at a time, even under -j.
 bench:
-	$(MAKE) -j1 --keep-going bench-dispatch bench-http bench-request bench-reader bench-git bench-history
+	$(MAKE) -j1 --keep-going bench-dispatch bench-http bench-request bench-reader bench-git bench-search bench-history
+
+bench-search:
+	go run ./bench/acts search
 
 bench-dispatch:
 	go run ./bench/acts dispatch

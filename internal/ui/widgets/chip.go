@@ -35,8 +35,8 @@ func (e *explainer) Tapped(*fyne.PointEvent) {
 	if screen == nil {
 		return
 	}
-	card := Card(Column(Tight, Strong(e.title), Body(e.meaning)))
-	width := min(widest, screen.Size().Width-2*Gap)
+	card := Pad(Gap, Column(Tight, Strong(e.title), Body(e.meaning)))
+	width := min(widest, screen.Size().Width-2*Wide)
 	card.Resize(fyne.NewSize(width, card.MinSize().Height)) // the text wraps, and only then has its height
 	popUp := widget.NewPopUp(container.NewGridWrap(fyne.NewSize(width, card.MinSize().Height), card), screen)
 	popUp.ShowAtPosition(driver.AbsolutePositionForObject(e).AddXY(0, e.Size().Height+Tight))
