@@ -41,19 +41,12 @@ func (d density) run(walls int, white uint8) density {
 var (
 	// A good camera takes a short bulk or any message in a few walls, so poor ones can have half of the time.
 	shortCycle, messageCycle = dimCycle(6), dimCycle(12)
-	// middleCycle keeps a phone's waits short.
-	middleCycle = []density{
+	// longCycle is for speed, in stretches that keep a phone's waits short.
+	longCycle = []density{
 		usualCamera.run(28, 255), sharpCamera.run(12, 255), blurredCamera.run(3, 255),
 		usualCamera.run(28, 255), sharpCamera.run(16, 255), webcam.run(3, 255),
 		usualCamera.run(28, 255), sharpCamera.run(12, 255), blurredCamera.run(3, 255),
 		usualCamera.run(20, 255), sharpCamera.run(16, 255), poorCamera.run(4, 200), usualCamera.run(8, 200),
-	}
-	// longCycle has the same shares in fewer stretches, since a scanner loses a wall or two to each new grid.
-	longCycle = []density{
-		usualCamera.run(28, 255), oddWall(255), usualCamera.run(28, 255), sharpCamera.run(28, 255),
-		blurredCamera.run(6, 255), webcam.run(3, 255),
-		usualCamera.run(24, 255), oddWall(255), usualCamera.run(24, 255), sharpCamera.run(28, 255),
-		poorCamera.run(4, 200), usualCamera.run(8, 200),
 	}
 )
 
@@ -85,14 +78,11 @@ func oddWall(white uint8) density {
 
 // cycleFor takes the length of the bulks.
 func cycleFor(length int) []density {
-	const aboutASecond = 256 << 10
 	switch {
 	case length == 0:
 		return messageCycle
 	case length <= wholeMonitor:
 		return shortCycle
-	case length <= aboutASecond:
-		return middleCycle
 	}
 	return longCycle
 }

@@ -18,17 +18,13 @@ const (
 	// maxNeed leaves three symbols in four to lose.
 	maxNeed = Symbols / 4
 
-	// Larger symbols double from secondSymbol, so that they fill a monitor's codes, which hold 553 or 823 bytes.
-	smallestSymbol, secondSymbol = 16, 34
-	smallestBlock                = 1024
+	smallestSymbol = 16
+	smallestBlock  = 1024
 )
 
 // Shape gives the size of each symbol for data of some length, and how many of them give the data back.
 func Shape(length int) (size, need int) {
-	size = smallestSymbol
-	for larger := secondSymbol; size*maxNeed < length; larger *= 2 {
-		size = larger
-	}
+	size = max(smallestSymbol, 2*((length+2*maxNeed-1)/(2*maxNeed)))
 	return size, (length + size - 1) / size
 }
 
