@@ -37,11 +37,11 @@ func TestFromFirstRunToRevoke(t *testing.T) {
 func (d *desk) firstRun() {
 	d.startAgent("")
 	d.agent.fitWindow()
-	d.agent.sees("Welcome to Pulse QR")
-	d.agent.enter(apps.Passphrase, apps.Passphrase)
-	d.agent.clickAt(d.agent.sees("I have written it down"))
-	d.agent.click("Continue to pairing")
+	d.setUpWorkstation(d.Dir)
+	d.setUpPhone()
+}
 
+func (d *desk) setUpPhone() {
 	// X11 gives the mobile build no keys. On a real phone the key store takes the passphrase's place.
 	if d.mobile {
 		d.startPhone("passphrase")

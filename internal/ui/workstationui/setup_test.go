@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets"
 	"github.com/pulse-qr/pulse-qr/internal/ui/widgets/widgetstest"
@@ -142,4 +143,21 @@ func TestANoticeGoesWithTimeOrTheNextRequest(t *testing.T) {
 		event()
 		d.Until("the notice to go", func() bool { return !d.Shows("Added the route") })
 	}
+}
+
+func TestTheSmallestWindowShowsAnActsFieldsUnderABanner(t *testing.T) {
+	d := ready(t)
+	d.ok(d.rig.Workstation.AllowSameUser(true, d.rig.RecoveryKey))
+	d.Resize(fyne.NewSize(864, 480))
+	d.rig.Ask("pay", "to=Bo", "amount=1")
+	d.Sees("local asks for", "PULSE ONLY", "could take the credentials")
+	d.Content().Refresh()
+	at := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	reader := widgetstest.All[*widgets.Reader](d.Content())[0]
+	for _, text := range widgetstest.All[*canvas.Text](reader) {
+		if text.Text == "Bo" && at(text).Y+text.MinSize().Height <= at(reader).Y+reader.Size().Height {
+			return
+		}
+	}
+	t.Errorf("the first field is not within the act's %v", reader.Size())
 }
