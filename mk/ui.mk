@@ -1,9 +1,10 @@
 .PHONY: test-ui bench-reader
 
 # Touches on Fyne's mobile canvas, then both apps' real windows under Xvfb.
+# As root, it also makes and removes two OS accounts, to connect an AI agent.
 # RUN=Pattern picks tests; screenshots go to bin/ui/shots.
 test-ui: window-libraries
-	@scripts/need xvfb xdotool libgl1-mesa-dri libegl-dev libgles-dev
+	@scripts/need xvfb xdotool libgl1-mesa-dri libegl-dev libgles-dev openbox xclip sudo dbus-daemon
 	go test -tags mobile -run '^TestTouch' ./internal/ui/phoneui
 	go build -o bin/ui/ ./cmd/...
 	go build -tags mobile -o bin/ui/pulse-qr-phone-mobile ./cmd/pulse-qr-phone

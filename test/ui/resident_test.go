@@ -32,7 +32,7 @@ func TestTheGateOutlivesItsWindow(t *testing.T) {
 	request := d.ask("Ana Lima", "3")
 	d.agent.sees("3.00 USD")
 	notifications(1)
-	d.agent.press("alt+F4")
+	d.agent.closeWindow()
 	d.agent.sees("Keep running")
 	d.agent.save("quit")
 	d.agent.press("Return")
@@ -42,16 +42,22 @@ func TestTheGateOutlivesItsWindow(t *testing.T) {
 	notifications(0)
 
 	session.AddTray()
-	d.agent.press("alt+F4")
+	d.agent.closeWindow()
 	d.agent.loses("Check-up")
 	launch().Exits(0)
 	d.agent.sees("Check-up")
 
-	d.agent.press("alt+F4")
+	d.agent.closeWindow()
 	d.agent.loses("Check-up")
 	d.ask("Bo", "4")
 	d.agent.sees("4.00 USD")
 	notifications(1)
 	d.Agent.Quit()
 	notifications(0)
+}
+
+// closeWindow presses the window manager's own button, which is above the smallest window's right corner.
+func (d *display) closeWindow() {
+	d.t.Helper()
+	d.xdotool("getactivewindow", "mousemove", "--window", "%1", "--", 854, -11, "sleep", 0.1, "click", 1)
 }

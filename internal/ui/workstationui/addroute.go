@@ -36,6 +36,7 @@ type routeForm struct {
 	name     *input
 	answers  map[string]*input
 	secret   *secretValue
+	lookUp   *check
 	phone    *widgets.Slot
 	mistake  *widgets.Note
 	// loading says that a preview is being made, and stale that there was typing since it began.
@@ -47,6 +48,7 @@ func (u *ui) routeSheet(choice draft.Choice) *sheet {
 		ui: u, template: choice.Template, name: u.newInput("Name", ""), answers: map[string]*input{},
 		secret: u.newSecretValue("Its value"), phone: widgets.NewSlot(), mistake: widgets.NewBanner(),
 	}
+	f.lookUp = u.newCheck("The provider finds a payment at ADDRESS/IDEMPOTENCY-KEY", false)
 	var needed, others []fyne.CanvasObject
 	for _, q := range draft.Questions(choice.Template) {
 		answer := u.newInput(q.Label, q.Sample)
@@ -70,6 +72,9 @@ func (u *ui) routeSheet(choice draft.Choice) *sheet {
 	for row := range slices.Chunk(append([]fyne.CanvasObject{f.name}, others...), 2) {
 		fields = append(fields, sideBySide(row...))
 	}
+	if draft.GuessesLookUp(choice.Template) {
+		fields = append(fields, f.lookUp)
+	}
 	preview := widgets.Column(8, widgets.Caption("On the phone, with made-up values"), f.mistake, widgets.Grow(f.phone))
 	return u.newForm(form{
 		title: choice.Title, action: "Add the route", fields: fields, beside: preview,
@@ -92,7 +97,7 @@ func sideBySide(inputs ...fyne.CanvasObject) fyne.CanvasObject {
 func (f *routeForm) routeName() string { return draft.TidyName(f.name.text()) }
 
 func (f *routeForm) draft() draft.Draft {
-	d := draft.Draft{Template: f.template, Answers: map[string]string{}}
+	d := draft.Draft{Template: f.template, Answers: map[string]string{}, NoLookUp: !f.lookUp.Checked}
 	for key, answer := range f.answers {
 		d.Answers[key] = answer.text()
 	}

@@ -50,9 +50,9 @@ func TestARouteIsAddedFromAFormWithThePhonesViewBesideIt(t *testing.T) {
 	d.Sees("Added the route payment", "The secret PROVIDER_TOKEN is set")
 
 	answers := map[string]string{draft.Address: "https://bank.test/pay", draft.Limit: "75,5"}
-	want, _ := draft.Draft{Template: "payment", Answers: answers}.Text()
+	want, _ := draft.Draft{Template: "payment", Answers: answers, NoLookUp: true}.Text()
 	got, _ := os.ReadFile(filepath.Join(d.rig.Workstation.Dir(), workstation.RoutesFolder, "payment.toml"))
-	if string(got) != string(want) {
+	if string(got) != string(want) || strings.Contains(string(got), "\nreconcile_url") {
 		t.Errorf("the file is:\n%s", got)
 	}
 

@@ -128,25 +128,36 @@ func (u *ui) newForm(f form) *sheet {
 			s.first = cancel // a second press of Enter must not do what cannot be undone
 		}
 	}
-	column := widgets.Column(14, heading)
-	if f.intro != "" {
-		column.Add(widgets.Body(f.intro).Toned(widgets.Muted))
+	if f.beside != nil {
+		s.layOutWide(f, widgets.Row(widgets.Gap, widgets.Grow(heading), buttons), problem)
+		return s
 	}
+	column := widgets.Column(14, heading, widgets.Body(f.intro).Toned(widgets.Muted))
 	column.Objects = append(append(column.Objects, f.fields...), problem, buttons)
 	s.scroll = container.NewVScroll(widgets.Middle(540, widgets.Card(widgets.Pad(8, column))))
 	s.content = s.scroll
-	if f.beside != nil {
-		const width = 310
-		side := container.New(sized{strut(width, 0)}, widgets.Pad(margin, f.beside))
-		s.content = container.NewBorder(nil, nil, nil, side, s.scroll)
-	}
 	return s
+}
+
+// layOutWide is for a long form. Only its fields scroll, so its buttons and its error stay in view.
+func (s *sheet) layOutWide(f form, top, problem fyne.CanvasObject) {
+	const besideWidth = 290
+	column := widgets.Column(10, f.fields...)
+	if f.intro != "" {
+		column = widgets.Column(10, widgets.Body(f.intro).Toned(widgets.Muted), column)
+	}
+	s.scroll = container.NewVScroll(widgets.Column(0, widgets.Card(column)))
+	side := container.New(sized{strut(besideWidth, 0)}, f.beside)
+	both := container.NewBorder(nil, nil, nil, container.NewBorder(nil, nil, strut(8, 0), nil, side), s.scroll)
+	s.content = widgets.Pad(margin, widgets.Column(10, top, problem, widgets.Grow(both)))
 }
 
 // retry shows the error, and selects a lone passphrase so that typing replaces it.
 func (u *ui) retry(s *sheet) {
-	s.scroll.Refresh()
-	s.scroll.ScrollToBottom()
+	s.content.Refresh()
+	if s.content == s.scroll {
+		s.scroll.ScrollToBottom()
+	}
 	if e, ok := u.window.Canvas().Focused().(*entry); ok && e.Password {
 		e.TypedShortcut(&fyne.ShortcutSelectAll{})
 	}

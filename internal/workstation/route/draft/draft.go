@@ -19,6 +19,8 @@ import (
 type Draft struct {
 	Template string
 	Answers  map[string]string
+	// NoLookUp turns off a look-up that the template only guesses at. See GuessesLookUp.
+	NoLookUp bool
 }
 
 // Question is one setting of a template that people usually change.
@@ -49,9 +51,10 @@ var settings = []Question{
 }
 
 var (
-	moneyField = regexp.MustCompile(`(?m)^type = "money"\n(?:max = "(.*)"\n)?`)
-	secretName = regexp.MustCompile(`(?m)(?:^(?:bearer|password|key|token) = "|\{secret:)(\w+)`)
-	validName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	moneyField    = regexp.MustCompile(`(?m)^type = "money"\n(?:max = "(.*)"\n)?`)
+	secretName    = regexp.MustCompile(`(?m)(?:^(?:bearer|password|key|token) = "|\{secret:)(\w+)`)
+	guessedLookUp = regexp.MustCompile(`(?m)^reconcile_url = "https://[\w.]*example\.org/`)
+	validName     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
 // lineOf matches a setting with the start of its value, also one that is commented out.
@@ -78,6 +81,13 @@ func Questions(template string) (questions []Question) {
 	return questions
 }
 
+// GuessesLookUp reports whether a template looks payments up at an address that not every provider has. Such a
+// provider would answer 404, which means "not paid". Whoever does not read the file must be asked.
+func GuessesLookUp(template string) bool {
+	text, _ := assets.Template(template, "")
+	return guessedLookUp.Match(text)
+}
+
 // Text is the route file.
 func (d Draft) Text() ([]byte, error) {
 	breaksOut := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
@@ -98,6 +108,9 @@ func (d Draft) Text() ([]byte, error) {
 		} else if found != nil {
 			text = strings.ReplaceAll(text, found[1], name)
 		}
+	}
+	if d.NoLookUp && GuessesLookUp(d.Template) {
+		text = strings.Replace(text, "\nreconcile_url = ", "\n# reconcile_url = ", 1)
 	}
 	if limit := d.answer(Limit); limit != "" {
 		text = moneyField.ReplaceAllLiteralString(text, "type = \"money\"\nmax = \""+limit+"\"\n")
