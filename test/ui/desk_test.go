@@ -57,9 +57,8 @@ func (d *desk) startCameras() {
 	d.phone.film(d.Path("phone.png"))
 }
 
-// harmless is what Fyne logs for a notification without a desktop session, and when it
-// reads its preferences while it writes them.
-var harmless = regexp.MustCompile(`.*(Unable to connect to session D-Bus|Preferences load error:)\n.*\n.*\n`)
+// harmless is what Fyne logs while the desktop has no tray, and when it reads its preferences while it writes them.
+var harmless = regexp.MustCompile(`.*systray error: failed to register.*\n|.*Preferences load error:\n.*\n.*\n`)
 
 // start runs an app. Without a passphrase file, its window asks.
 func (d *desk) start(on *display, command *exec.Cmd, passphraseFile string) *apps.Process {

@@ -42,6 +42,7 @@ func TestTheGateOutlivesItsWindow(t *testing.T) {
 	notifications(0)
 
 	session.AddTray()
+	d.agent.until("the tray icon", session.HasIcon.Load)
 	d.agent.closeWindow()
 	d.agent.loses("Check-up")
 	launch().Exits(0)

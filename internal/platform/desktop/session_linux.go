@@ -30,6 +30,12 @@ func call(to dbus.BusObject, method string, args ...any) *dbus.Call {
 	return to.CallWithContext(ctx, method, 0, args...)
 }
 
+// HasSession reports whether there is a desktop session, which may get a tray at any time.
+func HasSession() bool {
+	bus, err := sessionBus()
+	return err == nil && bus.Close() == nil
+}
+
 // HasTray reports whether something shows tray icons now.
 func HasTray() bool {
 	bus, err := sessionBus()

@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// HasSession reports whether there is a desktop session, which may get a tray at any time.
+func HasSession() bool { return true }
+
 // HasTray reports whether something shows tray icons now.
 func HasTray() bool { return true }
 

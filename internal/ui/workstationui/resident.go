@@ -23,7 +23,7 @@ func (u *ui) reside() {
 	r := &resident{ui: u}
 	u.window.SetCloseIntercept(r.close)
 	u.w.OnRaise(func() { fyne.Do(u.raise) })
-	r.findTray(func(bool) {})
+	r.joinTray()
 	u.notifying.Go(func() {
 		desktop.Notify("A request is waiting", u.notifications, func(title, text string) {
 			fyne.CurrentApp().SendNotification(fyne.NewNotification(title, text))
@@ -51,26 +51,25 @@ func (u *ui) raise() {
 	u.window.RequestFocus()
 }
 
-// findTray puts the icon in the tray, if there is one. A tray may come and go, so it is asked each time.
-func (r *resident) findTray(then func(found bool)) {
-	app, found := fyne.CurrentApp().(fynedesktop.App)
-	widgets.Go(func() error {
-		found = found && desktop.HasTray()
-		return nil
-	}, func(error) {
-		if found && !r.inTray {
-			r.inTray = true
-			app.SetSystemTrayMenu(fyne.NewMenu("Pulse QR",
-				fyne.NewMenuItem("Open Pulse QR", r.raise),
-				fyne.NewMenuItem("Lock", func() { r.do(r.w.Lock) }),
-				&fyne.MenuItem{Label: "Quit", IsQuit: true, Action: r.quitFromTray}))
-		}
-		then(found)
-	})
+// joinTray must come before the app runs, or Fyne never starts the icon. It appears whenever a tray does.
+func (r *resident) joinTray() {
+	app, ok := fyne.CurrentApp().(fynedesktop.App)
+	r.inTray = ok && desktop.HasSession()
+	if r.inTray {
+		app.SetSystemTrayMenu(fyne.NewMenu("Pulse QR",
+			fyne.NewMenuItem("Open Pulse QR", r.raise),
+			fyne.NewMenuItem("Lock", func() { r.do(r.w.Lock) }),
+			&fyne.MenuItem{Label: "Quit", IsQuit: true, Action: r.quitFromTray}))
+	}
 }
 
+// close asks for the tray each time, since one may come and go.
 func (r *resident) close() {
-	r.findTray(func(found bool) {
+	var found bool
+	widgets.Go(func() error {
+		found = r.inTray && desktop.HasTray()
+		return nil
+	}, func(error) {
 		switch {
 		case found && r.view.Phase != workstation.NotSetUp:
 			r.window.Hide()

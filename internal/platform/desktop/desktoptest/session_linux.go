@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/godbus/dbus/v5"
@@ -17,6 +18,8 @@ import (
 type Session struct {
 	// Address is for DBUS_SESSION_BUS_ADDRESS.
 	Address string
+	// HasIcon says that an app has put an icon in the tray.
+	HasIcon atomic.Bool
 
 	t      testing.TB
 	bus    *dbus.Conn
@@ -64,7 +67,10 @@ func (s *Session) AddTray() {
 	const name, path = "org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher"
 	_, err := prop.Export(s.bus, path, prop.Map{name: {"IsStatusNotifierHostRegistered": {Value: true}}})
 	s.must(err)
-	s.serve(name, path, map[string]any{"RegisterStatusNotifierItem": func(string) *dbus.Error { return nil }})
+	s.serve(name, path, map[string]any{"RegisterStatusNotifierItem": func(string) *dbus.Error {
+		s.HasIcon.Store(true)
+		return nil
+	}})
 }
 
 func (s *Session) notify(
