@@ -68,7 +68,7 @@ func (c *cameraCard) fit(side fyne.Size) {
 		size = fyne.NewSize(0, float32(int(min(side.Height-400, (side.Width-2*margin)*9/16))))
 	}
 	// On a short page an act needs the room more. The coaching stays.
-	wordsOnly := c.view.Act != nil && side.Height < 440
+	wordsOnly := c.view.Act != nil && side.Height < crampedHeight
 	if wordsOnly {
 		size = fyne.NewSize(1, 1)
 	}

@@ -29,6 +29,8 @@ type nowPage struct {
 	page     *page
 	gate     *gateCard
 	camera   *cameraCard
+	// topActions takes the place of actions for an act on a cramped page.
+	topActions *widgets.Slot
 }
 
 func newNowPage(u *ui) *page {
@@ -36,14 +38,14 @@ func newNowPage(u *ui) *page {
 		ui: u, code: qrview.NewCode(), wall: qrview.NewWall(u.w.SetRoom), blank: widgets.NewSlot(),
 		status: widgets.NewBadge(), clock: widgets.Caption("").Unwrapped(),
 		task: widgets.NewSlot(), hint: widgets.Caption(""), actions: widgets.NewSlot(),
-		gate: newGateCard(u), camera: newCameraCard(u),
+		topActions: widgets.NewSlot(), gate: newGateCard(u), camera: newCameraCard(u),
 	}
 	p.withdraw = widgets.NewButton("Withdraw", nil, func() {
 		if u.practice != nil {
 			u.practice.withdraw()
 		}
 	})
-	top := widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw)
+	top := widgets.Row(8, p.status, widgets.Grow(), p.clock, p.withdraw, p.topActions)
 	task := widgets.Card(widgets.Column(10, top, widgets.Grow(p.task), p.hint, p.actions))
 	side := widgets.Column(10, widgets.Grow(task), p.gate.content, p.camera.content)
 	content := container.New(stage{p}, container.NewStack(p.code, p.wall, p.blank), side)
@@ -92,8 +94,13 @@ func (p *nowPage) update(v workstation.View) {
 	for _, a := range t.actions {
 		labels += a.label + "\n"
 	}
-	p.fill(p.actions, [2]any{t.key, labels}, func() fyne.CanvasObject { return buttons(t.actions) })
-	widgets.Show(p.actions, len(t.actions) > 0)
+	used, unused := p.actions, p.topActions
+	if p.cramped && v.Act != nil {
+		used, unused = unused, used
+	}
+	p.fill(used, [2]any{t.key, labels}, func() fyne.CanvasObject { return buttons(t.actions) })
+	widgets.Show(used, len(t.actions) > 0 && (used == p.actions || !p.withdraw.Visible()))
+	widgets.Show(unused, false)
 	p.gate.update()
 	p.camera.update(v)
 	p.fit(p.camera.side)
@@ -104,7 +111,12 @@ func (p *nowPage) fit(side fyne.Size) {
 	short, asking := side.Height < 528, p.view.Act != nil
 	widgets.Show(p.hint, p.hint.String() != "" && (!short || !asking))
 	widgets.Show(p.gate.remaining, !short || !asking && p.agent == "")
+	widgets.Show(p.camera.content, !short || p.agent == "" || p.view.CameraOn)
 	p.camera.fit(side)
+	if cramped := side.Height > 0 && side.Height < crampedHeight; cramped != p.cramped {
+		p.cramped = cramped
+		p.update(p.view)
+	}
 }
 
 func clockOf(v workstation.View) string {
@@ -134,7 +146,7 @@ func blankOf(v workstation.View) blank {
 	case v.Phase == workstation.Stopped:
 		return blank{title: "Stopped", text: "No approval counts until you resume.", halted: true}
 	case v.Fault != "":
-		return blank{title: "The gate cannot work", text: "It refuses every request until the fault is fixed.", halted: true}
+		return blank{title: "The gate cannot work", text: "It refuses everything until that is fixed.", halted: true}
 	}
 	return blank{title: "Nothing is waiting", text: "When a delegate asks for something, its code appears here."}
 }
@@ -151,7 +163,11 @@ func (b blank) build() fyne.CanvasObject {
 // stage lays out the Now page: the code gets the largest square that leaves the column beside it readable.
 type stage struct{ page *nowPage }
 
-const leastSide = 436
+const (
+	leastSide = 436
+	// Below crampedHeight, an act leads in small type, and the camera shows no picture.
+	crampedHeight = 440
+)
 
 // MinSize is none, so that banners shrink the code and never push it out of the window.
 func (stage) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }

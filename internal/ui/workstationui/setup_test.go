@@ -151,11 +151,14 @@ func TestTheSmallestWindowShowsAnActsFieldsUnderABanner(t *testing.T) {
 	d.Resize(fyne.NewSize(864, 480))
 	d.rig.Ask("pay", "to=Bo", "amount=1")
 	d.Sees("local asks for", "PULSE ONLY", "could take the credentials")
-	d.Content().Refresh()
+	for range 2 { // a real window lays out again when a size changes, and the test's does not
+		d.Drain()
+		d.Content().Refresh()
+	}
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject
 	reader := widgetstest.All[*widgets.Reader](d.Content())[0]
 	for _, text := range widgetstest.All[*canvas.Text](reader) {
-		if text.Text == "Bo" && at(text).Y+text.MinSize().Height <= at(reader).Y+reader.Size().Height {
+		if strings.TrimSpace(text.Text) == "Bo" && at(text).Y+text.MinSize().Height <= at(reader).Y+reader.Size().Height {
 			return
 		}
 	}

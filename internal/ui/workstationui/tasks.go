@@ -85,11 +85,14 @@ func (u *ui) taskOf(v workstation.View) task {
 				widgets.Body(prompt.Text).Toned(widgets.Muted))
 		}
 	case workstation.TopicAct:
-		t.key, t.fields, t.hint = [2]any{requestID(v.Act), len(v.Acts)}, v.Act.Act.Lines, prompt.Text
+		t.key, t.fields, t.hint = [3]any{requestID(v.Act), len(v.Acts), u.cramped}, v.Act.Act.Lines, prompt.Text
 		t.build = func() fyne.CanvasObject {
 			o := v.Act.Overview()
 			asks := workstation.Dotted(v.Act.Delegate+" asks for "+v.Act.Form.Route, widgets.Legible(v.Act.Form.Title))
 			column := widgets.Column(8, widgets.Lead(o.Lead), widgets.Body(asks).Toned(widgets.Muted))
+			if u.cramped {
+				column = widgets.Column(2, widgets.Heading(o.Lead.String()), widgets.Caption(asks))
+			}
 			column.Objects = append(column.Objects, overviewParts(o)...)
 			for _, other := range v.Acts[1:] {
 				lead := overview.LeadOf(other.Form, other.Act, other.List)

@@ -89,6 +89,8 @@ type ui struct {
 	// agent is the delegate whose MCP configuration the Now page shows, if any.
 	agent     string
 	noticedAt pulse.Millis
+	// cramped says that the Now page is very short.
+	cramped bool
 
 	practice  *practiceRequest
 	title     string
