@@ -59,7 +59,7 @@ func TestFromAFreshInstallToAnAgentsFirstRealAct(t *testing.T) {
 		&mcp.CommandTransport{Command: operator.command(server[0], server[1:]...)}, nil)
 	must(t, err)
 	defer session.Close()
-	d.agent.sees("has connected")
+	d.agent.sees("Ask it for something")
 	d.agent.save("connected")
 
 	answered := make(chan string, 1)

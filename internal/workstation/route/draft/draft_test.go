@@ -9,7 +9,7 @@ import (
 func TestEveryTemplateLoadsOnceItsQuestionsAreAnswered(t *testing.T) {
 	const hostKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
 	for _, choice := range Choices() {
-		d := Draft{choice.Template, map[string]string{}}
+		d := Draft{Template: choice.Template, Answers: map[string]string{}}
 		for _, q := range Questions(choice.Template) {
 			d.Answers[q.Key] = map[string]string{"host_key": hostKey, "user": "nobody"}[q.Key]
 			if q.Needed && d.Answers[q.Key] == "" {
@@ -29,7 +29,7 @@ func TestEveryTemplateLoadsOnceItsQuestionsAreAnswered(t *testing.T) {
 }
 
 func TestAnswersReachThePhonesView(t *testing.T) {
-	d := Draft{"payment", map[string]string{
+	d := Draft{Template: "payment", Answers: map[string]string{
 		Address: " https://bank.test/v1/pay ", "currency": "chf", Limit: "80,50", "budget": "900", Secret: "BANK",
 	}}
 	preview, err := d.Preview("bank")
@@ -47,7 +47,7 @@ func TestAnswersReachThePhonesView(t *testing.T) {
 func TestAnAnswerCannotAddASetting(t *testing.T) {
 	for _, key := range []string{Address, Limit, Secret, "budget"} {
 		for _, answer := range []string{`1" #`, "1\ntimeout = 5", `1\`} {
-			if _, err := (Draft{"payment", map[string]string{key: answer}}).Text(); err == nil {
+			if _, err := (Draft{Template: "payment", Answers: map[string]string{key: answer}}).Text(); err == nil {
 				t.Errorf("%s takes %q", key, answer)
 			}
 		}
