@@ -128,7 +128,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	mcp.Exits(0)
 	expect(t, provider.Paid(), "Acme Alice Bob")
 
-	for _, page := range []string{"docs/delegates.md", "docs/routes.md", "docs/audit.md", "docs/recovery.md"} {
+	for _, page := range []string{"docs/delegates.md", "docs/payments.md", "docs/audit.md", "docs/recovery.md"} {
 		run(page, blocks(docs[page], "sh")...)
 	}
 	inRepository := []string{"cd release", "cp ../app.tar.gz .", "git commit -S --allow-empty -m Signed"}
