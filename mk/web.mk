@@ -3,6 +3,7 @@
 web:
 	@scripts/need openssl
 	packaging/web phone ./cmd/pulse-qr-web dist/web
+	packaging/web lab ./cmd/pulse-qr-lab dist/web/lab
 
 serve-web: web
 	go run ./internal/ui/webserver
@@ -17,7 +18,7 @@ $(NODE_MODULES)/go.mod: test/web/package.json
 lint-web: $(NODE_MODULES)/go.mod
 	$(NODE_MODULES)/.bin/eslint --config test/web/eslint.config.js assets/web test/web bench/web
 	$(NODE_MODULES)/.bin/tsc --project test/web
-	GOOS=js GOARCH=wasm go vet ./cmd/pulse-qr-web ./internal/ui/browser ./bench/web/scanner
+	GOOS=js GOARCH=wasm go vet ./cmd/pulse-qr-web ./cmd/pulse-qr-lab ./internal/ui/browser ./bench/web/scanner
 
 web-test-tools: web $(NODE_MODULES)/go.mod
 	@scripts/need chromium fonts-dejavu-core git
@@ -27,6 +28,7 @@ web-test-tools: web $(NODE_MODULES)/go.mod
 # With SCREENSHOTS=FOLDER, it keeps each screen there in two sizes, light and dark.
 test-web-chromium: web-test-tools
 	node --test-reporter=spec test/web/chromium.test.js
+	node --test-reporter=spec test/web/lab.test.js
 
 test-web: test-web-chromium
 	@scripts/need firefox-esr webkit2gtk-driver gstreamer1.0-plugins-bad xvfb xauth

@@ -38,7 +38,7 @@ func (a *App) Tree(phone page.Node) page.Node {
 	return page.Element("div.lab",
 		part("Pulse QR lab", "experiments", page.Text("p.caption", note), a.controls(), story(v)),
 		part("Workstation", "station", monitor(station)),
-		page.Element("div.handset", page.Text("h2", "Phone"), page.Element("div.glass", phone)),
+		page.Element("div.handset", phone),
 		part("Why the gate answers as it does", "answers",
 			page.Text("p", words.Reason(a.lab.Explain(station))), trail(v.Trail)))
 }
@@ -103,6 +103,9 @@ func monitor(v workstation.View) page.Node {
 	}
 	told := page.Element("div.grow.column",
 		page.Badge(words.Accent, prompt.Status), page.Values("h3", prompt.Title), page.Text("p.muted", prompt.Text))
+	for _, step := range prompt.Steps {
+		told.Children = append(told.Children, page.Text("p.caption", step))
+	}
 	for _, d := range v.Delegates {
 		if ticket := v.TicketOf(d); ticket != nil && !ticket.Ended {
 			facts := []string{"Uses left", fmt.Sprint(ticket.UsesLeft)}
@@ -118,7 +121,7 @@ func monitor(v workstation.View) page.Node {
 func trail(answers []lab.Answer) page.Node {
 	list := page.Element("ol.column").With("tabindex", "0", "aria-label", "The gate's answers, newest first")
 	for i, a := range answers {
-		text := words.When(a.Receipt > 0, fmt.Sprintf("Log %d: ", a.Receipt)) + words.Reason(a.Reason)
+		text := words.Reason(words.When(a.Receipt > 0, fmt.Sprintf("Log %d: ", a.Receipt)) + a.Reason)
 		list.Children = append(list.Children, page.Element("li.row",
 			page.Badge(words.OutcomeTone(outcome.Outcome(a.Word)), cmp.Or(a.Word, "IGNORED")),
 			page.Text("span"+words.When(i > 0, ".muted"), text)))
