@@ -51,10 +51,11 @@ func (u *unlocked) findAnswered(m *message.Approval) (found *pastTurn, approval 
 	if m.Session != u.paired.session[0] {
 		err = errOtherSession
 	}
-	for turn := range u.queue.challenges() {
-		if m.Challenge != turn.hint || !m.Answers(turn.challenge) {
+	for candidate := range u.queue.challenges() {
+		if m.Challenge != candidate.hint || !m.Answers(candidate.challenge) {
 			continue
 		}
+		turn := candidate // so that only a match is put on the heap, as this runs for every frame
 		rebuilt := m.Rebuild(turn.policy, turn.challenge)
 		if pulse.Verify(u.paired.owner, rebuilt.Permit) == nil {
 			rebuilt.Assertion, err = u.paired.assertionFor(rebuilt.Permit.ChallengeHash, m.Assertion)
