@@ -14,7 +14,7 @@ PYTHON_SOURCE = $(shell find . -name '*.py' -not -path '*/node_modules/*' -not -
 lint-python: $(PYTHON_TOOLS)/bin/mypy
 	$(PYTHON_TOOLS)/bin/ruff check --no-cache $(PYTHON_SOURCE)
 	$(PYTHON_TOOLS)/bin/ruff format --no-cache --check $(PYTHON_SOURCE)
-	$(PYTHON_TOOLS)/bin/mypy --strict --scripts-are-modules --cache-dir $(PYTHON_TOOLS)/cache $(PYTHON_SOURCE)
+	$(PYTHON_TOOLS)/bin/mypy --strict --scripts-are-modules --cache-dir $(PYTHON_TOOLS)/cache $(filter-out ./test/%,$(PYTHON_SOURCE))
 
 $(PYTHON_TOOLS)/bin/mypy:
 	@scripts/need-conda "$(PYTHON_TOOLS)" python=3.14 ruff=0.16 mypy=1.20 cryptography

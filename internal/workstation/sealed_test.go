@@ -213,7 +213,7 @@ func TestAFilmOfWallsGivesAwayNeitherADocumentNorItsLength(t *testing.T) {
 		}
 		for _, frame := range f.seen {
 			if isBulk := len(frame) > 4 && frame[0] == 0; isBulk {
-				lengths[fmt.Sprint(frame[1:4])] = true
+				lengths[string(frame[1:4])] = true
 			}
 		}
 	}

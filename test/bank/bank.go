@@ -58,7 +58,7 @@ func Start(t testing.TB, options ...func(*httptest.Server)) *Bank {
 // StartPlain serves plain HTTP until the test ends.
 func StartPlain(t testing.TB) *Bank {
 	b := unstarted(t)
-	b.Server.Start()
+	b.Start()
 	return b
 }
 

@@ -115,7 +115,7 @@ func (d *diffContents) take(kind Kind, line string, place Place) {
 func (d *diffContents) appendTo(contents []Entry, title string) []Entry {
 	for _, file := range d.files {
 		entry := Entry{Title: payload.Escape(fileName(file.name)), Place: file.place}
-		entry.Detail = file.changeCount.String() + file.note
+		entry.Detail = file.String() + file.note
 		if file.changeCount == (changeCount{}) && file.note != "" {
 			entry.Detail = strings.TrimPrefix(file.note, ", ")
 		}

@@ -20,7 +20,8 @@ func pageWithBook(overviewLines int, opened *reading.Opened) Page {
 	pg := longPage("act", overviewLines)
 	pg.MayRead(reading.New(nil, []document.Document{
 		{Title: "long.txt", Text: long.String() + strings.Repeat("x", 5000) + "\n== fake.txt\n\x1b[2J\tgone\n"},
-		{Title: "Changes", Format: document.Diff, Text: "diff --git a/db b/db\n@@ -1 +1 @@\n-old\n+DELETE FROM users\n"},
+		{Title: "Changes", Format: document.Diff,
+			Text: "diff --git a/db b/db\n@@ -1 +1 @@\n-old\n+DELETE FROM users\n"},
 	}), opened.Add)
 	return pg
 }
