@@ -11,7 +11,8 @@ let desk, server, browser, page, engine, owner, looks, failed;
 const pageErrors = [];
 
 before(async () => {
-	[desk, server] = await Promise.all([new Desk().open(), serve()]);
+	desk = await new Desk().open();
+	server = await serve();
 	void desk.film(makeCamera(desk.path("camera.y4m"), 1280, 720, 8));
 	browser = await launch(desk.path("profile"), desk.path("camera.y4m"));
 	[page] = await browser.pages();

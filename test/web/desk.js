@@ -98,7 +98,7 @@ export class Desk {
 	async open() {
 		this.write("passphrase", "four words for tests");
 		const printed = await this.must("init", "--name", "Test box");
-		this.write("passphrase", printed.match(/(\w{5} ){5}\w{5}/)[0]); // the recovery key unlocks quickly
+		this.write("passphrase", printed.match(/recovery(-\w{6}){5}/)[0]); // the recovery key unlocks quickly
 		this.lookAway();
 		this.agent = this.start("--terminal", "--screen", "monitor.png", "--camera", this.path("webcam.png"));
 		await until("the workstation", async () => await this.start("status").ended === 0, () => this.agent.output);
