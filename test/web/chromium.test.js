@@ -105,10 +105,10 @@ step("a refused verification shows no code, and a denial tells its reason", asyn
 	const request = pay("Bo", "--json");
 	await engine.refuseVerification(true);
 	await owner.slide("Slide to approve");
-	await owner.sees("did not verify you", "not verified");
+	await owner.sees("did not verify", "not verified");
 	assert.ok(!await owner.showsCode());
 	await engine.refuseVerification(false);
-	await owner.tap("Deny, saying why", 0);
+	await owner.tap("Say why not", 0);
 	await owner.sees("In your own words", "reasons");
 	await owner.tap("Deny: wrong amount");
 	await owner.finish(request, "Nothing was done");

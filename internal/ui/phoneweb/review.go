@@ -61,7 +61,7 @@ func (a *App) review() screen {
 		page.Alert(words.Warn, a.obstacle(act.Problem)).If(act.Transfer == nil || a.sight.Err != nil),
 		a.strapStep(phonewords.LacksHeartbeat(a.view)), sign,
 		page.Element("div.row.even", page.Button("secondary", "Deny", deny),
-			page.Button("secondary", "Deny, saying why", a.opens(a.reasons(act.ID)))),
+			page.Button("secondary", "Say why not", a.opens(a.reasons(act.ID)))),
 	}
 	return s
 }
