@@ -13,7 +13,7 @@ const pageErrors = [];
 before(async () => {
 	desk = await new Desk().open();
 	server = await serve();
-	void desk.film(makeCamera(desk.path("camera.y4m"), 1280, 720, 8));
+	void desk.film(makeCamera(desk.path("camera.y4m"), 1920, 1080, 5));
 	browser = await launch(desk.path("profile"), desk.path("camera.y4m"));
 	[page] = await browser.pages();
 	page.on("pageerror", (error) => pageErrors.push(error.message));
@@ -109,8 +109,8 @@ step("a refused verification shows no code, and a denial tells its reason", asyn
 	assert.ok(!await owner.showsCode());
 	await engine.refuseVerification(false);
 	await owner.tap("Say why not", 0);
-	await owner.sees("In your own words", "reasons");
-	await owner.tap("Deny: wrong amount");
+	await owner.sees("Or a few words of your own", "reasons");
+	await owner.tap("Wrong amount");
 	await owner.finish(request, "Nothing was done");
 	assert.match(request.output, /DENIED/);
 	assert.match(request.output, /wrong amount/);
@@ -141,7 +141,7 @@ step("an amended ticket adds a push, whose diff is read", async () => {
 	const commit = "git add .; git -c user.name=Tester -c user.email=tester@example.org commit -qm";
 	await git(`git init -q --bare remote; git init -qb main app; cd app; echo keep >db.sql; echo old >>db.sql
 		${commit} Start; git push -q ../remote main; printf 'keep\\nDELETE FROM users;\\n' >db.sql
-		printf '\\0' >logo.bin; seq 2500 | sed 's/^/row number /' >rows.txt; ${commit} 'Tidy up'`).exits(0);
+		printf '\\0' >logo.bin; seq -f 'row number %0200g' 200 >rows.txt; ${commit} 'Tidy up'`).exits(0);
 	desk.write("workstation/routes/app.toml", `[git]\nurl = "${desk.path("remote")}"\nrefs = ["refs/heads/main"]\n`);
 	await desk.must("same-user", "allow");
 	await desk.must("browser-phone", "allow");
@@ -155,16 +155,16 @@ step("an amended ticket adds a push, whose diff is read", async () => {
 	await owner.sees("+DELETE FROM users;", "diff");
 	await owner.tap("Search", 0);
 	await page.waitForSelector("input:focus");
-	await page.keyboard.type("NUMBER 2499\n");
-	await owner.sees("row number 2499", "search");
+	await page.keyboard.type("0199\n");
+	await owner.sees("1 of 1", "search");
 	assert.equal(await page.$eval("mark.found", (mark) => {
 		const { x, y } = mark.getBoundingClientRect();
 		return document.elementFromPoint(x + 2, y + 2).textContent;
-	}), "number 2499");
+	}), "0199");
 	await owner.tap("Files", 0);
 	await owner.sees("logo.bin", "files");
 	await owner.tap("Back", 0);
-	await owner.sees("row number 2499");
+	await owner.sees("1 of 1");
 	await owner.tap("Back", 0);
 	await owner.readUpTo("First tick the box above");
 	await owner.tap("I know that I cannot read this here");

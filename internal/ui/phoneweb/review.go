@@ -2,6 +2,7 @@ package phoneweb
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/overview"
@@ -61,7 +62,7 @@ func (a *App) review() screen {
 		page.Alert(words.Warn, a.obstacle(act.Problem)).If(act.Transfer == nil || a.sight.Err != nil),
 		a.strapStep(phonewords.LacksHeartbeat(a.view)), sign,
 		page.Element("div.row.even", page.Button("secondary", "Deny", deny),
-			page.Button("secondary", "Say why not", a.opens(a.reasons(act.ID)))),
+			page.Button("secondary", "Say why not…", a.opens(a.reasons(act.ID)))),
 	}
 	return s
 }
@@ -75,9 +76,9 @@ func (a *App) reasons(id pulse.Hash) func() screen {
 	return func() screen {
 		body := nodes{page.Text("p.muted", "The delegate is told your reason.")}
 		for _, reason := range phone.DenialReasons {
-			body = append(body, page.Button("secondary", "Deny: "+reason, deny(reason)))
+			body = append(body, page.Button("secondary", strings.TrimSuffix(words.Sentence(reason), "."), deny(reason)))
 		}
-		return a.page("Why?", append(body, page.Field("In your own words", "text", &typed)),
+		return a.page("Deny, because", append(body, page.Field("Or a few words of your own", "text", &typed)),
 			page.Button("primary", "Deny with these words", func() { deny(typed)() }).With("data-enter", ""))
 	}
 }
