@@ -5,7 +5,8 @@ import { launch } from "../../test/web/chromium.js";
 import { bin, serve } from "../../test/web/desk.js";
 
 const folder = path.join(bin, "bench");
-const framesAtOnce = 12;
+/** Enough that the cost of asking the page, which is timed with them, is slight. */
+const framesAtOnce = 60;
 
 async function prepare() {
 	const go = new Go();

@@ -11,7 +11,7 @@ export const root = path.resolve(import.meta.dirname, "../..");
 /** The Makefile builds the commands here. */
 export const bin = path.join(root, ".cache/web");
 /** It is long, since it only bounds a failure. */
-const patience = Number(process.env.PATIENCE ?? 90_000);
+export const patience = Number(process.env.PATIENCE ?? 90_000);
 
 /** Returns the first truthy result of check. describe adds to the error. */
 export async function until(what, check, describe = () => "", limit = patience) {

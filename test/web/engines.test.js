@@ -2,7 +2,7 @@
 import net from "node:net";
 import { test } from "node:test";
 import { puppeteer, which } from "./chromium.js";
-import { Desk, Process, serve, until } from "./desk.js";
+import { Desk, Process, patience, serve, until } from "./desk.js";
 import { Owner } from "./owner.js";
 
 async function firefox(t, url) {
@@ -39,11 +39,16 @@ function freePort() {
 async function webKit(t, url) {
 	const port = await freePort();
 	const driver = new Process("WebKitWebDriver", [`--port=${port}`]);
-	async function call(method, path, body) {
-		const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, body: JSON.stringify(body) });
+	async function send(method, path, body) {
+		const request = { method, body: JSON.stringify(body), signal: AbortSignal.timeout(patience) };
+		const response = await fetch(`http://127.0.0.1:${port}${path}`, request)
+			.catch((cause) => Promise.reject(new Error(`no answer to ${path}`, { cause })));
 		const { value } = await response.json();
 		return response.ok ? value : Promise.reject(new Error(`${value.error}: ${value.message}`));
 	}
+	// The driver takes one command at a time.
+	let last = Promise.resolve();
+	const call = (...command) => last = last.catch(() => {}).then(() => send(...command));
 	let session = "/session";
 	t.after(() => call("DELETE", session).finally(() => driver.child.kill()));
 	await until("WebKitWebDriver", () => call("GET", "/status").catch(() => false), () => driver.output);
@@ -72,7 +77,7 @@ function installCamera() {
 		if (globalThis.inView) {
 			const { width, height } = globalThis.inView;
 			const scale = Math.min(1, 1280 / width, 720 / height);
-			context.drawImage(globalThis.inView, 0, 0, width * scale, height * scale);
+			context.drawImage(globalThis.inView, (1280 - width * scale) >> 1, 0, width * scale, height * scale);
 		}
 	}, 150);
 	Object.defineProperty(navigator, "mediaDevices", { value: { getUserMedia: async () => canvas.captureStream() } });

@@ -55,6 +55,23 @@ function paintFrame(video, canvas) {
 	return { pixels: pixels.subarray(0, width * height), width, height };
 }
 
+/**
+ * WebKit announces few frames of a video that it does not paint, so this waits only so long.
+ * @param {HTMLVideoElement} video @param {number} limit @returns {Promise<boolean>} whether one was announced.
+ */
+function nextFrame(video, limit) {
+	return new Promise((resolve) => {
+		const request = video.requestVideoFrameCallback(() => {
+			clearTimeout(timer);
+			resolve(true);
+		});
+		const timer = setTimeout(() => {
+			video.cancelVideoFrameCallback(request);
+			resolve(false);
+		}, limit);
+	});
+}
+
 /** @param {boolean} front */
 export async function openCamera(front) {
 	const facingMode = front ? "user" : "environment";
@@ -68,13 +85,20 @@ export async function openCamera(front) {
 
 	/** @type {HTMLCanvasElement | undefined} Set once this browser has failed to copy a frame. */
 	let canvas;
+	let announced = true;
 	return {
 		/** @returns {Promise<Gray>} */
 		async next() {
-			await new Promise((resolve, reject) => {
-				const timer = setTimeout(reject, patience, new Error("it gives no pictures"));
-				video.requestVideoFrameCallback(() => resolve(clearTimeout(timer)));
-			});
+			const deadline = performance.now() + patience;
+			do {
+				if (!stream.active || performance.now() > deadline) {
+					throw new Error("it gives no pictures");
+				}
+				if (video.paused) {
+					video.play().catch(() => {}); // the deadline reports it
+				}
+				announced = await nextFrame(video, announced ? 250 : 50);
+			} while (video.readyState < video.HAVE_CURRENT_DATA || stream.getVideoTracks()[0].muted);
 			if (!canvas) {
 				try {
 					return await copyFrame(video);
