@@ -70,6 +70,9 @@ async function webKit(t, url) {
 
 function installCamera() {
 	const canvas = Object.assign(document.createElement("canvas"), { width: 1280, height: 720 });
+	// WebKit films only a canvas that it paints.
+	Object.assign(canvas.style, { position: "fixed", top: 0, right: 0, width: "16px" });
+	document.documentElement.append(canvas);
 	const context = canvas.getContext("2d");
 	setInterval(() => {
 		context.fillStyle = "gray";
@@ -80,7 +83,7 @@ function installCamera() {
 			context.drawImage(globalThis.inView, (1280 - width * scale) >> 1, 0, width * scale, height * scale);
 		}
 	}, 150);
-	Object.defineProperty(navigator, "mediaDevices", { value: { getUserMedia: async () => canvas.captureStream() } });
+	Object.defineProperty(navigator, "mediaDevices", { value: { getUserMedia: async () => canvas.captureStream(7) } });
 }
 
 async function holdUp(base64) {
