@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { allowCamera, asPhone, launch, makeCamera } from "../../test/web/chromium.js";
@@ -60,6 +61,7 @@ const startUp = () => withPhone(async ({ browser, start, url }) => {
 	for (let run = 0; run < 5; run++) {
 		const fresh = await start();
 		const [page] = await fresh.pages();
+		await sleep(4000); // Chromium draws its own toolbar in a renderer, which starts too
 		const before = new Map((await renderers(fresh)).map(({ id, cpuTime }) => [id, cpuTime]));
 		await page.goto(url);
 		await page.waitForSelector("footer button");

@@ -6,10 +6,15 @@ const patience = 10_000;
 /** @type {MediaStream | null} */
 let current = null;
 
-/** Makes every preview on the page show the open camera. */
+/** @type {HTMLVideoElement[]} */
+let previews = [];
+
+/** Makes every preview on the page show the open camera, and those that have left it let go. */
 export function showPreviews() {
-	for (const video of document.querySelectorAll("video")) {
-		if (video.dataset.part === "preview" && video.srcObject !== current) {
+	previews.filter((video) => !video.isConnected).forEach((video) => video.srcObject = null);
+	previews = [...document.querySelectorAll("video")].filter((video) => video.dataset.part === "preview");
+	for (const video of previews) {
+		if (video.srcObject !== current) {
 			Object.assign(video, { muted: true, playsInline: true, autoplay: true, srcObject: current });
 		}
 	}
@@ -110,6 +115,7 @@ export async function openCamera(front) {
 		},
 		close() {
 			stream.getTracks().forEach((track) => track.stop());
+			video.srcObject = null;
 			video.remove();
 			current = null;
 			showPreviews();
