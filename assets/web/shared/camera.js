@@ -115,7 +115,7 @@ export async function openCamera(front) {
 		},
 		close() {
 			stream.getTracks().forEach((track) => track.stop());
-			video.srcObject = null;
+			Object.assign(video, { srcObject: null });
 			video.remove();
 			current = null;
 			showPreviews();
