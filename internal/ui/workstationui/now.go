@@ -29,7 +29,7 @@ type nowPage struct {
 	page     *page
 	gate     *gateCard
 	camera   *cameraCard
-	// topActions takes the place of actions for an act on a cramped page.
+	// topActions takes the place of actions for an act, whose fields need the room.
 	topActions *widgets.Slot
 }
 
@@ -95,7 +95,7 @@ func (p *nowPage) update(v workstation.View) {
 		labels += a.label + "\n"
 	}
 	used, unused := p.actions, p.topActions
-	if p.cramped && v.Act != nil {
+	if v.Act != nil {
 		used, unused = unused, used
 	}
 	p.fill(used, [2]any{t.key, labels}, func() fyne.CanvasObject { return buttons(t.actions) })
