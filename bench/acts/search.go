@@ -91,7 +91,7 @@ func (c *searchCommand) writeHistories(dir string) error {
 	}
 	_, err = db.Exec(`WITH RECURSIVE copies(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < ?)
 		INSERT INTO decisions (challenge, payload_hash, detail)
-		SELECT randomblob(32), randomblob(32), CAST(json_set(CAST(detail AS TEXT), '$.lines[0].text',
+		SELECT randomblob(32), randomblob(32), CAST(json_set(CAST(detail AS TEXT), '$.lines[0].Text',
 			'Müller & Söhne ' || n || ', invoice ' || (7 * n) || ' for flour') AS BLOB)
 		FROM copies, decisions WHERE sequence = 1`, c.Acts)
 	return errors.Join(err, db.Close())
