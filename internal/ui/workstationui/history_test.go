@@ -1,6 +1,9 @@
 package workstationui
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -69,4 +72,29 @@ func TestTheHistoryOpensAnActsDocuments(t *testing.T) {
 	d.Sees("201 lines")
 	d.Key(fyne.KeyEscape)
 	d.Sees("Approved and done")
+}
+
+func TestTheOperatorSearchesFiltersAndExports(t *testing.T) {
+	d := ready(t)
+	d.rig.Ask("pay", "to=Müller", "amount=99999").Wait()
+	d.rig.Ask("pay", "to=Bo", "amount=99999").Wait()
+	d.Shortcut("4")
+	d.Sees("99,999.00 USD to Müller", "Over budget")
+	d.Tap("Any outcome")
+	d.Tap("Not done")
+	d.Sees("2 of 4 signed receipts")
+	d.Canvas().Focus(widgetstest.All[*entry](d.Content())[0])
+	d.Type("muller\n")
+	d.Sees("1 of 4 signed receipts")
+
+	d.Tap("Export…")
+	path := filepath.Join(t.TempDir(), "history.csv")
+	d.Sees("Export the history")
+	widgetstest.All[*entry](d.Content())[0].SetText(path)
+	d.Tap("Write the file")
+	d.Sees("Exported to")
+	written, err := os.ReadFile(path)
+	if err != nil || bytes.Count(written, []byte("\n")) != 2 || !bytes.Contains(written, []byte("Müller")) {
+		t.Errorf("the export is %q (%v)", written, err)
+	}
 }
