@@ -10,7 +10,7 @@ import (
 
 // WhereToGetThePhoneApp is for someone who is about to pair.
 const WhereToGetThePhoneApp = "No app on the phone yet? For Android, install pulse-qr-phone.apk, from the same " +
-	"release as this app. For an iPhone, build it on a Mac, as docs/install.md says."
+	"release as this app. For an iPhone, build it on a Mac, as docs/platforms.md says."
 
 // AgentLimit is what an agent's own account does not protect against.
 const AgentLimit = "The account guards the agent's key, but does not confine the agent. If the agent can run " +
