@@ -193,7 +193,7 @@ step("history and settings", async () => {
 	}
 });
 
-step("a simulated strap's notifications reach the phone, and its loss too", async () => {
+step("a simulated strap serves a heartbeat ticket, and its loss is told; an approval is taken back", async () => {
 	await page.evaluate(() => {
 		const measurement = Object.assign(new EventTarget(), {
 			value: new DataView(Uint8Array.of(0xff, 0x06, 72).buffer, 1),
@@ -209,12 +209,36 @@ step("a simulated strap's notifications reach the phone, and its loss too", asyn
 	await owner.tap("Heart rate strap", 0);
 	await owner.tap("Find a strap", 0);
 	await owner.sees("72 beats a minute", "strap");
+	await owner.tap("Done", 0);
+	await owner.tap("Scan", 0);
+	const renewal = desk.start("ticket", "local", "pay");
+	await owner.tap("Change the terms", 0);
+	await owner.tap("Also require my heartbeat", 0);
+	for (const [field, rate] of [["Lowest rate", "50"], ["Highest rate", "120"]]) {
+		await owner.tap(field, 0);
+		await page.keyboard.type(rate);
+	}
+	await looks.look("band");
+	await owner.tap("Use these terms", 0);
+	await owner.sees("Heartbeat, 50 to 120");
+	await owner.grant(renewal);
+	const first = pay("Flo");
+	await owner.slide("Slide to approve");
+	await owner.finish(first, "Carried out");
+	await first.exits(0);
+
+	const second = pay("Gus", "--json");
+	await owner.slide("Slide to approve");
+	await owner.sees("Take back");
 	await page.evaluate(() => {
 		globalThis.strap.gatt.connect = () => Promise.reject(new DOMException("gone", "NetworkError"));
 		globalThis.strap.dispatchEvent(new Event("gattserverdisconnected"));
 	});
-	await owner.sees("The strap does not answer");
-	assert.doesNotMatch(await owner.text(), /72 beats/);
+	await owner.sees("needs a heartbeat", "no heartbeat");
+	await owner.tap("Take back");
+	await owner.sees("this cannot undo it", "taken back");
+	await owner.show(() => second.done);
+	assert.match(second.output, /DENIED/);
 });
 
 step("a second tab is refused, and hiding the first locks it", async () => {
