@@ -158,7 +158,8 @@ func TestTheSmallestWindowShowsAnActsFieldsUnderABanner(t *testing.T) {
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject
 	reader := widgetstest.All[*widgets.Reader](d.Content())[0]
 	for _, text := range widgetstest.All[*canvas.Text](reader) {
-		if strings.TrimSpace(text.Text) == "Bo" && at(text).Y+text.MinSize().Height <= at(reader).Y+reader.Size().Height {
+		if strings.TrimSpace(text.Text) == "Bo" &&
+			at(text).Y+text.MinSize().Height <= at(reader).Y+reader.Size().Height {
 			return
 		}
 	}
