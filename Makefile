@@ -8,7 +8,7 @@ LINTER_VERSION := v2.15.0
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
 # Apple takes only numbers and dots.
-APP_VERSION ?= 0.1.0
+APP_VERSION ?= 0.2.0
 # A source archive has no history, so git wrote its commit into a file.
 COMMIT := $(shell grep -x '[0-9a-f]*' packaging/commit || \
 	git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null || echo unknown)
