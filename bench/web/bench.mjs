@@ -88,8 +88,8 @@ function documentOf(bytes) {
 }
 
 /**
- * The document crosses by camera, is opened and is searched. The goal is for the page's own memory: wasm's,
- * which never shrinks, and JavaScript's. The renderer's peak also has Chromium and its wasm compiler.
+ * The document crosses by camera, is opened and is searched. The page's own memory is wasm's, which never
+ * shrinks, and JavaScript's. The goal is for the whole renderer, since that is what a phone must find room for.
  */
 const memory = () => withPhone(async ({ desk, browser, owner }) => {
 	await owner.grant(await owner.pair());
@@ -116,8 +116,8 @@ const memory = () => withPhone(async ({ desk, browser, owner }) => {
 	const { JSHeapTotalSize } = await page.metrics();
 	const memories = await page.queryObjects(await page.evaluateHandle(() => WebAssembly.Memory.prototype));
 	const own = (JSHeapTotalSize + await memories.evaluate(([memory]) => memory.buffer.byteLength)) / 1e6;
-	judge("memory", `${own.toFixed(0)} MB with a 4 MiB document (100); the whole renderer peaked at ${peak.toFixed(0)}`,
-		own <= 100);
+	judge("memory", `${peak.toFixed(0)} MB with a 4 MiB document (100), of which the page's own is ${own.toFixed(0)}`,
+		peak <= 100);
 });
 
 const rows = { download, "start-up": startUp, scanning: () => scanning(judge), memory };
