@@ -77,6 +77,9 @@ func BenchmarkRequest(b *testing.B) {
 			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
 			b.ReportMetric(cpu.Seconds()*1000/float64(len(times)), "command-cpu-ms")
+			if median, goal := times[len(times)/2], 30*time.Millisecond; median > goal {
+				b.Errorf("the median is %v, and the goal %v", median, goal)
+			}
 		})
 	}
 }
