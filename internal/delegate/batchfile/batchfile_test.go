@@ -150,7 +150,7 @@ func TestWhatCouldPayWronglyIsRefusedByLine(t *testing.T) {
 		{"to,Amount (EUR '000)\nA,1", 1, "pays in EUR"},
 		{"to,amount,currency\nA,1,EUR\nB,2,JPY", 3, `"JPY"`},
 		{"to,amount,Sarafu\nA,1,KES", 2, `"KES"`},
-		{"to,amount,Referene\nA,1,x", 1, "nearly the field reference"},
+		{"to,amount,Rreference\nA,1,x", 1, "nearly the field reference"},
 		{"to,amount,Ref. no\nA,1,x", 1, "nearly the field reference"},
 		{"to,amount,Payment reference\nA,1,x", 1, "nearly the field reference"},
 		{"to,amonut\nA,1", 1, "nearly the field amount"},
