@@ -149,7 +149,7 @@ func findLens(manager *C.ACameraManager, ids *C.ACameraIdList, side string) (*C.
 
 func describeLens(traits *C.ACameraMetadata) (l lens) {
 	streams := trait(traits, C.ACAMERA_SCALER_AVAILABLE_STREAM_CONFIGURATIONS)
-	l.width, l.height = pickSize(streams, C.AIMAGE_FORMAT_YUV_420_888)
+	l.width, l.height = pickSize(streams)
 	if degrees := trait(traits, C.ACAMERA_SENSOR_ORIENTATION); len(degrees) > 0 {
 		l.sensorDegrees = int(degrees[0])
 	}

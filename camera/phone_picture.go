@@ -60,12 +60,13 @@ func turnLuma(dst *image.Gray, src []byte, rowStride, turns int) bool {
 }
 
 // pickSize takes Android's list of (format, width, height, isInput), and gives the
-// output nearest to the size we want, or zeroes.
-func pickSize(streams []int32, format int32) (width, height int32) {
+// YUV output nearest to the size we want, or zeroes.
+func pickSize(streams []int32) (width, height int32) {
+	const yuv = 0x23 // AIMAGE_FORMAT_YUV_420_888
 	nearest := math.Inf(1)
 	for s := range slices.Chunk(streams[:len(streams)/4*4], 4) {
 		distance := math.Abs(math.Log(float64(s[1])/phoneWidth)) + math.Abs(math.Log(float64(s[2])/phoneHeight))
-		if s[0] == format && s[3] == 0 && distance < nearest {
+		if s[0] == yuv && s[3] == 0 && distance < nearest {
 			width, height, nearest = s[1], s[2], distance
 		}
 	}

@@ -66,13 +66,13 @@ func TestPhoneSettings(t *testing.T) {
 		jpeg, 1920, 1080, 0, yuv, 1920, 1080, 1, yuv, 4032, 3024, 0, yuv, 1280, 960, 0, yuv, 640, 480, 0, yuv,
 	}
 	with1080p := append([]int32{yuv, 1280, 720, 0, yuv, 1920, 1080, 0}, streams...)
-	if width, height := pickSize(with1080p, yuv); width != 1920 || height != 1080 {
+	if width, height := pickSize(with1080p); width != 1920 || height != 1080 {
 		t.Errorf("picked %dx%d over 1080p", width, height)
 	}
-	if width, height := pickSize(streams, yuv); width != 1280 || height != 960 {
+	if width, height := pickSize(streams); width != 1280 || height != 960 {
 		t.Errorf("picked %dx%d", width, height)
 	}
-	if width, _ := pickSize(streams[:8], yuv); width != 0 {
+	if width, _ := pickSize(streams[:8]); width != 0 {
 		t.Errorf("picked a width of %d from no outputs", width)
 	}
 	for _, c := range []struct{ got, want []int32 }{
