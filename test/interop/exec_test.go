@@ -142,7 +142,7 @@ func TestExecThroughMCP(t *testing.T) {
 			`"arguments":{"command":["sh","-c","echo $1 $TOKEN; until [ -e $0 ]; do sleep 0.01; done",`+
 			`"`+d.home+`/go",5]}}}`), 0o644))
 	end, _ := d.executed(`await() { for i in $(seq 6000); do grep -qs "$1" out && break; sleep 0.01; done; }
-		{ cat calls; await 'message":"5'; touch go; await ALLOW; } | pulse-qr-agent mcp >out; cat out`)
+		{ cat calls; await 'message":"5'; touch go; await '"state":"ALLOW'; } | pulse-qr-agent mcp >out; cat out`)
 	end.wants(0, `"minItems":1,"type":"array"`)
 	end.wants(0, `"message":"5 [secret]`)
 	if output := end.wants(0, `"output":"5 [secret]\n"`); strings.Contains(output, servertest.Token) {
