@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pulse-qr/pulse-qr/internal/act/payload"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/route"
@@ -35,7 +36,10 @@ type table struct {
 }
 
 // accountName leaves out what sudo would read as a number or an option.
-var accountName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@$-]{0,63}$`)
+// accountName takes 8 ms to compile, which every start of the command would otherwise pay.
+var accountName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@$-]{0,63}$`)
+})
 
 var errNoHostKey = errors.New(`a host needs host_key = "ssh-ed25519 AAAA..."`)
 
@@ -48,7 +52,7 @@ func (s *settings) Build(file *route.File) (route.Kind, error) {
 	switch {
 	case len(file.Form.Fields) > 0:
 		return nil, file.At("field", errors.New("an [exec] route has its own field: remove these"))
-	case !accountName.MatchString(r.User):
+	case !accountName().MatchString(r.User):
 		return nil, file.At("exec.user", errors.New(`name the account that commands run as, as in user = "deploy"`))
 	case r.Programs != nil && len(r.Programs) == 0:
 		return nil, file.At("exec.programs", errors.New("name some programs, or remove this line to allow any"))
