@@ -206,11 +206,31 @@ func (d *display) sees(words string) (at image.Point) {
 // click clicks a label until it has gone. A screen ignores a click in its first moments.
 func (d *display) click(label string) {
 	d.t.Helper()
-	at := d.sees(label)
+	d.clickBelow(0, label)
+}
+
+// dismiss clicks Done, and not a receipt higher up that says the same.
+func (d *display) dismiss() {
+	d.t.Helper()
+	d.clickBelow(0.75, "Done")
+}
+
+// clickBelow is click, blind to that share of the screen from the top.
+func (d *display) clickBelow(share float64, label string) {
+	d.t.Helper()
+	findBelow := func(shot *image.Gray) (image.Point, bool) {
+		clear(shot.Pix[:shot.Stride*int(share*float64(shot.Rect.Dy()))])
+		return find(shot, label, d.scale)
+	}
+	var at image.Point
+	d.await(fmt.Sprintf("%q", label), func(shot *image.Gray) (found bool) {
+		at, found = findBelow(shot)
+		return found
+	})
 	for began := time.Now(); time.Since(began) < patience; {
 		d.clickAt(at)
 		for clicked := time.Now(); time.Since(clicked) < time.Second; time.Sleep(50 * time.Millisecond) {
-			if now, found := find(d.gray(), label, d.scale); !found || now != at {
+			if now, found := findBelow(d.gray()); !found || now != at {
 				return
 			}
 		}

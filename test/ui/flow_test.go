@@ -69,7 +69,7 @@ func (d *desk) grant(question string) {
 	d.save("3-ticket")
 	d.slide("Slide to grant")
 	d.phone.sees("The ticket is active")
-	d.phone.click("Done")
+	d.phone.dismiss()
 }
 
 func (d *desk) approve(to, amount string) {
@@ -88,7 +88,7 @@ func (d *desk) approve(to, amount string) {
 	request.Exits(0)
 	d.phone.sees("Carried out")
 	d.save("5-receipt")
-	d.phone.click("Done")
+	d.phone.dismiss()
 }
 
 func (d *desk) deny() {
@@ -97,7 +97,7 @@ func (d *desk) deny() {
 	d.phone.click("Deny")
 	request.Exits(client.Denied.ExitCode())
 	d.phone.sees("Nothing was done")
-	d.phone.click("Done")
+	d.phone.dismiss()
 }
 
 func (d *desk) renew() {
@@ -119,6 +119,7 @@ func (d *desk) renew() {
 }
 
 func (d *desk) revoke() {
+	d.Await("the webcam to go off after the last act", func(s operator.Status) bool { return !s.Camera.On })
 	d.phone.clickAt(d.phone.sees("Tickets"))
 	d.phone.sees("The workstation has acknowledged it") // the ticket that was renewed
 	d.phone.save("6-tickets")

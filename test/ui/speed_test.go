@@ -39,7 +39,7 @@ func TestLaunchAndHistory(t *testing.T) {
 
 			d.agent.launch(func() *apps.Process { d.startAgent(""); return d.Agent })
 			d.agent.sees("Ready for requests")
-			d.agent.browse(d.Agent, fmt.Sprint("to: Payee ", acts), "The Oldest")
+			d.agent.browse(d.Agent, fmt.Sprint("Payee ", acts), "The Oldest")
 			d.Agent.Quit()
 			d.phone.launch(func() *apps.Process { d.startPhone(""); return d.Phone })
 			d.phone.sees("Ready for a request")
@@ -115,7 +115,11 @@ func (d *display) browse(process *apps.Process, newest, oldest string) {
 	opening := d.timeTo(newest, func() { d.clickAt(tab) })
 	d.save("history")
 	first := d.sees(newest)
-	thumb := thumbBeside(d.still(), first)
+	top := first
+	if d.app == "workstation" {
+		top = d.sees("The operator unlocked the workstation") // logged after the newest act
+	}
+	thumb := thumbBeside(d.still(), top)
 	d.xdotool("mousemove", first.X, first.Y+100)
 
 	// Down and up again, so that the thumb is where it was.
