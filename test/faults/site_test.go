@@ -87,6 +87,12 @@ func newSite(t *testing.T, options siteOptions) *site {
 
 func (s *site) grant(delegate string) {
 	check(s.Workstation.Propose(delegate, "pay", "count"))
+	check(s.Until("the proposal", func(_ workstation.View, p phone.View) bool {
+		if p.Revoke != nil && p.Revoke.Acknowledged {
+			s.Phone.Dismiss() // the owner taps Done
+		}
+		return p.Proposal != nil
+	}))
 	check(s.Grant(func(terms *phone.Terms) {
 		terms.MaxUses, terms.Budgets = 1e9, map[string]int64{"pay": 1e12, "count": 1e12}
 		if s.Phone.Views.Get().Sample != nil {
