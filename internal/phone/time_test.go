@@ -79,6 +79,8 @@ func TestUnderAnyDriftAndSlewAPulseLivesFiveSecondsAndAnApprovalGoesThrough(t *t
 				}
 			}
 			b.Ends(pending, outcome.Allow)
+			// Otherwise the next round could take this act, once its approval has lapsed, for its own.
+			b.PhoneUntil("the outcome", func(p phone.View) bool { return p.Act.Stage == phone.Ended })
 		}
 	}
 }
