@@ -163,6 +163,7 @@ func (r *Rig) decide(decision func(pulse.Hash) error) error {
 
 // Finish steps until the act on the workstation's screen has left it, and waits for the request to end.
 func (r *Rig) Finish(pending *Pending) (workstation.Reply, error) {
+	r.Settle() // so that the steps taken do not depend on how far a dispatch has come
 	shown := r.Workstation.Views.Get().Act
 	err := r.Until("the workstation's decision", func(w workstation.View, _ phone.View) bool {
 		return shown == nil || w.Act == nil || w.Act.ID != shown.ID
