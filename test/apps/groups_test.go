@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pulse-qr/pulse-qr/client"
 	"github.com/pulse-qr/pulse-qr/internal/workstation/operator"
@@ -71,8 +72,19 @@ func TestTwentyParallelRequestsTakeOneSitting(t *testing.T) {
 		requests = append(requests, d.Start("request", "pay", fmt.Sprint("to=Payee ", i), "amount=1"))
 		d.Await("the request", func(s operator.Status) bool { return s.Act != nil && s.Queued == i })
 	}
-	d.StartPhone()
-	d.Phone.Says("requests on")
+	// The picture can be a moment behind the status, and a phone keeps the list that it first read.
+	for attempt := 1; ; attempt++ {
+		d.StartPhone()
+		d.Phone.Says("requests on")
+		if strings.Contains(d.Phone.Output(), "20 requests on") {
+			break
+		}
+		if attempt == 10 {
+			t.Fatalf("the monitor never listed all twenty:\n%s", d.Phone.Output())
+		}
+		d.Phone.Quit()
+		time.Sleep(200 * time.Millisecond)
+	}
 	late := d.Start("request", "pay", "to=Late", "amount=1")
 	d.Phone.Says("Something else is waiting")
 	d.Phone.Type("deny 2")
